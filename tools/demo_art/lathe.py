@@ -41,7 +41,7 @@ class Lathe:
     def shell(self, material: Material) -> str:
         """The outside as one see-through layer."""
         bands = []
-        for (_, low), (_, high) in pairwise([*self.points[::6], self.points[-1]]):
+        for (_, low), (_, high) in pairwise([*self.points[::2], self.points[-1]]):
             edge = self.arc(low) + self.arc(high)[::-1]
             bands.append(path(through(edge), self._paint(material, 1, 0)))
         return "".join(bands).replace("<path", '<path shape-rendering="crispEdges"')

@@ -144,7 +144,15 @@ def crate_back(colour: str) -> str:
     """The inside of the open box, to draw under its contents."""
     well = path("M-380,-190L-330,-270H330L380,-190Z", darker(colour, 0.5))
     rim = line("M-379,-190L-330,-270H330L379,-190", GOLD, 4)
-    return at(0, -6, shadow(370, 0.04)) + well + rim
+    return blurred(9, rect(-386, -40, 796, 52, "#24120890")) + well + rim
+
+
+def crate_lid(colour: str) -> str:
+    """The raised lid of the open box, lined with paper."""
+    lining = rect(-312, -702, 624, 440, down(PAPER, darker(PAPER, 0.22)))
+    rows = [_teeth(-300, 300, y, GOLD) for y in (-672, -400)]
+    greeting = at(150, 0, text("حيّاكم الله", -528, 54, colour, bold=True))
+    return rect(-330, -720, 660, 456, colour, 6) + lining + "".join(rows) + greeting
 
 
 def gift_box(title: str) -> str:

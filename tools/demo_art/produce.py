@@ -43,9 +43,9 @@ def clove(chance: Random) -> str:
 
 
 def saffron(chance: Random) -> str:
-    colour = chance.choice(("#b51e12", "#cf3414", "#8f150f", "#dc4f18"))
+    colour = chance.choice(("#b51e12", "#cf3414", "#8f150f", "#c42a12"))
     bend = chance.randint(-22, 22)
-    return path(f"M-40,0Q0,{bend} 38,-5L41,4Q0,{bend + 6} -40,2Z", colour)
+    return path(f"M-40,0Q0,{bend} 38,-3L40,2Q0,{bend + 3} -40,1.4Z", colour)
 
 
 def husk(chance: Random) -> str:
@@ -69,9 +69,9 @@ def date(skin: str) -> Piece:
             ]
             fold = through(spline(" ".join(knots), 4))
             marks.append(line(fold, darker(colour, 0.55), 6, 0.16))
-            marks.append(line(fold, darker(colour, 0.65), 2, 0.35))
+            marks.append(line(fold, darker(colour, 0.65), 2, 0.26))
             if y < 0:
-                marks.append(at(0, 4, line(fold, "#fff0d8", 2.4, 0.5 if -20 < y < -8 else 0.18)))
+                marks.append(at(0, 4, line(fold, "#fff0d8", 3.2, 0.3 if -20 < y < -8 else 0.1)))
         shine = oval(-10, -15, 40, 13, glow("#ffd9a060", "#ffd9a000"))
         flesh = glow(mix(colour, "#e8a23c", 0.25), colour, darker(colour, 0.62), y=0.42, radius=0.6)
         return path(outline, flesh) + clipped(path(outline, "#000"), shine, *marks)
@@ -93,7 +93,8 @@ def maamoul(chance: Random) -> str:
 
 
 def _resting(piece: Piece, chance: Random, x: float, y: float, size: float, spin: int) -> str:
-    reach = {maamoul: 80, saffron: 0, clove: 14}.get(piece, 32 if spin > 40 else 70)
+    shadows: dict[Piece, int] = {maamoul: 80, saffron: 0, clove: 14}
+    reach = shadows.get(piece, 32 if spin > 40 else 70)
     shade = oval(reach * 0.15, reach * 0.42, reach, reach * 0.45, glow("#1c0e0790", "#1c0e0700"))
     turned = at(0, 0, piece(chance), turn=chance.uniform(-spin, spin))
     return at(x, y, shade if reach else "", turned, scale=size * chance.uniform(0.92, 1.06))
@@ -109,7 +110,9 @@ def strewn(piece: Piece, places: str, size: float = 1, spin: int = 45) -> str:
 def heap(piece: Piece, radius: int, height: int, gap: int, spin: int = 90) -> str:
     """A mound, drawn from its far summit down to its near edge."""
     chance, pieces = Random(radius + height), []
-    for row, y in enumerate(range(-height, int(radius * 0.24), int(gap * 0.5))):
+    for row, y in enumerate(
+        range(-height, int(radius * 0.24), int(gap * (0.5 if gap > 60 else 0.6)))
+    ):
         reach = (radius - gap * 0.4) * min((y + height + gap * 0.16) / height, 1) ** 0.55
         count = max(round(2 * reach / gap), 1)
         for cell in range(count):

@@ -10,7 +10,7 @@ from .cups import bowl, mug, poured, stacked, steam
 from .dallah import dallah, tray
 from .labels import branch, sunrise
 from .materials import BRASS, COPPER, PORCELAIN, STEEL, Material, glaze
-from .packaging import carton, crate, crate_back, gift_box, jar, pouch
+from .packaging import carton, crate, crate_back, crate_lid, gift_box, jar, pouch
 from .produce import AJWA, BLOND, KHALAS, MEDIUM, SUKKARI, Piece, bean, cardamom, date, heap, strewn
 from .studio import backdrop, shadow
 from .svg import at, document
@@ -52,7 +52,7 @@ def coffee_served(name: str) -> str:
     """The pouch with the pot it is meant for."""
     coffee = COFFEES[name]
     if name in SAUDI:
-        pot = at(850, 990, dallah(), scale=0.94) + at(690, 1110, poured(), scale=0.85)
+        pot = at(880, 990, dallah(), scale=0.94) + at(690, 1110, poured(), scale=0.85)
     elif name in FILTER:
         pot = at(830, 1040, brewers.pour_over(coffee.colour), scale=0.98)
     else:
@@ -60,7 +60,7 @@ def coffee_served(name: str) -> str:
             720, 1110, mug(coffee.colour), scale=0.6
         )
     wall = SAND if coffee.wall in (CLAY, ROSE, SLATE) else CLAY if name in SAUDI else SAGE
-    bag = at(320, 1030, pouch(coffee), scale=0.8)
+    bag = at(300, 1030, pouch(coffee), scale=0.8)
     return shot(wall, "sun", bag, pot, strewn(_coffee_piece(name), "170,1100 240,1128 440,1110"))
 
 
@@ -108,12 +108,13 @@ def service(style: str = "sadu") -> str:
 
 def hospitality_box() -> str:
     contents = [
-        at(-170, -110, pouch(COFFEES["najdi"]), scale=0.76, turn=-4),
-        at(170, -90, dates_bowl(SUKKARI, PORCELAIN), scale=0.74),
+        at(-170, -130, pouch(COFFEES["najdi"]), scale=0.66, turn=-3),
+        at(170, -110, dates_bowl(SUKKARI, PORCELAIN), scale=0.7),
     ]
-    box = crate_back(GREEN) + "".join(contents) + crate("صندوق الضيافة", "HOSPITALITY BOX", GREEN)
+    box = crate_lid(GREEN) + crate_back(GREEN) + "".join(contents)
+    box += crate("صندوق الضيافة", "HOSPITALITY BOX", GREEN)
     cups = [at(x, y, poured(), scale=0.86) for x, y in ((190, 1120), (1010, 1120))]
-    return shot(CLAY, "pointed", at(600, 1030, box, scale=1.1), *cups)
+    return shot(CLAY, "round", at(600, 1030, box, scale=1.1), *cups)
 
 
 def tasting_box() -> str:
@@ -137,12 +138,12 @@ def drip_box() -> str:
 def banner() -> str:
     return document(
         backdrop(SAND, "pointed", 1600, GREEN),
-        at(250, 1000, pouch(COFFEES["khawlani"]), scale=0.7),
-        at(900, 1046, tray(490)),
-        at(830, 1004, dallah(), scale=1.1),
-        at(1210, 1036, dates_bowl(SUKKARI, PORCELAIN), scale=0.66),
-        at(590, 1066, poured(), at(0, -160, steam()), scale=0.84),
-        at(990, 1096, poured(), scale=0.84),
+        at(262, 1000, pouch(COFFEES["khawlani"]), scale=0.64),
+        at(900, 1046, tray(510)),
+        at(800, 1004, dallah(), scale=1.1),
+        at(1216, 1040, dates_bowl(SUKKARI, PORCELAIN), scale=0.66),
+        at(560, 1064, poured(), at(0, -160, steam()), scale=0.84),
+        at(960, 1094, poured(), scale=0.84),
         strewn(bean(BLOND), "150,1070 206,1098 112,1120 284,1078 310,1132 1460,1090", 0.85),
         strewn(cardamom, "400,1112 462,1150 1420,1140", 0.9),
         width=1600,
@@ -155,8 +156,8 @@ def _equipment() -> dict[str, Scene]:
         "kettle-2": lambda: shot(
             SAND,
             "sun",
-            at(810, 990, brewers.kettle(), scale=0.92),
-            at(270, 1070, brewers.pour_over(), scale=0.84),
+            at(830, 1000, brewers.kettle(), scale=0.84),
+            at(250, 1070, brewers.pour_over(), scale=0.8),
         ),
         "grinder": lambda: solo(CLAY, "stepped", brewers.grinder(), 1.12, 560),
         "dripper": lambda: solo(SAGE, "round", shadow(152, 0.18) + brewers.dripper(), 1.75, 580),
@@ -166,7 +167,7 @@ def _equipment() -> dict[str, Scene]:
         "scale": lambda: solo(
             SAND, "round", brewers.scale() + at(0, -146, brewers.pour_over(), scale=0.74), 1.2
         ),
-        "server": lambda: solo(LINEN, "sun", brewers.server(), 1.65, 570),
+        "server": lambda: solo(CLAY, "sun", brewers.server(), 1.65, 570),
         "filters": filters,
     }
 
@@ -175,7 +176,7 @@ def _tableware() -> dict[str, Scene]:
     return {
         "dallah-brass": lambda: pot(CLAY, dallah(), "sadu", GREEN),
         "dallah-brass-2": lambda: shot(SAND, "pointed", at(600, 1030, service())),
-        "dallah-brass-3": lambda: shot(CLAY, "sun", at(700, 1500, dallah(), scale=1.72)),
+        "dallah-brass-3": lambda: shot(CLAY, "sun", at(660, 1400, dallah(), scale=1.6)),
         "dallah-steel": lambda: pot(ROSE, dallah(STEEL, STEEL, "plain"), "green"),
         "dallah-copper": lambda: pot(SAGE, dallah(COPPER, BRASS, "hammered"), "sadu"),
         "dallah-flask": lambda: pot(SLATE, dallah(PORCELAIN, BRASS, "plain"), "green"),
