@@ -1,0 +1,1 @@
+"""Dallah: a self-hosted, Arabic-first online shop."""

@@ -1,0 +1,25 @@
+import sys
+
+import typer
+
+from dallah.cli import check, serve, token, worker
+
+app = typer.Typer(
+    name="dallah",
+    help="Dallah (دلّة): a self-hosted, Arabic-first online shop.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+app.command()(serve.serve)
+app.command()(worker.worker)
+app.add_typer(token.app, name="token")
+app.command()(check.check)
+
+
+def main() -> None:
+    try:
+        app(prog_name="dallah")
+    except Exception as error:
+        from dallah.cli.failures import report
+
+        sys.exit(report(error, as_json="--json" in sys.argv))

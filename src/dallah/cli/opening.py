@@ -1,0 +1,23 @@
+"""What every command that needs the shop does first."""
+
+import atexit
+import sys
+
+
+def open_shop() -> None:
+    """Read the settings, and make and migrate the data folder if this is its first use."""
+    from dallah.infra.settings import settings, unknown_settings
+    from dallah.web.startup import start_django
+
+    settings()
+    for warning in unknown_settings():
+        print(warning, file=sys.stderr)
+    start_django()
+
+    from django.utils import translation
+
+    from dallah.infra.database.migrate import disconnect, migrate
+
+    translation.activate("en")
+    atexit.register(disconnect)
+    migrate()

@@ -1,0 +1,92 @@
+import socket
+import sys
+import threading
+import time
+from typing import Annotated
+
+import typer
+
+from dallah.cli.opening import open_shop
+
+
+def serve(
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Stock an empty shop as a coffee roaster.")
+    ] = False,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, max=64, help="Web processes.", show_default="one per CPU, up to 4"),
+    ] = None,
+    no_worker: Annotated[
+        bool, typer.Option("--no-worker", help="Leave the jobs to a separate `dallah worker`.")
+    ] = False,
+) -> None:
+    """Run the shop: the web server and the worker that sends mail and resizes pictures."""
+    from dallah.web.address import claim, url_of
+
+    address, port = claim(host, port)
+    open_shop()
+
+    from dallah.infra.processes import Child
+    from dallah.infra.public_url import remember_address
+    from dallah.web.server import default_workers, run_server
+
+    if demo:
+        _stock_demo()
+    remember_address(url_of(address, port))
+    greeting = _greeting(url_of(address, port))
+    jobs = Child("worker", [sys.executable, "-P", "-m", "dallah", "worker", "--quiet"])
+
+    def on_start() -> None:
+        if not no_worker:
+            jobs.start()
+        threading.Thread(target=_greet, args=[address, port, greeting], daemon=True).start()
+
+    claim(address, port)  # again, since preparing took a while
+    try:
+        run_server(address, port, workers or default_workers(), on_start)
+    finally:
+        jobs.ask_to_stop()
+        jobs.wait()
+
+
+def _stock_demo() -> None:
+    from dallah.shop.demo.stock_demo import has_data, stock_demo
+
+    if has_data():
+        print("This shop already has data, so the demo adds nothing.", flush=True)
+    else:
+        print("Stocking the demo shop…", flush=True)
+        stock_demo()
+
+
+def _greeting(listening: str) -> str:
+    from dallah.infra.public_url import public_url
+    from dallah.infra.settings import settings
+    from dallah.shop.accounts.first_owner import LINK_LIFE, has_owner, owner_link_path
+
+    url = public_url()
+    rows = {"Shop": f"{url}/", "In English": f"{url}/en/", "Back office": f"{url}/admin/"}
+    rows["Data"] = str(settings().data)
+    if not settings().smtp_url:
+        rows["Mail"] = f"kept as files in {settings().data / 'mail'} until DALLAH_SMTP_URL is set"
+    lines = [f"Dallah is running at {listening}", *(f"  {k:<13}{v}" for k, v in rows.items())]
+    if not has_owner():
+        minutes = int(LINK_LIFE.total_seconds() // 60)
+        lines.append(f"\nCreate the owner's account within {minutes} minutes:")
+        lines.append(f"  {url}{owner_link_path()}")
+    return "\n".join([*lines, "\nPress Ctrl-C to stop."])
+
+
+def _greet(address: str, port: int, greeting: str) -> None:
+    """Print the address only once it takes connections."""
+    while True:
+        try:
+            socket.create_connection((address, port), timeout=1).close()
+        except OSError:
+            time.sleep(0.05)
+        else:
+            print(greeting, flush=True)
+            return

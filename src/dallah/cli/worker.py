@@ -1,0 +1,26 @@
+import signal
+from typing import Annotated
+
+import typer
+
+from dallah.cli.opening import open_shop
+
+
+def worker(
+    quiet: Annotated[bool, typer.Option("--quiet", help="Print only failures.")] = False,
+) -> None:
+    """Run the jobs alone: mail, pictures and housekeeping. Several workers can share a shop."""
+    open_shop()
+
+    from django.conf import settings
+
+    from dallah.infra.outbox.worker import Worker
+    from dallah.infra.processes import stop_with_parent
+
+    jobs = Worker(settings.SCHEDULED_JOBS)
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, lambda *_: jobs.stop())
+    stop_with_parent()
+    if not quiet:
+        print("The worker is running. Press Ctrl-C to stop.", flush=True)
+    jobs.run()

@@ -1,0 +1,1 @@
+"""Settings, database, outbox, page cache, files and mail. Knows no product or order."""

@@ -1,0 +1,69 @@
+"""The data folder, and writing files in it so that a crash never leaves half of one."""
+
+import fcntl
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dallah.infra.settings import SetupError, settings
+
+
+def make_data_folder() -> Path:
+    folder = settings().data
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / "run").mkdir(exist_ok=True)
+        if not os.access(folder, os.W_OK):
+            raise PermissionError(0, "Permission denied")
+    except OSError as error:
+        raise SetupError(
+            f"Cannot use {folder} as the data folder ({error.strerror}); "
+            "set DALLAH_DATA to a folder that this user can write."
+        ) from None
+    return folder
+
+
+def run_path(name: str) -> Path:
+    """A file for the processes of one server to share. Safe to delete while they are stopped."""
+    return settings().data / "run" / name
+
+
+def write_whole(path: Path, content: bytes, mode: int = 0o644) -> None:
+    """Put `content` on disk under `path`, all of it or none."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+@contextmanager
+def folder_lock() -> Iterator[None]:
+    """Let one process at a time prepare the data folder."""
+    with run_path("prepare.lock").open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def secret_key() -> str:
+    """`DALLAH_SECRET_KEY`, or else a key made once and kept in the data folder."""
+    if settings().secret_key:
+        return settings().secret_key
+    path = settings().data / "secret_key"
+    if not path.exists():
+        with folder_lock():
+            if not path.exists():
+                write_whole(path, secrets.token_urlsafe(48).encode(), mode=0o600)
+    return path.read_text().strip()

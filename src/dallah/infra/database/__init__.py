@@ -1,0 +1,1 @@
+"""SQLite and PostgreSQL: connecting, migrating, locking and sharing the writer."""

@@ -1,0 +1,57 @@
+"""Django's `DATABASES` entry for the configured database."""
+
+from typing import Any
+
+from dallah.infra.settings import SetupError, settings
+
+POOL_SIZE = 8  # a process's request or job threads, and its background thread
+
+
+def database_config() -> dict[str, Any]:
+    url = settings().database_url
+    return _postgresql(url) if url else _sqlite()
+
+
+def _sqlite() -> dict[str, Any]:
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": settings().data / "shop.sqlite3",
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            # A transaction takes the write lock as it begins, so it waits its turn there
+            # instead of failing halfway. FULL puts each commit on disk before it returns.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        },
+    }
+
+
+def _postgresql(url: str) -> dict[str, Any]:
+    try:
+        from psycopg import ProgrammingError
+        from psycopg.conninfo import conninfo_to_dict
+    except ImportError:
+        raise SetupError(
+            "DALLAH_DATABASE_URL needs the PostgreSQL driver: "
+            'run pip install "psycopg[binary,pool]" (the `postgres` extra).'
+        ) from None
+    try:
+        parts = conninfo_to_dict(url)
+    except ProgrammingError:
+        raise SetupError(
+            "DALLAH_DATABASE_URL has an option that PostgreSQL does not know, "
+            "or a character in its password that must be percent-encoded."
+        ) from None
+    return {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": parts.pop("dbname"),
+        **{name.upper(): parts.pop(name, "") for name in ("user", "password", "host", "port")},
+        "CONN_HEALTH_CHECKS": True,
+        "OPTIONS": {
+            "connect_timeout": 5,
+            "tcp_user_timeout": 30_000,
+            **parts,
+            "pool": {"min_size": 1, "max_size": POOL_SIZE, "timeout": 10},
+        },
+    }

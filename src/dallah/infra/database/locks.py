@@ -1,0 +1,26 @@
+"""Named locks that last until the transaction ends.
+
+To rule out deadlocks, a transaction takes what it needs in this order: named locks, then
+rows that it edits, then stock rows by ascending id.
+"""
+
+from hashlib import blake2b
+
+from django.db import connection
+
+
+def lock_number(name: str) -> int:
+    return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
+
+
+def lock(name: str, *, shared: bool = False) -> None:
+    """Wait for other transactions that hold `name`; shared holders do not wait for each other.
+
+    On SQLite there is nothing to do, since a transaction already is the only writer.
+    """
+    if not connection.in_atomic_block:
+        raise RuntimeError("A lock needs a transaction.")
+    if connection.vendor == "postgresql":
+        function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {function}(%s)", [lock_number(name)])

@@ -1,0 +1,10 @@
+"""Jobs that commit with the transaction that asks for them, and the worker that runs them.
+
+Declare a job with `django_tasks.task` and call its `enqueue`. It runs at least once, so it
+must be safe to run twice. Jobs that keep a CPU busy go in the `compute` queue, where they
+cannot hold up those that only wait.
+"""
+
+
+class GiveUp(Exception):
+    """Raised by a job that no retry can help. It goes straight to the dead state."""

@@ -1,0 +1,40 @@
+"""The django-tasks backend: enqueueing is an insert in the caller's transaction."""
+
+from typing import Any, ParamSpec, TypeVar
+
+from django.utils import timezone
+from django_tasks import TaskResult, TaskResultStatus
+from django_tasks.backends.base import BaseTaskBackend
+from django_tasks.base import Task
+
+from dallah.infra.outbox.models import Job
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class OutboxBackend(BaseTaskBackend):
+    supports_defer = True
+
+    def enqueue(self, task: Task[P, T], args: Any, kwargs: Any) -> TaskResult[T]:
+        job = Job.objects.create(
+            task=task.module_path,
+            queue=task.queue_name,
+            args=list(args),
+            kwargs=kwargs,
+            due_at=task.run_after or timezone.now(),
+        )
+        return TaskResult(
+            task=task,
+            id=str(job.pk),
+            status=TaskResultStatus.READY,
+            enqueued_at=job.created_at,
+            started_at=None,
+            finished_at=None,
+            last_attempted_at=None,
+            args=job.args,
+            kwargs=job.kwargs,
+            backend=self.alias,
+            errors=[],
+            worker_ids=[],
+        )

@@ -1,0 +1,98 @@
+"""A job's life: taken under a lease, then done, retried later or dead."""
+
+import logging
+import random
+from collections.abc import Iterable
+from datetime import timedelta
+from uuid import uuid4
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from dallah.infra.outbox import GiveUp
+from dallah.infra.outbox.models import Job
+
+log = logging.getLogger(__name__)
+
+# Short, so that a killed worker's jobs resume soon. A living worker keeps renewing.
+LEASE = timedelta(seconds=12)
+MAX_ATTEMPTS = 25  # about ten hours of trying
+LONGEST_DELAY_SECONDS = 3600
+
+
+def take(queue: str, limit: int) -> list[Job]:
+    """Lease up to `limit` due jobs, oldest first."""
+    due = Job.objects.filter(queue=queue, due_at__lte=timezone.now())
+    if not due.exists():  # an idle worker only reads
+        return []
+    with transaction.atomic():
+        jobs = list(due.select_for_update(skip_locked=True).order_by("due_at")[:limit])
+        for job in jobs:
+            job.state, job.lease, job.due_at = Job.State.RUNNING, uuid4(), timezone.now() + LEASE
+            job.attempts += 1
+            job.save(update_fields=["state", "lease", "due_at", "attempts"])
+    return jobs
+
+
+def renew(jobs: Iterable[Job]) -> None:
+    for job in jobs:
+        _while_leased(job).update(due_at=timezone.now() + LEASE)
+
+
+def run(job: Job) -> None:
+    """Run a leased job and record how it went."""
+    try:
+        if job.attempts > MAX_ATTEMPTS:
+            raise GiveUp("The worker stopped during the last attempt.")
+        import_string(job.task).call(*job.args, **job.kwargs)
+    except Exception as error:
+        _record_failure(job, error)
+    else:
+        _end(job, Job.State.DONE, "")
+
+
+def retry_delay(attempts: int) -> timedelta:
+    """Doubles from 2 s up to an hour, less a random part so that retries spread out."""
+    longest = min(2**attempts, LONGEST_DELAY_SECONDS)
+    return timedelta(seconds=random.uniform(longest / 2, longest))  # noqa: S311
+
+
+def retry_dead(jobs: QuerySet[Job]) -> int:
+    """Give dead jobs a fresh set of attempts. Returns how many there were."""
+    return jobs.filter(state=Job.State.DEAD).update(
+        state=Job.State.WAITING, due_at=timezone.now(), attempts=0, ended_at=None
+    )
+
+
+def _record_failure(job: Job, error: Exception) -> None:
+    hopeless = isinstance(error, GiveUp)
+    reason = str(error) if hopeless else f"{type(error).__name__}: {error}"
+    reason = reason.replace("\0", "")[:2000]
+    if hopeless or job.attempts >= MAX_ATTEMPTS:
+        log.error("Job %s is dead: %s", job, reason)
+        _end(job, Job.State.DEAD, reason)
+        return
+    delay = retry_delay(job.attempts)
+    log.warning(
+        "Job %s failed and runs again in %.0f s: %s",
+        job,
+        delay.total_seconds(),
+        reason,
+        exc_info=not isinstance(error, OSError),  # a server that is down needs no traceback
+    )
+    _while_leased(job).update(
+        state=Job.State.WAITING, due_at=timezone.now() + delay, lease=None, error=reason
+    )
+
+
+def _end(job: Job, state: Job.State, error: str) -> None:
+    _while_leased(job).update(
+        state=state, due_at=None, lease=None, error=error, ended_at=timezone.now()
+    )
+
+
+def _while_leased(job: Job) -> QuerySet[Job]:
+    """The job's row, unless its lease ran out and another worker has it now."""
+    return Job.objects.filter(pk=job.pk, lease=job.lease)

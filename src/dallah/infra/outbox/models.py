@@ -1,0 +1,44 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        DEAD = "dead"
+
+    task = models.CharField(max_length=200)
+    queue = models.CharField(max_length=20)
+    args = models.JSONField(default=list)
+    kwargs = models.JSONField(default=dict)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    # When a worker may next take it: its turn if waiting, its lease's end if running,
+    # and never once it has ended. So one index finds new, retried and abandoned jobs.
+    due_at = models.DateTimeField(null=True)
+    lease = models.UUIDField(null=True)
+    attempts = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                name="outbox_job_due",
+                fields=["queue", "due_at"],
+                condition=models.Q(due_at__isnull=False),
+            ),
+            models.Index(name="outbox_job_ended", fields=["state", "ended_at"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.task.rpartition('.')[2]} #{self.pk}"
+
+
+class Schedule(models.Model):
+    """When a recurring job is next due."""
+
+    task = models.CharField(primary_key=True, max_length=200)
+    due_at = models.DateTimeField()

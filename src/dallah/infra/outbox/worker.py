@@ -1,0 +1,83 @@
+"""The worker: one loop that leases jobs and hands them to threads."""
+
+import logging
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import DatabaseError, InterfaceError, connection
+
+from dallah.infra.outbox import leases, schedule
+from dallah.infra.outbox.models import Job
+
+log = logging.getLogger(__name__)
+
+THREADS = {"default": 4, "compute": 1}
+POLL_SECONDS = 0.4
+UPKEEP_SECONDS = leases.LEASE.total_seconds() / 4
+DRAIN_SECONDS = 25
+# After this long a job's lease is left to run out, so that a stuck one is tried again.
+LONGEST_JOB_SECONDS = 900
+
+
+@dataclass(frozen=True)
+class _Running:
+    job: Job
+    since: float
+    ended: threading.Event
+
+
+class Worker:
+    def __init__(self, intervals: Mapping[str, timedelta]) -> None:
+        self._intervals = intervals
+        self._running: list[_Running] = []
+        self._job_ended = threading.Event()
+        self._upkeep_at = 0.0
+        self._stop_by: float | None = None
+
+    def stop(self) -> None:
+        """Take no more jobs, and let `run` return when the running ones end. Signal-safe."""
+        self._stop_by = self._stop_by or time.monotonic() + DRAIN_SECONDS
+
+    def run(self) -> None:
+        while True:
+            self._job_ended.clear()
+            self._running = [each for each in self._running if not each.ended.is_set()]
+            if self._stop_by and (not self._running or time.monotonic() > self._stop_by):
+                return
+            try:
+                self._keep_up()
+                if not self._stop_by:
+                    self._start_jobs()
+            except (DatabaseError, InterfaceError) as error:
+                log.warning("The worker cannot use the database, and keeps trying: %s", error)
+                connection.close()
+                time.sleep(2)
+            self._job_ended.wait(POLL_SECONDS)
+
+    def _keep_up(self) -> None:
+        now = time.monotonic()
+        if now >= self._upkeep_at:
+            self._upkeep_at = now + UPKEEP_SECONDS
+            leases.renew(r.job for r in self._running if now - r.since < LONGEST_JOB_SECONDS)
+            schedule.enqueue_due(self._intervals)
+
+    def _start_jobs(self) -> None:
+        for queue, threads in THREADS.items():
+            free = threads - sum(each.job.queue == queue for each in self._running)
+            for job in leases.take(queue, free) if free else ():
+                running = _Running(job, time.monotonic(), threading.Event())
+                self._running.append(running)
+                threading.Thread(target=self._work, args=[running], daemon=True).start()
+
+    def _work(self, running: _Running) -> None:
+        try:
+            leases.run(running.job)
+        except (DatabaseError, InterfaceError) as error:
+            log.warning("Job %s was not recorded, so it runs again: %s", running.job, error)
+        finally:
+            connection.close()
+            running.ended.set()
+            self._job_ended.set()

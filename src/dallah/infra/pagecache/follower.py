@@ -1,0 +1,55 @@
+"""Following the purge log, for writes made on other machines or cut short by a crash."""
+
+import logging
+import threading
+import time
+
+from django.db import DatabaseError, InterfaceError, connection
+from django.db.models import Max, Q
+
+from dallah.infra.pagecache.marking import TTL_SECONDS
+from dallah.infra.pagecache.models import Purge
+from dallah.infra.pagecache.purge import apply
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.7
+LOOK_BACK = 500  # ids below the newest that may belong to transactions still open
+
+
+class Follower:
+    def __init__(self) -> None:
+        self._newest: int | None = None
+        # PostgreSQL commits ids out of order, so a skipped one is looked for again, until
+        # every page that it could concern has expired anyway. Id -> when to give up.
+        self._skipped: dict[int, float] = {}
+
+    def catch_up(self) -> None:
+        if self._newest is None:
+            newest = Purge.objects.aggregate(newest=Max("pk"))["newest"] or 0
+            self._newest = max(0, newest - LOOK_BACK)
+        now = time.monotonic()
+        self._skipped = {pk: until for pk, until in self._skipped.items() if until > now}
+        wanted = Q(pk__gt=self._newest) | Q(pk__in=list(self._skipped))
+        for line in Purge.objects.filter(wanted).order_by("pk"):
+            apply(line)
+            self._skipped.pop(line.pk, None)
+            gap = range(max(self._newest + 1, line.pk - LOOK_BACK), line.pk)
+            self._skipped.update(dict.fromkeys(gap, now + TTL_SECONDS))
+            self._newest = max(self._newest, line.pk)
+
+    def start(self) -> None:
+        threading.Thread(target=self._follow, name="purge-log", daemon=True).start()
+
+    def _follow(self) -> None:
+        failing = False
+        while True:
+            try:
+                self.catch_up()
+                failing = False
+            except (DatabaseError, InterfaceError) as error:
+                if not failing:
+                    log.warning("Cannot read the purge log; pages expire by age alone: %s", error)
+                failing = True
+                connection.close()
+            time.sleep(POLL_SECONDS)

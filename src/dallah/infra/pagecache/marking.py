@@ -1,0 +1,24 @@
+"""How a view says that its reply is the same for everyone."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import TypeVar
+
+from django.http import HttpResponse
+from django.utils import timezone
+
+R = TypeVar("R", bound=HttpResponse)
+
+TTL_SECONDS = 600
+
+
+def cacheable(response: R, keys: Iterable[str], until: datetime | None = None) -> R:
+    """Let `response` be kept until one of `keys` is purged, and never past `until`."""
+    seconds = TTL_SECONDS
+    if until is not None:
+        seconds = max(0, min(seconds, int((until - timezone.now()).total_seconds())))
+    response["Surrogate-Key"] = " ".join(sorted(set(keys)))
+    response["Surrogate-Control"] = f"max-age={seconds}"
+    # Browsers ask again every time, since no purge can reach them; the ETag keeps that cheap.
+    response["Cache-Control"] = "public, max-age=0, must-revalidate"
+    return response

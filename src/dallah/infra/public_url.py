@@ -1,0 +1,18 @@
+"""The shop's address for links that leave it, such as those in mail."""
+
+from dallah.infra.data_folder import run_path, write_whole
+from dallah.infra.settings import settings
+
+
+def remember_address(url: str) -> None:
+    write_whole(run_path("address"), url.encode())
+
+
+def public_url() -> str:
+    """`DALLAH_PUBLIC_URL`, or where `serve` last listened; never a request's `Host` header."""
+    if settings().public_url:
+        return settings().public_url
+    try:
+        return run_path("address").read_text()
+    except FileNotFoundError:
+        return "http://127.0.0.1:8000"

@@ -1,0 +1,19 @@
+"""Where uploaded and generated files live."""
+
+from pathlib import Path
+from typing import IO, Any
+
+from django.core.files.storage import FileSystemStorage
+
+from dallah.infra.data_folder import write_whole
+
+
+class FolderStorage(FileSystemStorage):
+    """Files on disk, each written whole. Names come from content, so saving twice is harmless."""
+
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name
+
+    def _save(self, name: str, content: IO[Any]) -> str:
+        write_whole(Path(self.path(name)), content.read())
+        return name

@@ -1,0 +1,12 @@
+"""UUID version 7 (RFC 9562), which the standard library has only from Python 3.14."""
+
+import secrets
+from datetime import datetime
+from uuid import UUID
+
+
+def uuid7(at: datetime) -> UUID:
+    """48 bits of milliseconds and 74 random ones, so ids sort by `at`."""
+    milliseconds = int(at.timestamp() * 1000)
+    high = milliseconds << 16 | 0x7 << 12 | secrets.randbits(12)
+    return UUID(int=high << 64 | 0b10 << 62 | secrets.randbits(62))

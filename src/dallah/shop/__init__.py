@@ -1,0 +1,1 @@
+"""The shop's rules, as plain functions that storefront, back office, API and commands call."""

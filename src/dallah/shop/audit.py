@@ -1,0 +1,108 @@
+"""Checking that the stored data agrees with itself.
+
+Each check is a single statement, so it sees one moment even while orders flow.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from django.db import connection
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+
+from dallah.shop.catalog.models import StockItem, StockMove, Variant
+from dallah.shop.money import decimal_string
+from dallah.shop.orders.models import FIRST_NUMBER, Order, OrderKey, OrderLine
+from dallah.shop.payments.models import Payment
+from dallah.shop.pricing.quote import tax_and_total
+
+
+class Problem(NamedTuple):
+    code: str
+    message: str
+
+
+def find_problems() -> Iterator[Problem]:
+    yield from _file()
+    yield from _stock()
+    yield from _lines()
+    yield from _orders()
+    yield from _lost_orders()
+
+
+def _sum(rows: QuerySet[Any], owner: str, column: str) -> Coalesce:
+    """The sum of `column` over the `rows` that belong to the outer row."""
+    own = rows.filter(**{owner: OuterRef("pk")}).order_by().values(owner)
+    return Coalesce(Subquery(own.annotate(sum=Sum(column)).values("sum")), 0)
+
+
+def _file() -> Iterator[Problem]:
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA quick_check")
+            for (result,) in cursor.fetchall():
+                if result != "ok":
+                    yield Problem("database_damaged", f"SQLite reports: {result}")
+
+
+def _stock() -> Iterator[Problem]:
+    items = StockItem.objects.annotate(ledger=_sum(StockMove.objects.all(), "item", "delta"))
+    for item in items.exclude(quantity=F("ledger")):
+        skus = ", ".join(Variant.objects.filter(stock=item).values_list("sku", flat=True))
+        yield Problem(
+            "stock_ledger",
+            f"Stock of {skus or f'item {item.pk}'} is {item.quantity}, "
+            f"but its ledger adds up to {item.ledger}.",
+        )
+
+
+def _lines() -> Iterator[Problem]:
+    wrong = OrderLine.objects.exclude(total=F("unit_price") * F("quantity"))
+    for line in wrong.select_related("order"):
+        yield Problem(
+            "line_total", f"Order {line.order.number}: {line.sku} is not price times quantity."
+        )
+
+
+def _orders() -> Iterator[Problem]:
+    keys = OrderKey.objects.filter(
+        order_id=OuterRef("pk"), pk=OuterRef("number") - (FIRST_NUMBER - 1)
+    )
+    sales = StockMove.objects.filter(reason=StockMove.Reason.ORDER)
+    orders = Order.objects.annotate(
+        of_lines=_sum(OrderLine.objects.all(), "order_id", "total"),
+        of_payments=_sum(Payment.objects.all(), "order_id", "amount"),
+        units=_sum(OrderLine.objects.filter(took_stock=True), "order_id", "quantity"),
+        moved=_sum(sales, "order_id", "delta"),
+        has_key=Exists(keys),
+    )
+    for order in orders.order_by("pk").iterator():
+        tax, total = tax_and_total(
+            order.subtotal + order.shipping, order.tax_rate, order.tax_included
+        )
+        for code, name, stored, right in (
+            ("order_total", "subtotal", order.subtotal, int(order.of_lines)),
+            ("order_total", "tax", order.tax, tax),
+            ("order_total", "total", order.total, total),
+            ("payments", "paid amount", order.paid, int(order.of_payments)),
+        ):
+            if stored != right:
+                said, found = (decimal_string(n, order.currency) for n in (stored, right))
+                yield Problem(
+                    code, f"Order {order.number}: its {name} is {said}, but its parts give {found}."
+                )
+        if order.of_payments > order.total:
+            yield Problem("payments", f"Order {order.number}: its payments exceed its total.")
+        if order.units != -order.moved:
+            yield Problem(
+                "order_stock",
+                f"Order {order.number} holds {order.units} counted units, "
+                f"but took {-order.moved} from stock.",
+            )
+        if not order.has_key:
+            yield Problem("order_number", f"Order {order.number} was never given that number.")
+
+
+def _lost_orders() -> Iterator[Problem]:
+    for key in OrderKey.objects.filter(~Exists(Order.objects.filter(pk=OuterRef("order_id")))):
+        yield Problem("order_missing", f"Order {key.number} was placed, but is not there.")

@@ -1,0 +1,62 @@
+"""A cart as it stands now: priced, with whatever has changed since it was filled."""
+
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from dallah.shop.cart.models import Cart
+from dallah.shop.catalog.browse import for_sale
+from dallah.shop.catalog.models import Variant
+from dallah.shop.catalog.quantities import QuantityLimit, check_line_quantity
+from dallah.shop.catalog.stock import OutOfStock
+from dallah.shop.pricing.quote import Quote, quote
+from dallah.shop.store.models import Store
+
+
+@dataclass(frozen=True)
+class Contents:
+    token: str  # empty when there is no cart
+    quote: Quote
+    problems: dict[int, str]  # by variant: why that line cannot be ordered as it is
+    old_prices: dict[int, int]  # by variant: its price when added, if it has changed since
+    withdrawn: list[int]  # variants that are no longer sold, and so are not in the quote
+
+    @property
+    def count(self) -> int:
+        return sum(line.quantity for line in self.quote.lines)
+
+
+def cart_contents(token: str, store: Store) -> Contents:
+    cart = (Cart.objects.filter(token=token).first() if token else None) or Cart()
+    variants = for_sale().in_bulk([line[0] for line in cart.lines])
+    items = [(variants[pk], quantity) for pk, quantity, _ in cart.lines if pk in variants]
+    priced = quote(items, store, timezone.now())
+    added_at = {pk: price for pk, _, price in cart.lines}
+    return Contents(
+        token=cart.token,
+        quote=priced,
+        problems=_problems(items, store),
+        old_prices={
+            line.item.pk: added_at[line.item.pk]
+            for line in priced.lines
+            if line.unit_price != added_at[line.item.pk]
+        },
+        withdrawn=[pk for pk in added_at if pk not in variants],
+    )
+
+
+def _problems(items: list[tuple[Variant, int]], store: Store) -> dict[int, str]:
+    """Advice only. What decides is the conditional update in the order's transaction."""
+    problems = {}
+    left: dict[int, int] = {}
+    for variant, quantity in items:
+        try:
+            if variant.stock:
+                available = left.get(variant.stock.pk, variant.stock.quantity)
+                left[variant.stock.pk] = max(0, available - quantity)
+                if quantity > available:
+                    raise OutOfStock(variant, available)
+            check_line_quantity(variant, quantity, store)
+        except (OutOfStock, QuantityLimit) as refusal:
+            problems[variant.pk] = str(refusal)
+    return problems

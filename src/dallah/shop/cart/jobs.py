@@ -1,0 +1,14 @@
+from datetime import timedelta
+
+from django.utils import timezone
+from django_tasks import task
+
+from dallah.infra.database.batches import delete_in_batches
+from dallah.shop.cart.models import Cart
+
+CART_LIFE = timedelta(days=30)
+
+
+@task()
+def prune_carts() -> None:
+    delete_in_batches(Cart.objects.filter(updated_at__lt=timezone.now() - CART_LIFE))

@@ -1,0 +1,13 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Cart(models.Model):
+    token = models.CharField(primary_key=True, max_length=32)
+    # `[variant id, quantity, unit price when it was added]` for each line.
+    lines = models.JSONField(default=list)
+    updated_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    @property
+    def count(self) -> int:
+        return sum(quantity for _, quantity, _ in self.lines)

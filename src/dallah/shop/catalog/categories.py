@@ -1,0 +1,84 @@
+"""The category tree: reading it whole, and changing it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+
+from dallah.infra.pagecache.purge import purge
+from dallah.infra.pagecache.versions import EVERYTHING
+from dallah.shop.catalog.editing import editing_catalog
+from dallah.shop.catalog.edits import tidy_text
+from dallah.shop.catalog.models import Category
+from dallah.shop.catalog.slugs import forget_slugs, settle_slugs
+from dallah.shop.refusal import BadInput, Conflict
+
+MAX_DEPTH = 6
+
+
+class Tree:
+    """Every category, from one query."""
+
+    def __init__(self) -> None:
+        ordered = Category.objects.select_related("picture").order_by("position", "pk")
+        self.by_id = {category.pk: category for category in ordered}
+        self._children: defaultdict[int | None, list[Category]] = defaultdict(list)
+        for category in self.by_id.values():
+            self._children[category.parent_id].append(category)
+
+    def children(self, parent: Category | None = None) -> list[Category]:
+        return self._children.get(parent.pk if parent else None, [])
+
+    def with_slug(self, slug: str) -> Category | None:
+        return next((each for each in self.by_id.values() if each.slug == slug), None)
+
+    def trail(self, category_id: int | None) -> list[Category]:
+        """From the top down to the category."""
+        category = self.by_id.get(category_id or 0)
+        return [*self.trail(category.parent_id), category] if category else []
+
+    def walk(self, parent: Category | None = None) -> Iterator[Category]:
+        """Everything below `parent`, each category before its children."""
+        for child in self.children(parent):
+            yield child
+            yield from self.walk(child)
+
+    def family_ids(self, category: Category) -> list[int]:
+        return [category.pk, *(each.pk for each in self.walk(category))]
+
+
+def save_category(category: Category) -> None:
+    tidy_text(category)
+    if not category.name:
+        raise BadInput(_("Give the category a name."), field="name")
+    with editing_catalog():
+        tree = Tree()
+        _check_place(category, tree)
+        settle_slugs(Category, [category], {pk: each.slug for pk, each in tree.by_id.items()})
+        category.save()
+        purge([EVERYTHING])  # every page has the menu
+
+
+def delete_category(category_id: int) -> None:
+    """Its products stay, without it."""
+    with editing_catalog():
+        if Category.objects.filter(parent_id=category_id).exists():
+            raise Conflict(_("This category has others inside it. Move or delete them first."))
+        Category.objects.filter(pk=category_id).delete()
+        forget_slugs(Category, [category_id])
+        purge([EVERYTHING])
+
+
+def _check_place(category: Category, tree: Tree) -> None:
+    above = tree.trail(category.parent_id)
+    if category.pk in [each.pk for each in above]:
+        raise BadInput(_("A category cannot be placed inside itself."), field="parent")
+    below = 0
+    if category.pk:
+        depth = len(tree.trail(category.pk))
+        below = max((len(tree.trail(each.pk)) - depth for each in tree.walk(category)), default=0)
+    if len(above) + 1 + below > MAX_DEPTH:
+        raise BadInput(
+            _("Categories can be nested %(most)s levels deep at most.") % {"most": MAX_DEPTH},
+            field="parent",
+        )

@@ -1,0 +1,55 @@
+"""Turning the counts in product edits into stock items and ledger lines."""
+
+from collections.abc import Iterator, Sequence
+
+from dallah.shop.catalog.edits import Count, ProductEdit
+from dallah.shop.catalog.models import MAX_STOCK, StockItem, StockMove, Variant
+from dallah.shop.catalog.stock import lock_stock, move_stock, open_stock
+
+
+def apply_counts(edits: Sequence[ProductEdit], reason: StockMove.Reason, actor: str) -> None:
+    """Point each variant at its stock item. The products are saved; the variants not yet."""
+    stored = Variant.objects.filter(product__in=[edit.product for edit in edits])
+    held = lock_stock(set(stored.filter(stock__isnull=False).values_list("stock_id", flat=True)))
+    # An item that no variant goes on using is counted down to nothing.
+    targets = dict.fromkeys(held, 0)
+    in_use: set[int] = set()
+    opened: list[tuple[StockItem, list[Variant]]] = []
+    for edit in edits:
+        for variants, count in _groups(edit):
+            own = dict.fromkeys(v.stock_id for v in variants if v.stock_id is not None)
+            items = [item_id for item_id in own if item_id not in in_use]
+            # A variant that leaves a shared stock without a count of its own starts from 0.
+            quantity = _new_quantity(sum(held[pk] for pk in items) if own else None, count)
+            item_id = items[0] if items and quantity is not None else None
+            for variant in variants:
+                variant.stock = None
+                variant.stock_id = item_id
+            if quantity is None:
+                continue
+            if item_id is None:
+                opened.append((StockItem(product_id=edit.product.pk, quantity=quantity), variants))
+            else:
+                in_use.add(item_id)
+                targets[item_id] = quantity
+    move_stock({pk: target - held[pk] for pk, target in targets.items()}, reason, actor)
+    open_stock([item for item, _ in opened], reason, actor)
+    for item, variants in opened:
+        for variant in variants:
+            variant.stock = item
+
+
+def _groups(edit: ProductEdit) -> Iterator[tuple[list[Variant], Count | None]]:
+    """The variants that draw on one item, with that item's count."""
+    if edit.product.shared_stock:
+        yield [each.variant for each in edit.variants], edit.shared_count
+    else:
+        yield from (([each.variant], each.count) for each in edit.variants)
+
+
+def _new_quantity(now: int | None, count: Count | None) -> int | None:
+    if count is None:
+        return now
+    if count.quantity is None or count.seen is None or now is None:
+        return count.quantity
+    return min(max(0, now + count.quantity - count.seen), MAX_STOCK)

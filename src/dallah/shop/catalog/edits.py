@@ -1,0 +1,138 @@
+"""A change to a product, and what makes one acceptable."""
+
+from dataclasses import dataclass, field
+
+from django.db.models import CharField, Model
+from django.utils.translation import gettext as _
+
+from dallah.shop.catalog.descriptions import clean_description
+from dallah.shop.catalog.models import MAX_STOCK, Product, ProductPicture, Variant
+from dallah.shop.refusal import BadInput
+from dallah.shop.text import one_line
+
+MAX_OPTIONS = 3
+MAX_VARIANTS = 250
+MAX_PICTURES = 30
+MAX_GRAMS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Count:
+    """A new quantity; `None` stops counting.
+
+    With `seen`, the quantity that the editor was shown, only the difference is applied, so
+    a form opened earlier does not undo what has sold since.
+    """
+
+    quantity: int | None
+    seen: int | None = None
+
+
+@dataclass
+class VariantEdit:
+    variant: Variant
+    count: Count | None = None  # `None` leaves the stock as it is
+
+
+@dataclass
+class ProductEdit:
+    """A product as it should be. A stored variant that is not listed is deleted.
+
+    `None` leaves a part as it is. With `product.shared_stock`, `shared_count` is the stock
+    and the variants' counts are ignored.
+    """
+
+    product: Product
+    variants: list[VariantEdit] = field(default_factory=list)
+    shared_count: Count | None = None
+    category_ids: list[int] | None = None
+    gallery: list[ProductPicture] | None = None  # unsaved, with `picture` and `alt`
+
+
+def tidy_and_check(edit: ProductEdit) -> None:
+    """Clean the edit's text in place, or raise `BadInput`. Reads no database."""
+    product, variants = edit.product, [each.variant for each in edit.variants]
+    tidy_text(product)
+    product.description = clean_description(product.description)
+    product.description_en = clean_description(product.description_en, field="description_en")
+    if not product.name:
+        raise BadInput(_("Give the product a name."), field="name")
+    _check_count(MAX_VARIANTS, len(variants), _("A product can have %(most)s variants at most."))
+    _check_count(
+        MAX_OPTIONS, len(product.options), _("A product can have %(most)s options at most.")
+    )
+    _check_count(
+        MAX_PICTURES, len(edit.gallery or ()), _("A product can have %(most)s pictures at most.")
+    )
+    if not variants:
+        raise BadInput(_("A product needs at least one variant with a price."))
+    for variant in variants:
+        tidy_text(variant)
+        _check_variant(variant, published=product.is_published)
+    for shown in edit.gallery or ():
+        tidy_text(shown)
+    _check_choices(product, variants)
+    for count in (edit.shared_count, *(each.count for each in edit.variants)):
+        if count and count.quantity is not None:
+            check_quantity(count.quantity)
+
+
+def tidy_text(row: Model) -> None:
+    """Make each short text of `row` one line, and refuse one that is too long to store."""
+    for column in row._meta.concrete_fields:
+        if isinstance(column, CharField):
+            text = one_line(getattr(row, column.attname))
+            if len(text) > (column.max_length or 0):
+                raise BadInput(
+                    _("“%(field)s” is longer than %(most)s characters. Shorten it.")
+                    % {"field": column.verbose_name, "most": column.max_length},
+                    field=column.name,
+                )
+            setattr(row, column.attname, text)
+
+
+def check_quantity(quantity: int) -> None:
+    if not 0 <= quantity <= MAX_STOCK:
+        raise BadInput(
+            _("Stock must be a whole number from 0 to %(most)s.") % {"most": f"{MAX_STOCK:,}"},
+            field="stock",
+        )
+
+
+def _check_count(most: int, count: int, message: str) -> None:
+    if count > most:
+        raise BadInput(message % {"most": most})
+
+
+def _check_variant(variant: Variant, *, published: bool) -> None:
+    if published and not variant.price:
+        raise BadInput(_("A published product needs a price above zero."), field="price")
+    if variant.sale_price == 0:
+        raise BadInput(_("A sale price must be above zero."), field="sale_price")
+    if variant.sale_starts and variant.sale_ends and variant.sale_ends <= variant.sale_starts:
+        raise BadInput(_("A sale must end after it starts."), field="sale_ends")
+    if not 0 <= variant.grams <= MAX_GRAMS:
+        raise BadInput(
+            _("The weight must be from 0 to %(most)s grams.") % {"most": f"{MAX_GRAMS:,}"},
+            field="grams",
+        )
+
+
+def _check_choices(product: Product, variants: list[Variant]) -> None:
+    for option in product.options:
+        for named in (option, *option["values"]):
+            named["name"], named["name_en"] = one_line(named["name"]), one_line(named["name_en"])
+            if not 0 < len(named["name"]) <= 100 or len(named["name_en"]) > 100:
+                raise BadInput(_("Each option and each value needs a name of 1 to 100 characters."))
+    allowed = [{value["name"] for value in option["values"]} for option in product.options]
+    if any(len(a) != len(o["values"]) for a, o in zip(allowed, product.options, strict=True)):
+        raise BadInput(_("An option lists the same value twice. Remove one."))
+    seen = set()
+    for variant in variants:
+        variant.choices = [one_line(choice) for choice in variant.choices]
+        pairs = zip(variant.choices, allowed, strict=False)
+        if len(variant.choices) != len(allowed) or any(c not in names for c, names in pairs):
+            raise BadInput(_("Each variant needs one value of each of the product's options."))
+        if tuple(variant.choices) in seen:
+            raise BadInput(_("Two variants have the same options. Change or remove one."))
+        seen.add(tuple(variant.choices))

@@ -1,0 +1,222 @@
+from typing import TypedDict
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.paths import category_path, product_path
+from dallah.shop.pictures.models import Picture
+from dallah.shop.text import localized
+
+LOW_STOCK = 5
+MAX_STOCK = 1_000_000_000
+
+
+class OptionValue(TypedDict):
+    name: str
+    name_en: str
+
+
+class Option(TypedDict):
+    name: str
+    name_en: str
+    values: list[OptionValue]
+
+
+class Availability(models.TextChoices):
+    IN = "in", _("In stock")
+    LOW = "low", _("Only a few left")
+    OUT = "out", _("Sold out")
+
+    @classmethod
+    def of(cls, quantity: int | None) -> "Availability":
+        if quantity is None or quantity > LOW_STOCK:
+            return cls.IN
+        return cls.LOW if quantity else cls.OUT
+
+
+class Category(models.Model):
+    parent = models.ForeignKey(
+        "self",
+        verbose_name=_("Parent category"),
+        null=True,
+        blank=True,
+        on_delete=models.PROTECT,
+        related_name="+",
+    )
+    slug = models.CharField(_("Name in the address"), max_length=120, unique=True, blank=True)
+    name = models.CharField(_("Name"), max_length=100)
+    name_en = models.CharField(_("Name in English"), max_length=100, blank=True)
+    description = models.CharField(_("Description"), max_length=400, blank=True)
+    description_en = models.CharField(_("Description in English"), max_length=400, blank=True)
+    picture = models.ForeignKey(
+        Picture, null=True, blank=True, on_delete=models.SET_NULL, related_name="+"
+    )
+    position = models.PositiveIntegerField(_("Position"), default=0)
+
+    class Meta:
+        verbose_name = _("category")
+        verbose_name_plural = _("categories")
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def label(self) -> str:
+        return localized(self.name, self.name_en)
+
+    @property
+    def path(self) -> str:
+        return category_path(self.slug)
+
+
+class Product(models.Model):
+    class Status(models.TextChoices):
+        PUBLISHED = "published", _("Published")
+        DRAFT = "draft", _("Draft")
+
+    slug = models.CharField(_("Name in the address"), max_length=120, unique=True, blank=True)
+    # How an imported file names this product, such as Shopify's handle. It outlives the slug.
+    import_key = models.CharField(max_length=300, blank=True, db_index=True, editable=False)
+    status = models.CharField(_("Status"), max_length=10, choices=Status, default=Status.PUBLISHED)
+    featured = models.BooleanField(_("Show on the home page"), default=False)
+    name = models.CharField(_("Name"), max_length=255)
+    name_en = models.CharField(_("Name in English"), max_length=255, blank=True)
+    summary = models.CharField(_("Short description"), max_length=200, blank=True)
+    summary_en = models.CharField(_("Short description in English"), max_length=200, blank=True)
+    description = models.TextField(_("Description"), blank=True)  # cleaned HTML
+    description_en = models.TextField(_("Description in English"), blank=True)
+    options = models.JSONField(default=list)  # list[Option]
+    shared_stock = models.BooleanField(_("All variants share one stock"), default=False)
+    categories = models.ManyToManyField(
+        Category, verbose_name=_("Categories"), blank=True, related_name="products"
+    )
+    # The lowest price now, for sorting and filtering only. Pages ask `offer_for` what to show.
+    sort_price = models.BigIntegerField(default=0, editable=False)
+    # When a sale next starts or ends, and so `sort_price` needs working out again.
+    reprice_at = models.DateTimeField(null=True, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    updated_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        verbose_name = _("product")
+        verbose_name_plural = _("products")
+        indexes = [
+            models.Index(name="product_by_price", fields=["status", "sort_price", "id"]),
+            models.Index(name="product_featured", fields=["status", "featured", "id"]),
+            models.Index(
+                name="product_reprice",
+                fields=["reprice_at"],
+                condition=models.Q(reprice_at__isnull=False),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def label(self) -> str:
+        return localized(self.name, self.name_en)
+
+    @property
+    def path(self) -> str:
+        return product_path(self.slug)
+
+    @property
+    def is_published(self) -> bool:
+        return self.status == self.Status.PUBLISHED
+
+
+Membership = Product.categories.through
+
+
+class StockItem(models.Model):
+    """A count of units, for one variant or for all of a product's. Change it through `stock`.
+
+    It is never deleted, so that its ledger outlives the product.
+    """
+
+    product_id = models.BigIntegerField()
+    quantity = models.PositiveIntegerField(default=0)
+
+
+class StockMove(models.Model):
+    """A line of the stock ledger. An item's lines add up to its quantity."""
+
+    class Reason(models.TextChoices):
+        ORDER = "order", _("Sold")
+        CANCELLATION = "cancellation", _("Order cancelled")
+        ADJUSTMENT = "adjustment", _("Changed by staff")
+        IMPORT = "import", _("Imported")
+
+    item = models.ForeignKey(StockItem, on_delete=models.PROTECT, related_name="moves")
+    delta = models.IntegerField()
+    reason = models.CharField(max_length=20, choices=Reason)
+    order_id = models.UUIDField(null=True, db_index=True)
+    actor = models.CharField(max_length=254, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Variant(models.Model):
+    """What is actually bought. A product without options has exactly one."""
+
+    product = models.ForeignKey(Product, on_delete=models.CASCADE, related_name="variants")
+    sku = models.CharField(_("SKU"), max_length=100, unique=True, blank=True)
+    barcode = models.CharField(_("Barcode"), max_length=64, blank=True)
+    choices = models.JSONField(default=list)  # the `name` of one value of each option
+    price = models.PositiveBigIntegerField(_("Price"))
+    compare_at = models.PositiveBigIntegerField(_("Price before"), null=True, blank=True)
+    sale_price = models.PositiveBigIntegerField(_("Sale price"), null=True, blank=True)
+    sale_starts = models.DateTimeField(_("Sale starts"), null=True, blank=True)
+    sale_ends = models.DateTimeField(_("Sale ends"), null=True, blank=True)
+    grams = models.PositiveIntegerField(_("Weight in grams"), default=0)
+    stock = models.ForeignKey(StockItem, null=True, on_delete=models.PROTECT, related_name="+")
+    picture = models.ForeignKey(
+        Picture, null=True, blank=True, on_delete=models.SET_NULL, related_name="+"
+    )
+    position = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return self.sku
+
+    @property
+    def quantity(self) -> int | None:
+        """Units in stock, or `None` if they are not counted."""
+        return self.stock.quantity if self.stock else None
+
+    @property
+    def availability(self) -> Availability:
+        return Availability.of(self.quantity)
+
+    @property
+    def label(self) -> str:
+        """The chosen values in the active language; empty for a product without options."""
+        names = (
+            localized(value["name"], value["name_en"])
+            for option, choice in zip(self.product.options, self.choices, strict=False)
+            for value in option["values"]
+            if value["name"] == choice
+        )
+        return " · ".join(names)
+
+    @property
+    def full_label(self) -> str:
+        return f"{self.product.label} ({self.label})" if self.choices else self.product.label
+
+
+class ProductPicture(models.Model):
+    product = models.ForeignKey(Product, on_delete=models.CASCADE, related_name="gallery")
+    picture = models.ForeignKey(Picture, on_delete=models.CASCADE, related_name="+")
+    position = models.PositiveIntegerField()
+    alt = models.CharField(max_length=255, blank=True)
+
+
+class OldSlug(models.Model):
+    """An address that a product or category once had, and that now redirects."""
+
+    kind = models.CharField(max_length=10)  # the model's name
+    slug = models.CharField(max_length=120)
+    target_id = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="old_slug_once", fields=["kind", "slug"])]

@@ -1,0 +1,61 @@
+"""Names in addresses. Arabic keeps its letters, and an old slug goes on leading to its page."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from django.db.models import Q
+
+from dallah.shop.catalog.models import Category, OldSlug, Product
+from dallah.shop.text import bare
+
+Slugged = TypeVar("Slugged", Product, Category)
+
+LONGEST = 100  # leaves room for a number
+
+
+def slugify(text: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", bare(text).lower()))[:LONGEST].strip("-")
+
+
+def settle_slugs(
+    model: type[Slugged], rows: Sequence[Slugged], before: dict[int, str] | None = None
+) -> None:
+    """Give each row a free slug, from its own or its name, and keep the ones it leaves.
+
+    `before` has the stored slug of each existing row. Hold the catalog lock.
+    """
+    before = before or {}
+    kind = model.__name__.lower()
+    moving = [row for row in rows if row.slug != before.get(row.pk)]
+    wishes = [slugify(row.slug) or slugify(row.name) or kind for row in moving]
+    holders = _holders(model, Q(slug__in=wishes))
+    for row, wish in zip(moving, wishes, strict=True):
+        me = row.pk or -id(row)
+        if holders.get(wish, me) != me:
+            # Every slug that starts with the wish and a hyphen.
+            numbered = Q(slug__startswith=f"{wish}-")
+            holders = _holders(model, numbered) | holders
+        row.slug, number = wish, 1
+        while holders.setdefault(row.slug, me) != me:
+            number += 1
+            row.slug = f"{wish}-{number}"
+        if before.get(row.pk, row.slug) != row.slug:
+            OldSlug.objects.filter(kind=kind, slug=row.slug).delete()
+            OldSlug.objects.create(kind=kind, slug=before[row.pk], target_id=row.pk)
+
+
+def _holders(model: type[Slugged], which: Q) -> dict[str, int]:
+    old = OldSlug.objects.filter(which, kind=model.__name__.lower())
+    current = model.objects.filter(which)
+    return dict(old.values_list("slug", "target_id")) | dict(current.values_list("slug", "pk"))
+
+
+def moved_to(model: type[Slugged], slug: str) -> Slugged | None:
+    """The row that once had `slug`."""
+    old = OldSlug.objects.filter(kind=model.__name__.lower(), slug=slug)
+    return model.objects.filter(pk__in=old.values("target_id")).first()
+
+
+def forget_slugs(model: type[Slugged], ids: Iterable[int]) -> None:
+    OldSlug.objects.filter(kind=model.__name__.lower(), target_id__in=list(ids)).delete()

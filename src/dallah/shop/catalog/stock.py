@@ -1,0 +1,99 @@
+"""Every change of stock: made inside the caller's transaction, and written in the ledger."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from uuid import UUID
+
+from django.db.models import F
+from django.utils.translation import gettext as _
+
+from dallah.infra.pagecache.purge import purge
+from dallah.shop.catalog.models import Availability, StockItem, StockMove, Variant
+from dallah.shop.catalog.page_keys import IN_STOCK, product_key
+from dallah.shop.refusal import Conflict
+
+
+class OutOfStock(Conflict):
+    code = "out_of_stock"
+
+    def __init__(self, variant: Variant, left: int) -> None:
+        if left:
+            message = _("Not enough of “%(name)s” is left. Lower the quantity to %(left)s.")
+        else:
+            message = _("“%(name)s” has sold out.")
+        super().__init__(message % {"name": variant.full_label, "left": left})
+        self.sku = variant.sku
+        self.left = left
+
+
+def take_stock(lines: Sequence[tuple[Variant, int]], order_id: UUID) -> None:
+    """Take an order's units, or raise `OutOfStock` for the caller to roll back."""
+    wanted = _units_by_item(lines)
+    for item_id in sorted(wanted):  # the same order for everyone, so no deadlock
+        if not _lower_if_enough(item_id, wanted[item_id]):
+            variant = next(variant for variant, _quantity in lines if variant.stock_id == item_id)
+            raise OutOfStock(variant, StockItem.objects.get(pk=item_id).quantity)
+    taken = {item_id: -units for item_id, units in wanted.items()}
+    _record(taken, StockMove.Reason.ORDER, order_id=order_id)
+
+
+def _lower_if_enough(item_id: int, units: int) -> bool:
+    """The guard against overselling: the database tests and lowers in one step."""
+    enough = StockItem.objects.filter(pk=item_id, quantity__gte=units)
+    return bool(enough.update(quantity=F("quantity") - units))
+
+
+def return_stock(lines: Sequence[tuple[Variant, int]], order_id: UUID, actor: str) -> None:
+    move_stock(_units_by_item(lines), StockMove.Reason.CANCELLATION, actor, order_id)
+
+
+def lock_stock(item_ids: Iterable[int]) -> dict[int, int]:
+    """Hold these items until the transaction ends, and return their quantities."""
+    items = StockItem.objects.filter(pk__in=list(item_ids)).select_for_update(no_key=True)
+    return dict(items.order_by("pk").values_list("pk", "quantity"))
+
+
+def move_stock(
+    deltas: Mapping[int, int], reason: StockMove.Reason, actor: str, order_id: UUID | None = None
+) -> None:
+    """Add to items. To subtract, work the deltas out from `lock_stock`."""
+    moved = {item_id: deltas[item_id] for item_id in sorted(deltas) if deltas[item_id]}
+    for item_id, delta in moved.items():
+        StockItem.objects.filter(pk=item_id).update(quantity=F("quantity") + delta)
+    _record(moved, reason, order_id=order_id, actor=actor)
+
+
+def open_stock(items: Sequence[StockItem], reason: StockMove.Reason, actor: str) -> None:
+    """Save new items, with their opening quantities as the ledger's first lines."""
+    StockItem.objects.bulk_create(items)
+    StockMove.objects.bulk_create(
+        StockMove(item=item, delta=item.quantity, reason=reason, actor=actor)
+        for item in items
+        if item.quantity
+    )
+
+
+def _units_by_item(lines: Sequence[tuple[Variant, int]]) -> Counter[int]:
+    units: Counter[int] = Counter()
+    for variant, quantity in lines:
+        if variant.stock_id is not None:
+            units[variant.stock_id] += quantity
+    return units
+
+
+def _record(
+    deltas: Mapping[int, int], reason: str, *, order_id: UUID | None, actor: str = ""
+) -> None:
+    """Write the ledger. Pages show only in, low or out, so only such a flip purges them."""
+    StockMove.objects.bulk_create(
+        StockMove(item_id=item_id, delta=delta, reason=reason, order_id=order_id, actor=actor)
+        for item_id, delta in deltas.items()
+    )
+    stale = []
+    for item in StockItem.objects.filter(pk__in=list(deltas)):
+        states = {Availability.of(item.quantity - deltas[item.pk]), Availability.of(item.quantity)}
+        if len(states) == 2:
+            stale.append(product_key(item.product_id))
+            if Availability.OUT in states:
+                stale.append(IN_STOCK)
+    purge(stale)

@@ -1,0 +1,1 @@
+"""Turning a request to buy into an order."""

@@ -1,0 +1,105 @@
+"""Who is buying and where it goes, checked the same way for the form and the API."""
+
+import re
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.utils.translation import gettext as _
+
+from dallah.shop.geography.countries import Country
+from dallah.shop.geography.phones import parse_phone
+from dallah.shop.refusal import BadInput
+from dallah.shop.text import bare, one_line
+
+LONGEST = {"name": 100, "email": 254, "city": 100, "district": 100, "line1": 200, "note": 500}
+
+
+@dataclass(frozen=True)
+class Buyer:
+    name: str
+    phone: str
+    country_code: str
+    city: str
+    line1: str
+    email: str = ""
+    district: str = ""
+    short_address: str = ""
+    note: str = ""
+
+
+class BadDetails(BadInput):
+    """Every field that is wrong, so that all can be put right at once."""
+
+    def __init__(self, errors: dict[str, str]) -> None:
+        super().__init__(" ".join(errors.values()), field=next(iter(errors)))
+        self.errors = errors
+
+
+def checked(typed: Buyer, country: Country) -> Buyer:
+    """The details as they are stored, or `BadDetails`."""
+    readers: dict[str, Callable[[str], str]] = {
+        "name": lambda text: _required(text, _("Enter your name.")),
+        "phone": lambda text: parse_phone(text, country),
+        "email": _email,
+        "country_code": lambda text: _country_code(text, country),
+        "city": lambda text: _city(text, country),
+        "line1": lambda text: _required(text, _("Enter the street and the building.")),
+        "short_address": lambda text: _short_address(text) if country.has_short_address else "",
+    }
+    values, errors = {}, {}
+    for name, raw in asdict(typed).items():
+        text, longest = one_line(raw), LONGEST.get(name, 100)
+        try:
+            if len(text) > longest:
+                raise BadInput(_("Shorten this to %(most)s characters.") % {"most": longest})
+            values[name] = readers.get(name, str)(text)
+        except BadInput as refusal:
+            errors[name] = str(refusal)
+    if errors:
+        raise BadDetails(errors)
+    return Buyer(**values)
+
+
+def _required(text: str, message: str) -> str:
+    if not any(character.isalnum() for character in text):
+        raise BadInput(message)
+    return text
+
+
+def _email(text: str) -> str:
+    try:
+        if text:
+            validate_email(text)
+            text.rpartition("@")[2].encode("idna")
+            text.rpartition("@")[0].encode("ascii")
+    except (ValidationError, UnicodeError):
+        raise BadInput(_("Check the email address, or leave it empty.")) from None
+    return text
+
+
+def _country_code(text: str, country: Country) -> str:
+    if text.upper() != country.code:
+        raise BadInput(
+            _("This shop delivers within %(country)s only.") % {"country": country.label}
+        )
+    return country.code
+
+
+def _city(text: str, country: Country) -> str:
+    if place := country.find_place(text):
+        return place.name
+    if country.divided_by == "city":
+        return _required(text, _("Choose your city, or type its name."))
+    names = _(", ").join(place.label for place in country.places)
+    raise BadInput(_("Choose one of these: %(places)s.") % {"places": names})
+
+
+def _short_address(text: str) -> str:
+    code = re.sub(r"[\s-]", "", bare(text)).upper()
+    if code and not re.fullmatch(r"[A-Z]{4}[0-9]{4}", code):
+        raise BadInput(
+            _("The short address is four English letters, then four digits, like RRRD2929.")
+        )
+    return code

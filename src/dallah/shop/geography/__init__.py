@@ -1,0 +1,1 @@
+"""Countries, their places and their phone numbers."""

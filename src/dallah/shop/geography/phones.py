@@ -1,0 +1,38 @@
+"""Phone numbers, read as people type them and kept as E.164."""
+
+import re
+
+import phonenumbers
+from django.utils.translation import gettext as _
+
+from dallah.shop.geography.countries import Country
+from dallah.shop.refusal import BadInput
+from dallah.shop.text import bare
+
+_PUNCTUATION = re.compile(r"[\s().\-/\u2010-\u2015\u2212]")
+
+
+def parse_phone(typed: str, country: Country, *, field: str = "phone") -> str:
+    """A number of `country`, or of any other when it has its calling code."""
+    digits = _PUNCTUATION.sub("", bare(typed))
+    if digits.endswith("+"):  # where right-to-left keyboards often leave it
+        digits = f"+{digits[:-1]}"
+    if re.fullmatch(r"\+?[0-9]{6,17}", digits):
+        try:
+            number = phonenumbers.parse(digits, country.code)
+        except phonenumbers.NumberParseException:
+            number = None
+        if number and phonenumbers.is_valid_number(number):
+            return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+    raise BadInput(
+        _("Check the phone number. It should look like %(example)s.")
+        % {"example": country.phone_example},
+        field=field,
+    )
+
+
+def format_phone(e164: str) -> str:
+    """`+966 50 123 4567`. Show it left to right."""
+    return phonenumbers.format_number(
+        phonenumbers.parse(e164), phonenumbers.PhoneNumberFormat.INTERNATIONAL
+    )

@@ -1,0 +1,71 @@
+"""Amounts are integers in a currency's smallest unit. This module reads and writes them."""
+
+import re
+from functools import cache
+
+from babel.numbers import get_currency_precision, get_currency_symbol
+from django.utils.translation import gettext as _
+
+from dallah.shop.refusal import BadInput
+from dallah.shop.text import ascii_digits, in_english, one_line
+
+CURRENCIES = ("SAR", "AED", "BHD", "OMR", "QAR", "KWD", "EGP", "JOD", "USD", "EUR")
+LARGEST_AMOUNT = 999_999_999  # in whole units; keeps any order's total far inside 64 bits
+
+_PLAIN = re.compile(r"([0-9]{1,20})(?:\.([0-9]{1,20}))?")
+
+
+@cache
+def decimals(currency: str) -> int:
+    return get_currency_precision(currency)
+
+
+def decimal_string(amount: int, currency: str, *, grouped: bool = False) -> str:
+    """12000 halalas as `120.00`."""
+    whole, part = divmod(abs(amount), 10 ** decimals(currency))
+    sign = "-" if amount < 0 else ""
+    return f"{sign}{whole:{',' if grouped else ''}}.{part:0{decimals(currency)}}"
+
+
+def currency_symbol(currency: str) -> str:
+    return currency if in_english() else _arabic_symbol(currency)
+
+
+@cache
+def _arabic_symbol(currency: str) -> str:
+    return one_line(get_currency_symbol(currency, "ar")).removesuffix(".")
+
+
+def format_money(amount: int, currency: str) -> str:
+    """An amount for people, in the active language: `120.00 ر.س` or `SAR 120.00`."""
+    number, symbol = decimal_string(amount, currency, grouped=True), currency_symbol(currency)
+    return f"{symbol}\u00a0{number}" if in_english() else f"{number}\u00a0{symbol}"
+
+
+def parse_amount(text: str, currency: str, *, field: str = "") -> int:
+    """Read `120`, `120.5` or `١٢٠٫٥٠`. Nothing is ever rounded."""
+    match = _PLAIN.fullmatch(ascii_digits(one_line(text)).replace("٫", "."))
+    if not match:
+        raise BadInput(
+            _("Write the amount in digits, like %(example)s.")
+            % {"example": decimal_string(120 * 10 ** decimals(currency), currency)},
+            field=field,
+        )
+    whole, part = int(match[1]), (match[2] or "").rstrip("0")
+    if len(part) > decimals(currency):
+        raise BadInput(
+            _("Too many digits after the point: %(currency)s has %(count)s.")
+            % {"currency": currency, "count": decimals(currency)},
+            field=field,
+        )
+    if whole > LARGEST_AMOUNT:
+        raise BadInput(
+            _("The amount is too large. The most is %(most)s.") % {"most": f"{LARGEST_AMOUNT:,}"},
+            field=field,
+        )
+    return int(f"{whole}{part.ljust(decimals(currency), '0')}")
+
+
+def share_of(amount: int, numerator: int, denominator: int) -> int:
+    """`amount` × `numerator` ÷ `denominator`, rounded half up."""
+    return (2 * amount * numerator + denominator) // (2 * denominator)

@@ -1,0 +1,23 @@
+"""Storefront addresses, for pages, mail and the API alike."""
+
+from urllib.parse import quote
+from uuid import UUID
+
+from django.utils.translation import get_language
+
+
+def local(path: str, language: str | None = None) -> str:
+    """`path` in `language`, or else in the active one. Arabic has no prefix."""
+    return f"/en{path}" if (language or get_language()) == "en" else path
+
+
+def product_path(slug: str, language: str | None = None) -> str:
+    return local(f"/products/{quote(slug)}", language)
+
+
+def category_path(slug: str, language: str | None = None) -> str:
+    return local(f"/categories/{quote(slug)}", language)
+
+
+def order_path(order_id: UUID, secret: str, language: str | None = None) -> str:
+    return local(f"/orders/{order_id}/{secret}", language)

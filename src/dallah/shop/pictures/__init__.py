@@ -1,0 +1,1 @@
+"""Pictures: checked when they arrive, resized by a job, and served under content-hashed names."""

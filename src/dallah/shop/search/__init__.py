@@ -1,0 +1,1 @@
+"""Finding documents by their words, the same on SQLite (FTS5) and PostgreSQL (GIN)."""

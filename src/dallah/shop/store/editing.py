@@ -1,0 +1,28 @@
+"""Saving the merchant's settings. Country and currency change through `shop.setup`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+
+from dallah.infra.database.locks import lock
+from dallah.infra.pagecache.purge import purge
+from dallah.infra.pagecache.versions import EVERYTHING
+from dallah.shop.store.models import Store, current_store
+
+
+@contextmanager
+def editing_store() -> Iterator[Store]:
+    """Yield the settings to change, then save them and purge every page."""
+    with transaction.atomic():
+        lock("store")
+        store = current_store()
+        yield store
+        store.save()
+        purge([EVERYTHING])
+
+
+def held_store() -> Store:
+    """The settings, which then cannot change until this transaction ends. Take it first."""
+    lock("store", shared=True)
+    return current_store()

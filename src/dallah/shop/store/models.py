@@ -1,0 +1,56 @@
+from zoneinfo import ZoneInfo
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.geography.countries import Country, countries
+from dallah.shop.pictures.models import Picture
+from dallah.shop.text import localized
+
+
+class Store(models.Model):
+    """One row. The defaults are a Saudi shop that can take an order as it is."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
+    is_set_up = models.BooleanField(default=False)
+
+    name = models.CharField(_("Shop name"), max_length=80, blank=True)
+    name_en = models.CharField(_("Shop name in English"), max_length=80, blank=True)
+    tagline = models.CharField(_("Headline"), max_length=120, blank=True)
+    tagline_en = models.CharField(_("Headline in English"), max_length=120, blank=True)
+    about = models.CharField(_("About the shop"), max_length=400, blank=True)
+    about_en = models.CharField(_("About the shop in English"), max_length=400, blank=True)
+    banner = models.ForeignKey(
+        Picture, null=True, blank=True, on_delete=models.SET_NULL, related_name="+"
+    )
+    email = models.EmailField(_("Shop email"), blank=True)
+    phone = models.CharField(_("Shop phone"), max_length=20, blank=True)  # E.164
+
+    country_code = models.CharField(_("Country"), max_length=2, default="SA")
+    currency = models.CharField(_("Currency"), max_length=3, default="SAR")
+    tax_rate = models.PositiveIntegerField(default=1500)  # hundredths of a percent
+    prices_include_tax = models.BooleanField(_("Prices include VAT"), default=True)
+    shipping_fee = models.PositiveBigIntegerField(_("Shipping fee"), default=2500)
+    max_quantity = models.PositiveIntegerField(_("Most of one item in an order"), default=20)
+
+    class Meta:
+        constraints = [models.CheckConstraint(name="store_one_row", condition=models.Q(id=1))]
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def label(self) -> str:
+        return localized(self.name, self.name_en) or localized("دلّة", "Dallah")
+
+    @property
+    def country(self) -> Country:
+        return countries()[self.country_code]
+
+    @property
+    def time_zone(self) -> ZoneInfo:
+        return ZoneInfo(self.country.time_zone)
+
+
+def current_store() -> Store:
+    return Store.objects.filter(pk=1).first() or Store()

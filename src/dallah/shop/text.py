@@ -1,0 +1,53 @@
+"""Text as people type it."""
+
+import re
+import unicodedata
+
+from django.utils.translation import get_language
+
+_DIGITS = str.maketrans("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "01234567890123456789")
+_SAME_LETTER = str.maketrans("ٱةىیېکہھە", "اهيييكههه")
+# Controls, lone surrogates, and marks that steer direction. The joiners stay: emoji and
+# Persian need them.
+_UNWANTED = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff"
+    "\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
+)
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+TATWEEL = "\u0640"
+
+
+def ascii_digits(text: str) -> str:
+    return text.translate(_DIGITS)
+
+
+def printable(text: str) -> str:
+    """`text` without what no database, header or page should be given."""
+    return _UNWANTED.sub("", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def bare(text: str) -> str:
+    """`text` without vowel marks, tatweel or invisible characters; its letters stay."""
+    composed = unicodedata.normalize("NFKC", ascii_digits(printable(text))).replace(TATWEEL, "")
+    return "".join(c for c in composed if unicodedata.category(c) not in ("Mn", "Cf"))
+
+
+def folded_words(text: str) -> list[str]:
+    """The words of `text`, with spellings that people use interchangeably made equal."""
+    # Decomposing turns a hamza on its seat, like an accent, into a mark that can be dropped.
+    letters = unicodedata.normalize("NFD", bare(text).casefold())
+    plain = "".join(c for c in letters if not unicodedata.combining(c))
+    return _WORD.findall(plain.translate(_SAME_LETTER))
+
+
+def in_english() -> bool:
+    return get_language() == "en"
+
+
+def localized(main: str, english: str) -> str:
+    """The merchant's text in the active language, or in the other where that one is empty."""
+    return (english or main) if in_english() else (main or english)

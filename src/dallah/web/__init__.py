@@ -1,0 +1,1 @@
+"""HTTP only: parse the request, call a use case, render the reply."""

@@ -1,0 +1,30 @@
+"""The Jinja2 environment of the storefront and of mail."""
+
+from functools import cache
+from typing import Any
+
+from django.contrib.staticfiles.storage import staticfiles_storage
+from django.utils import translation
+from jinja2 import Environment, StrictUndefined
+
+from dallah.shop.geography.phones import format_phone
+from dallah.shop.money import currency_symbol, format_money
+from dallah.shop.paths import local
+from dallah.shop.pricing.totals import total_rows
+from dallah.shop.text import localized
+
+
+def environment(**options: Any) -> Environment:
+    options.update(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    options["autoescape"] = lambda name: not (name or "").endswith(".txt")
+    env = Environment(extensions=["jinja2.ext.i18n"], **options)  # noqa: S701 (set just above)
+    env.install_gettext_translations(translation, newstyle=True)  # type: ignore[attr-defined]
+    env.globals.update(
+        static=cache(lambda name: staticfiles_storage.url(name)),
+        local=local,
+        total_rows=total_rows,
+        localized=localized,
+        currency_symbol=currency_symbol,
+    )
+    env.filters.update(money=format_money, phone=format_phone)
+    return env

@@ -1,0 +1,59 @@
+"""What every request gets: a language, and headers that are safe by default."""
+
+from collections.abc import Callable
+
+from django.conf import settings as django_settings
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.utils import translation
+
+from dallah.infra.settings import settings
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+SAFE_HEADERS = {
+    "Content-Security-Policy": CONTENT_SECURITY_POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+    "Referrer-Policy": "same-origin",  # an order's address is its secret
+    "Cross-Origin-Opener-Policy": "same-origin",
+}
+
+
+def safe_headers(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        for name, value in SAFE_HEADERS.items():
+            response.setdefault(name, value)
+        if response.cookies or "public" not in response.get("Cache-Control", ""):
+            response["Cache-Control"] = "private, no-store"
+        if request.is_secure():
+            response["Strict-Transport-Security"] = "max-age=15552000"
+        if request.is_secure() or settings().public_url.startswith("https:"):
+            for cookie in response.cookies.values():
+                cookie["secure"] = True
+        return response
+
+    return middleware
+
+
+def language(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        with translation.override(language_of(request)):
+            return get_response(request)
+
+    return middleware
+
+
+def language_of(request: HttpRequest) -> str:
+    """The address decides, never the browser's settings: a cached page is the same for all."""
+    area = request.path_info[1:].partition("/")[0]
+    if area == "admin":
+        return "en" if request.COOKIES.get(django_settings.LANGUAGE_COOKIE_NAME) == "en" else "ar"
+    if area == "api":
+        return "ar" if request.headers.get("Accept-Language", "").startswith("ar") else "en"
+    return "en" if area == "en" else "ar"

@@ -1,0 +1,28 @@
+"""Which addresses are the same for everyone, and which query parameters they read.
+
+A path that is not listed here is personal: the page cache never sees it.
+"""
+
+_LISTING = frozenset({"sort", "min", "max", "stock", "page"})
+_NONE: frozenset[str] = frozenset()
+
+_STOREFRONT = {
+    "": _NONE,
+    "products": _LISTING,
+    "products/": frozenset({"variant"}),
+    "categories/": _LISTING,
+    "search": _LISTING | {"q"},
+    "robots.txt": _NONE,
+    "sitemap.xml": _NONE,
+    "sitemaps/": _NONE,
+}
+_API = {"products": frozenset({"q", "limit", "cursor"}), "products/": _NONE}
+
+
+def parameters_of(path: str) -> frozenset[str] | None:
+    if path.startswith("/api/v1/"):
+        pages, rest = _API, path[8:]
+    else:
+        pages, rest = _STOREFRONT, path[4:] if path.startswith("/en/") else path[1:]
+    name, slash, _ = rest.partition("/")
+    return pages.get(name + slash)

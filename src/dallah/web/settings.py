@@ -1,0 +1,137 @@
+"""Django's settings, which put the parts together. The operator's are in `infra.settings`."""
+
+from datetime import timedelta
+from pathlib import Path
+
+import django_stubs_ext
+
+from dallah.infra.data_folder import make_data_folder, secret_key
+from dallah.infra.database.config import database_config
+from dallah.infra.settings import settings
+
+django_stubs_ext.monkeypatch()  # lets annotations subscript Django's classes
+
+_package = Path(__file__).parent.parent
+_data = make_data_folder()
+
+SECRET_KEY = secret_key()
+DEBUG = False
+# No link that leaves the shop is built from the Host header, and cached pages are kept by host.
+ALLOWED_HOSTS = ["*"]
+ROOT_URLCONF = "dallah.web.urls"
+APPEND_SLASH = False
+
+INSTALLED_APPS = [
+    "dallah.web.storefront",
+    "dallah.web.backoffice",
+    "dallah.shop.accounts",
+    "dallah.shop.cart",
+    "dallah.shop.catalog",
+    "dallah.shop.orders",
+    "dallah.shop.payments",
+    "dallah.shop.pictures",
+    "dallah.shop.search",
+    "dallah.shop.store",
+    "dallah.infra.outbox",
+    "dallah.infra.pagecache",
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+
+MIDDLEWARE = [
+    "dallah.web.middleware.safe_headers",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "dallah.web.middleware.language",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "APP_DIRS": True,
+        "OPTIONS": {"environment": "dallah.web.jinja.environment"},
+    },
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    },
+]
+
+DATABASES = {"default": database_config()}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+TASKS = {
+    "default": {
+        "BACKEND": "dallah.infra.outbox.backend.OutboxBackend",
+        "QUEUES": ["default", "compute"],
+    }
+}
+SCHEDULED_JOBS = {
+    "dallah.infra.outbox.jobs.prune_jobs": timedelta(hours=6),
+    "dallah.infra.pagecache.jobs.prune_purge_log": timedelta(hours=1),
+    "dallah.shop.accounts.jobs.prune_sessions": timedelta(hours=6),
+    "dallah.shop.cart.jobs.prune_carts": timedelta(hours=6),
+    "dallah.shop.catalog.jobs.reprice_products": timedelta(minutes=1),
+}
+
+AUTH_USER_MODEL = "accounts.User"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
+AUTH_PASSWORD_VALIDATORS = [
+    {
+        "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
+        "OPTIONS": {"min_length": 10},
+    },
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+]
+LOGIN_REDIRECT_URL = "/admin/"
+CSRF_TRUSTED_ORIGINS = [settings().public_url] if settings().public_url else []
+CSRF_COOKIE_PATH = "/admin/"
+CSRF_COOKIE_HTTPONLY = True
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 6000  # a product's form with its most variants
+DATA_UPLOAD_MAX_NUMBER_FILES = 30
+
+LANGUAGE_CODE = "ar"
+LANGUAGES = [("ar", "العربية"), ("en", "English")]
+LANGUAGE_COOKIE_NAME = "admin_language"  # the storefront's language is in its addresses
+LOCALE_PATHS = sorted(
+    path for pattern in ("*/locale", "*/*/locale") for path in _package.glob(pattern)
+)
+TIME_ZONE = "UTC"
+USE_TZ = True
+
+STATIC_URL = "/static/"
+STATIC_ROOT = _data / "run" / "static"
+STORAGES = {
+    "default": {
+        "BACKEND": "dallah.infra.storage.FolderStorage",
+        "OPTIONS": {"location": _data / "files"},
+    },
+    "staticfiles": {"BACKEND": "whitenoise.storage.CompressedManifestStaticFilesStorage"},
+}
+WHITENOISE_KEEP_ONLY_HASHED_FILES = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Django's own handlers would mail errors from inside requests, and report every 404.
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

@@ -1,0 +1,50 @@
+"""Points Django at a throwaway data folder and database before anything imports a model."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from hypothesis import HealthCheck, settings
+
+from tests.support.postgres import Postgres
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=100,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--database", choices=["sqlite", "postgresql"], default="sqlite")
+
+
+def pytest_configure(config):
+    folder = Path(tempfile.mkdtemp(prefix="dallah-tests-"))
+    config.add_cleanup(lambda: shutil.rmtree(folder))
+    for name in [name for name in os.environ if name.startswith("DALLAH_")]:
+        del os.environ[name]
+    os.environ["DALLAH_DATA"] = str(folder)
+    config.postgres = None
+    if config.getoption("database") == "postgresql":
+        config.postgres = Postgres()
+        config.add_cleanup(config.postgres.remove)
+        config.postgres.start()
+        os.environ["DALLAH_DATABASE_URL"] = config.postgres.url("postgres")
+
+    from dallah.infra.settings import Settings
+    from dallah.web.startup import start_django
+
+    Settings.model_config["env_file"] = None  # a developer's own .env is not for tests
+    start_django()
+
+    from django.conf import settings as django_settings
+
+    if not config.postgres:  # a real file, so that WAL and its locking are what is tested
+        django_settings.DATABASES["default"]["TEST"]["NAME"] = str(folder / "test.sqlite3")
+    config.pluginmanager.import_plugin("tests.support.fixtures")

@@ -1,0 +1,131 @@
+"""Quick ways to make what a test needs, through the same use cases as the product."""
+
+import itertools
+import uuid
+from io import BytesIO
+
+from django.utils import timezone
+from PIL import Image
+
+from dallah.infra.outbox import leases
+from dallah.infra.outbox.models import Job
+from dallah.shop.accounts.models import User
+from dallah.shop.catalog.categories import save_category
+from dallah.shop.catalog.editing import editing_catalog, load_edits, save_products
+from dallah.shop.catalog.edits import Count, ProductEdit, VariantEdit
+from dallah.shop.catalog.models import Category, Product, ProductPicture, Variant
+from dallah.shop.checkout.buyer import Buyer
+from dallah.shop.checkout.place_order import OrderRequest, place_order
+from dallah.shop.pictures.uploads import add_picture
+
+PASSWORD = "a long test password"
+_numbers = itertools.count(1)
+
+
+def category(name="قهوة", parent=None, **fields):
+    made = Category(name=name, parent=parent, **fields)
+    save_category(made)
+    return made
+
+
+def product(
+    name="بن هرري", *, sku=None, price=12000, stock=10, categories=(), pictures=(), **fields
+):
+    """A product with one variant. `stock=None` is not counted."""
+    variant = Variant(sku=sku or f"SKU-{next(_numbers)}", price=price)
+    edit = ProductEdit(
+        Product(name=name, **fields),
+        [VariantEdit(variant, Count(stock))],
+        category_ids=[each.pk for each in categories],
+        gallery=[ProductPicture(picture=each) for each in pictures],
+    )
+    save_products([edit], actor="test")
+    return edit.product
+
+
+def product_with_options(name="بن كولومبي", *, stock=10, shared=False, **fields):
+    """Two weights: `CO-250` at 50.00 and `CO-500` at 90.00."""
+    values = [{"name": f"{g} غرام", "name_en": f"{g} g"} for g in (250, 500)]
+    options = [{"name": "الوزن", "name_en": "Weight", "values": values}]
+    edit = ProductEdit(
+        Product(name=name, options=options, shared_stock=shared, **fields),
+        [
+            VariantEdit(Variant(sku=f"CO-{g}", price=price, choices=[f"{g} غرام"]), Count(stock))
+            for g, price in ((250, 5000), (500, 9000))
+        ],
+        shared_count=Count(stock),
+    )
+    save_products([edit], actor="test")
+    return edit.product
+
+
+def edit_product(made, *, variant=None, **fields):
+    """Change a product's fields, and with `variant` those of its first variant."""
+    with editing_catalog():
+        edit = load_edits([made.pk])[made.pk]
+        for row, changes in ((edit.product, fields), (edit.variants[0].variant, variant or {})):
+            for name, value in changes.items():
+                setattr(row, name, value)
+        save_products([edit], actor="test")
+    return edit.product
+
+
+def stock_of(sku):
+    return Variant.objects.get(sku=sku).quantity
+
+
+def buyer(**fields):
+    usual = {
+        "name": "عميل تجريبي",
+        "phone": "0501234567",
+        "email": "buyer@example.com",
+        "country_code": "SA",
+        "city": "الرياض",
+        "line1": "شارع الاختبار 1",
+    }
+    return Buyer(**usual | fields)
+
+
+def order(*lines, **fields):
+    """`order(("BN-500", 2))`."""
+    usual = {"key": uuid.uuid4().hex, "buyer": buyer(), "language": "ar", "client": "192.0.2.1"}
+    return place_order(OrderRequest(lines=lines, **usual | fields))
+
+
+def order_body(sku, quantity=1, phone="0501234567", email="buyer@example.com"):
+    """The API's smallest valid order."""
+    return {
+        "lines": [{"sku": sku, "quantity": quantity}],
+        "payment": "cod",
+        "customer": {"name": "عميل تجريبي", "phone": phone, "email": email},
+        "address": {"country": "SA", "city": "الرياض", "line1": "شارع الاختبار 1"},
+    }
+
+
+def staff(role="owner"):
+    user = User(email=f"{role or 'nobody'}@example.com", role=role)
+    user.set_password(PASSWORD)
+    user.save()
+    return user
+
+
+def image_bytes(size=(900, 600), colour="sienna", kind="JPEG", **options):
+    file = BytesIO()
+    Image.new("RGB", size, colour).save(file, kind, **options)
+    return file.getvalue()
+
+
+def picture(colour="sienna"):
+    """A picture with its sizes made."""
+    made = add_picture(image_bytes(colour=colour))
+    run_jobs()
+    made.refresh_from_db()
+    return made
+
+
+def run_jobs():
+    """Run every job that is due, as the worker would."""
+    while Job.objects.filter(due_at__lte=timezone.now()).exists():
+        for queue in ("default", "compute"):
+            for job in leases.take(queue, 10):
+                leases.run(job)

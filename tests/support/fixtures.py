@@ -1,0 +1,134 @@
+import email
+import email.policy
+import os
+import shutil
+
+import httpx
+import pytest
+from django.core.signals import request_finished, request_started
+from django.db import close_old_connections
+from django.utils import translation
+
+from dallah.infra import settings as operator
+from dallah.infra.pagecache.pages import empty_spool
+from dallah.infra.rate_limit import SLOTS
+from dallah.infra.shared_table import shared_table
+from dallah.web.static_files import collect_static_files
+from dallah.web.wsgi import make_application
+from tests.support.live import LiveShop
+
+
+@pytest.fixture(autouse=True)
+def _english():
+    """Use cases word their refusals in the active language; tests read them in English."""
+    with translation.override("en"):
+        yield
+
+
+@pytest.fixture(scope="session")
+def static_files():
+    collect_static_files()
+
+
+@pytest.fixture
+def shop(transactional_db, static_files):
+    """An empty shop in this process. Transactions really commit."""
+    data = operator.settings().data
+    for name in ("mail", "files"):
+        shutil.rmtree(data / name, ignore_errors=True)
+    empty_spool()
+    for path in (data / "run").glob("limit-*"):
+        shared_table(path.name, SLOTS).slots.cast("B")[:] = bytes(SLOTS * 8)
+
+
+@pytest.fixture
+def configure(monkeypatch):
+    """`configure(rate_limits="off")` changes the operator's settings for this test."""
+
+    def change(**values):
+        for name, value in values.items():
+            monkeypatch.setenv(f"DALLAH_{name.upper()}", value)
+        operator.settings.cache_clear()
+
+    yield change
+    operator.settings.cache_clear()
+
+
+@pytest.fixture
+def new_visitor(shop):
+    """Makes HTTP clients, each with its own cookies, of the whole WSGI stack in this process."""
+    applications = []
+
+    def visitor(address="192.0.2.1", base_url="http://shop.test"):
+        if not applications:  # made late, so that a test can `configure` first
+            applications.append(make_application())
+        transport = httpx.WSGITransport(applications[0], remote_addr=address)
+        return httpx.Client(transport=transport, base_url=base_url)
+
+    # As Django's own test client does: the test and the requests share one connection.
+    for signal in (request_started, request_finished):
+        signal.disconnect(close_old_connections)
+    yield visitor
+    for signal in (request_started, request_finished):
+        signal.connect(close_old_connections)
+
+
+@pytest.fixture
+def visitor(new_visitor):
+    return new_visitor()
+
+
+@pytest.fixture
+def sent_mail(shop):
+    def read():
+        return [
+            email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
+            for path in sorted((operator.settings().data / "mail").glob("*.eml"))
+        ]
+
+    return read
+
+
+@pytest.fixture
+def live(request, tmp_path):
+    """An empty shop in its own folder and database, not yet started. Mark the test `live`."""
+    postgres = request.config.postgres
+    made = LiveShop(tmp_path, postgres.new_database() if postgres else "")
+    yield made
+    made.kill()
+    made.http.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "Chromium is missing: install Debian's chromium."
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    # Playwright keeps an event loop in this thread, which Django takes for async code.
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+    del os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"]
+
+
+@pytest.fixture
+def new_page(browser):
+    """Makes pages 390 px wide. A script error or a CSP violation fails the test."""
+    contexts, errors = [], []
+
+    def page(**options):
+        contexts.append(
+            browser.new_context(**{"viewport": {"width": 390, "height": 844}} | options)
+        )
+        made = contexts[-1].new_page()
+        made.set_default_timeout(20_000)
+        made.on("pageerror", lambda error: errors.append(str(error)))
+        made.on("console", lambda m: "Content Security" in m.text and errors.append(m.text))
+        return made
+
+    yield page
+    for context in contexts:
+        context.close()
+    assert errors == []

@@ -1,0 +1,102 @@
+"""A shop run as its users run it: real `dallah` processes on loopback."""
+
+import contextlib
+import email
+import email.policy
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import uuid
+
+import httpx
+
+from tests.support.ports import free_port
+
+DALLAH = [sys.executable, "-m", "dallah"]
+
+
+def wait_for(condition, seconds=40, what="the condition"):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Gave up waiting for {what}."
+        time.sleep(0.05)
+    return result
+
+
+class LiveShop:
+    def __init__(self, folder, database_url):
+        self.folder = folder
+        self.data = folder / "data"
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith(("DALLAH_", "DJANGO_"))}
+        self.env |= {"DALLAH_DATA": str(self.data), "DALLAH_DATABASE_URL": database_url}
+        self.process = None
+        # No keep-alive, so that requests spread over the worker processes.
+        self.http = httpx.Client(
+            base_url=self.url,
+            timeout=60,
+            trust_env=False,
+            limits=httpx.Limits(max_keepalive_connections=0),
+        )
+
+    def run(self, *arguments, status=0, **env):
+        """Run a command to its end."""
+        done = subprocess.run(
+            [*DALLAH, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.env | env,
+            capture_output=True,
+            text=True,
+            timeout=180,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def serve(self, *arguments, command=DALLAH, **env):
+        with (self.folder / "log").open("w") as log:
+            self.process = subprocess.Popen(
+                [*command, "serve", "--port", str(self.port), *map(str, arguments)],
+                cwd=self.folder,
+                env=self.env | env,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        wait_for(lambda: "Ctrl-C" in self.log or self.process.poll() is not None, 120, "the server")
+        assert self.process.poll() is None, self.log
+        return self
+
+    def kill(self):
+        """`kill -9` of the server and of everything that it started."""
+        if self.process:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+            self.process = None
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    @property
+    def owner_link(self):
+        return re.search(r"http\S+/admin/welcome/\S+", self.log)[0]
+
+    def import_csv(self, text):
+        (self.folder / "products.csv").write_text(text)
+        return json.loads(self.run("import", "products.csv", "--no-images", "--json").stdout)
+
+    def staff_headers(self):
+        token = self.run("token", "create", uuid.uuid4().hex).stdout.strip()
+        return {"Authorization": f"Bearer {token}"}
+
+    def mail(self):
+        return [
+            email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
+            for path in sorted((self.data / "mail").glob("*.eml"))
+        ]
