@@ -14,16 +14,27 @@ TARGET_SECONDS = 0.05
 LARGEST_BATCH = 500
 
 
-def in_batches(items: Sequence[T], write: Callable[[Sequence[T]], object]) -> None:
-    """Call `write` on slices of `items`, each in a short transaction of its own."""
+def in_batches(
+    items: Sequence[T],
+    write: Callable[[Sequence[T]], object],
+    *,
+    weigh: Callable[[T], int] = lambda item: 1,
+) -> None:
+    """Call `write` on slices of `items`, each in a short transaction of its own.
+
+    The pace of one slice sizes the next, so `weigh` the items if some cost more than others.
+    """
     done, size = 0, 5
     while done < len(items):
+        end, weight = done + 1, weigh(items[done])
+        while end < len(items) and weight + weigh(items[end]) <= size:
+            end, weight = end + 1, weight + weigh(items[end])
         with transaction.atomic():
             started = time.perf_counter()
-            write(items[done : done + size])
+            write(items[done:end])
         held = max(time.perf_counter() - started, 1e-4)
-        done += size
-        size = max(1, min(size * 2, int(size * TARGET_SECONDS / held), LARGEST_BATCH))
+        done = end
+        size = max(1, min(size * 2, int(weight * TARGET_SECONDS / held), LARGEST_BATCH))
         if connection.vendor == "sqlite" and done < len(items):
             # Waiting writers poll rather than queue, so they need a gap to find.
             time.sleep(min(held, TARGET_SECONDS) / 2)
