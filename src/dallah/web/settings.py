@@ -46,6 +46,7 @@ MIDDLEWARE = [
     "dallah.web.middleware.safe_headers",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "dallah.web.middleware.language",
+    "dallah.web.errors.ExpectedFailures",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -77,7 +78,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TASKS = {
     "default": {
         "BACKEND": "dallah.infra.outbox.backend.OutboxBackend",
-        "QUEUES": ["default", "compute"],
+        "QUEUES": ["default", "compute", "downloads"],
     }
 }
 SCHEDULED_JOBS = {
