@@ -1,0 +1,135 @@
+"""Prices, quantities and weights as people and spreadsheets write them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+
+from babel.numbers import is_currency
+from django.utils.translation import gettext as _
+
+from dallah.shop.money import decimals, parse_amount
+from dallah.shop.refusal import BadInput
+from dallah.shop.text import ascii_digits, folded_words, one_line
+
+_CURRENCY_NAMES = {
+    "SAR": ("SR", "ر.س", "ريال", "ريال سعودي", "riyal", "riyals", "\u20c1"),
+    "AED": ("DH", "Dhs", "د.إ", "درهم", "درهم إماراتي"),
+    "BHD": ("BD", "د.ب", "دينار", "دينار بحريني"),
+    "OMR": ("RO", "ر.ع", "ريال", "ريال عماني"),
+    "QAR": ("QR", "ر.ق", "ريال", "ريال قطري"),
+    "KWD": ("KD", "د.ك", "دينار", "دينار كويتي"),
+    "EGP": ("LE", "E£", "ج.م", "جنيه", "جنيه مصري"),
+    "JOD": ("JD", "د.أ", "دينار", "دينار أردني"),
+    "USD": ("$", "US$", "دولار"),
+    "EUR": ("€", "يورو"),
+}
+_SAME_MARK = str.maketrans("،٬’−", ",''-")
+_PARTS = re.compile(
+    r"(?P<before>[^0-9+-]*?)(?P<sign>[+-]?)"
+    r"(?P<digits>[0-9](?:[0-9.,٫' ]*[0-9])?|(?<![^\W\d])[.,٫][0-9]+)(?P<after>[^0-9+()-]*)"
+)
+_EXPONENT = re.compile(r"[0-9](\.[0-9]+)?[eE]\+?0?[0-9]")
+_EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_SHAPES = {
+    mark: re.compile(
+        rf"(?P<whole>[0-9]*|[1-9][0-9]{{0,2}}(?P<group>[{groups}' ])[0-9]{{3}}"
+        rf"(?:(?P=group)[0-9]{{3}})*)(?:[{mark}٫](?P<part>[0-9]+))?"
+    )
+    for mark, groups in ((".", ","), (",", "."))
+}
+_FLOAT_NOISE = Decimal("1e-9")  # 39.949999999999996 is how some programs print 39.95
+
+
+def currency_names(currency: str) -> tuple[str, ...]:
+    return (currency, *_CURRENCY_NAMES.get(currency, ()))
+
+
+class Numbers:
+    """Reads the numbers of one file. Its clear ones show what `1,250` means in the others."""
+
+    def __init__(self, currency: str, cells: Iterable[str]) -> None:
+        self._currency = currency
+        self._units = {"", *map(_unit, currency_names(currency))}
+        self._marks: set[str] = set()  # the decimal marks that the file is seen to use
+        for parts in filter(None, map(_parts, set(cells))):
+            if len(readings := _readings(parts["digits"])) == 1:
+                self._marks.update(readings)
+
+    def price(self, text: str) -> int:
+        parts = _parts(text)
+        if parts and (strange := {_unit(parts["before"]), _unit(parts["after"])} - self._units):
+            if any(map(_is_currency, strange)):
+                raise BadInput(
+                    _("The shop sells in %(currency)s. Convert the amount to that currency.")
+                    % {"currency": self._currency}
+                )
+            parts = None
+        # Failing other evidence: 1.250 is the usual way to write dinars, and 1,250 riyals.
+        value = self._value(parts, usual="." if decimals(self._currency) == 3 else ",")
+        if value < 0:
+            raise BadInput(_("It cannot be below zero."))
+        return parse_amount(f"{abs(value):f}", self._currency)
+
+    def quantity(self, text: str) -> int:
+        value = self._plain(text)
+        if value != int(value):
+            raise BadInput(_("Write a whole number."))
+        return int(value)
+
+    def grams(self, text: str) -> int:
+        return round(self._plain(text))
+
+    def _plain(self, text: str) -> Decimal:
+        parts = _parts(text)
+        if parts and (_unit(parts["before"]) or _unit(parts["after"])):
+            parts = None
+        return self._value(parts, usual=",")
+
+    def _value(self, parts: re.Match[str] | None, *, usual: str) -> Decimal:
+        """`usual` is the mark that is read the English way when the file gives no sign."""
+        readings = _readings(parts["digits"]) if parts else {}
+        if not parts or not readings:
+            raise BadInput(_("This is not a number. Write it in digits, like 120."))
+        if either := _EITHER_WAY.fullmatch(parts["digits"]):
+            marks = self._marks or ({"."} if either[1] == usual else set())
+            if len(marks) != 1:
+                small, large = sorted(readings.values())
+                raise BadInput(
+                    _("This could mean %(small)s or %(large)s. Write the one that you mean.")
+                    % {"small": f"{small.normalize():f}", "large": large}
+                )
+            readings = {mark: readings[mark] for mark in marks}
+        value = next(iter(readings.values()))
+        if value < 10**12 and abs(value - round(value, 3)) < _FLOAT_NOISE:
+            value = round(value, 3)
+        return -value if parts["sign"] == "-" else value
+
+
+def _parts(text: str) -> re.Match[str] | None:
+    if len(text) > 60:
+        return None
+    plain = ascii_digits(one_line(unicodedata.normalize("NFKC", text))).translate(_SAME_MARK)
+    if _EXPONENT.fullmatch(plain):
+        plain = f"{Decimal(plain):.12f}"  # so many places cannot be taken for thousands
+    return _PARTS.fullmatch(plain.removeprefix("'"))
+
+
+def _readings(digits: str) -> dict[str, Decimal]:
+    """The value under each decimal mark that fits."""
+    shapes = {mark: shape.fullmatch(digits) for mark, shape in _SHAPES.items()}
+    return {
+        mark: Decimal(re.sub("[^0-9]", "", m["whole"]) + (f".{m['part']}" if m["part"] else ""))
+        for mark, m in shapes.items()
+        if m
+    }
+
+
+def _is_currency(unit: str) -> bool:
+    named = any(unit == _unit(name) for names in _CURRENCY_NAMES.values() for name in names)
+    return named or is_currency(unit.upper()) or "Sc" in map(unicodedata.category, unit)
+
+
+def _unit(text: str) -> str:
+    signs = [c for c in text if not c.isalpha() and c not in ". "]
+    return "".join(folded_words(text) + signs)
