@@ -1,14 +1,16 @@
 """The Jinja2 environment of the storefront and of mail."""
 
+from datetime import datetime, tzinfo
 from functools import cache
 from typing import Any
 
 from django.contrib.staticfiles.storage import staticfiles_storage
 from django.utils import translation
+from django.utils.formats import date_format
 from jinja2 import Environment, StrictUndefined
 
 from dallah.shop.geography.phones import format_phone
-from dallah.shop.money import currency_symbol, format_money
+from dallah.shop.money import currency_symbol, decimal_string, format_money
 from dallah.shop.paths import local
 from dallah.shop.pricing.totals import total_rows
 from dallah.shop.text import localized
@@ -26,5 +28,10 @@ def environment(**options: Any) -> Environment:
         localized=localized,
         currency_symbol=currency_symbol,
     )
-    env.filters.update(money=format_money, phone=format_phone)
+    env.filters.update(money=format_money, decimal=decimal_string, day=_day, phone=format_phone)
+    env.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return env
+
+
+def _day(moment: datetime, zone: tzinfo) -> str:
+    return date_format(moment.astimezone(zone), "j F")

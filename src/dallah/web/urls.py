@@ -1,10 +1,18 @@
 from django.urls import include, path, re_path
 
-from dallah.web import health, media
+from dallah.web import errors, health, media
+from dallah.web.api.routes import api
 
 urlpatterns = [
     path("health", health.health),
     path("ready", health.ready),
     re_path(r"^media/(?P<name>[0-9a-f]{24}\.webp)$", media.picture),
+    path("api/v1/", api.urls),
+    path("", include("dallah.web.storefront.urls")),
     path("", include("dallah.web.backoffice.urls")),
 ]
+
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error

@@ -1,6 +1,7 @@
 """Putting things in a cart, and taking them out."""
 
 import secrets
+from collections.abc import Mapping
 
 from django.db import transaction
 from django.utils import timezone
@@ -30,17 +31,16 @@ def add_to_cart(token: str, variant: Variant, quantity: int, store: Store) -> Ca
     return cart
 
 
-def set_quantity(token: str, variant_id: int, quantity: int, store: Store) -> Cart | None:
-    """0 removes the line. A quantity above the stock is kept, for the cart's page to explain."""
+def set_quantities(token: str, by_variant: Mapping[int, int], store: Store) -> None:
+    """0 removes a line. A quantity above the stock is kept, for the cart's page to explain."""
     with transaction.atomic():
         cart = Cart.objects.select_for_update().filter(token=token).first()
         if cart:
             for line in cart.lines:
-                if line[0] == variant_id:
-                    line[1] = min(quantity, store.max_quantity)
+                if line[0] in by_variant:
+                    line[1] = min(by_variant[line[0]], store.max_quantity)
             cart.lines = [line for line in cart.lines if line[1]]
             _save(cart)
-    return cart
 
 
 def _save(cart: Cart) -> None:

@@ -14,10 +14,16 @@ from dallah.shop.store.models import Store
 
 
 @dataclass(frozen=True)
+class Problem:
+    message: str
+    allowed: int  # the quantity that could be ordered
+
+
+@dataclass(frozen=True)
 class Contents:
     token: str  # empty when there is no cart
     quote: Quote
-    problems: dict[int, str]  # by variant: why that line cannot be ordered as it is
+    problems: dict[int, Problem]  # by variant: why that line cannot be ordered as it is
     old_prices: dict[int, int]  # by variant: its price when added, if it has changed since
     withdrawn: list[int]  # variants that are no longer sold, and so are not in the quote
 
@@ -45,18 +51,21 @@ def cart_contents(token: str, store: Store) -> Contents:
     )
 
 
-def _problems(items: list[tuple[Variant, int]], store: Store) -> dict[int, str]:
+def _problems(items: list[tuple[Variant, int]], store: Store) -> dict[int, Problem]:
     """Advice only. What decides is the conditional update in the order's transaction."""
     problems = {}
     left: dict[int, int] = {}
     for variant, quantity in items:
+        available = (
+            left.get(variant.stock.pk, variant.stock.quantity) if variant.stock else quantity
+        )
+        allowed = min(quantity, available, store.max_quantity)
+        if variant.stock:
+            left[variant.stock.pk] = available - allowed
         try:
-            if variant.stock:
-                available = left.get(variant.stock.pk, variant.stock.quantity)
-                left[variant.stock.pk] = max(0, available - quantity)
-                if quantity > available:
-                    raise OutOfStock(variant, available)
+            if quantity > available:
+                raise OutOfStock(variant, available)
             check_line_quantity(variant, quantity, store)
         except (OutOfStock, QuantityLimit) as refusal:
-            problems[variant.pk] = str(refusal)
+            problems[variant.pk] = Problem(str(refusal), allowed)
     return problems

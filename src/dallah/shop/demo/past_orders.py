@@ -1,0 +1,74 @@
+"""A month of invented orders, made by the same code as real ones. No mail goes out for them."""
+
+from datetime import datetime, timedelta
+from random import Random
+
+from django.utils import timezone
+
+from dallah.shop.catalog.browse import for_sale
+from dallah.shop.catalog.models import LOW_STOCK, StockMove, Variant
+from dallah.shop.catalog.stock import move_stock
+from dallah.shop.checkout.buyer import Buyer, checked
+from dallah.shop.checkout.write_order import write_order
+from dallah.shop.orders.models import Order, OrderKey, Status
+from dallah.shop.orders.status import move_order
+from dallah.shop.payments.mark_paid import mark_paid
+from dallah.shop.pricing.quote import quote
+from dallah.shop.store.models import Store
+
+DAYS = 30
+CUSTOMERS = 70
+# Hours after an order at which it takes each step, if that time has come.
+_JOURNEY = ((Status.CONFIRMED, 14), (Status.SHIPPED, 40), (Status.DELIVERED, 90))
+
+
+def write_past_orders(store: Store) -> None:
+    random, now = Random(0), timezone.now()  # noqa: S311 (the same shop every time)
+    plentiful = list(for_sale().filter(stock__quantity__gt=LOW_STOCK).order_by("pk"))
+    appeal = [4 if variant.product.featured else 1 for variant in plentiful]
+    # Days ago, thinning out towards the past as in a growing shop.
+    ages = sorted((random.triangular(0.02, DAYS * 1.4, 0.02) for _ in range(135)), reverse=True)
+    for number, age in enumerate(age for age in ages if age < DAYS):
+        at = now - timedelta(days=age)
+        chosen = dict.fromkeys(random.choices(plentiful, appeal, k=random.choice((1, 1, 2, 2, 3))))
+        items = [(variant, random.choice((1, 1, 1, 2))) for variant in chosen]
+        cancelled = age > 1 and random.random() < 0.06
+        if not cancelled:
+            _supply(items)
+        key = OrderKey(idempotency_key=f"demo-{number}")
+        order = write_order(
+            quote(items, store, at), _buyer(random, store), key, language="ar", at=at
+        )
+        if cancelled:
+            move_order(order.id, Status.CANCELLED, actor="", at=at + timedelta(hours=3))
+        else:
+            _advance(order, now)
+
+
+def _supply(items: list[tuple[Variant, int]]) -> None:
+    """Receive what is about to sell, so that the stock ends as the catalog gives it."""
+    for variant, quantity in items:
+        if variant.stock_id:
+            move_stock({variant.stock_id: quantity}, StockMove.Reason.ADJUSTMENT, "")
+
+
+def _buyer(random: Random, store: Store) -> Buyer:
+    number = random.randint(1, CUSTOMERS)
+    typed = Buyer(
+        name=f"عميل تجريبي {number}",
+        phone=f"05000000{number:02}",
+        country_code=store.country_code,
+        city=store.country.places[max(0, number % 12 - 4)].name,
+        district="الحي التجريبي",
+        line1=f"شارع الاختبار {number}",
+    )
+    return checked(typed, store.country)
+
+
+def _advance(order: Order, now: datetime) -> None:
+    for status, hours in _JOURNEY:
+        at = order.created_at + timedelta(hours=hours)
+        if at < now:
+            move_order(order.id, status, actor="", at=at)
+            if status == Status.DELIVERED:
+                mark_paid(order.id, actor="", at=at)

@@ -1,0 +1,100 @@
+"""Stocking an empty shop from `catalog.toml`."""
+
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
+from importlib.resources import files
+from typing import Any
+
+from dallah.shop.catalog.categories import Tree, save_category
+from dallah.shop.catalog.editing import save_products
+from dallah.shop.catalog.edits import Count, ProductEdit, VariantEdit
+from dallah.shop.catalog.models import Category, Product, ProductPicture, Variant
+from dallah.shop.demo.past_orders import write_past_orders
+from dallah.shop.money import parse_amount
+from dallah.shop.orders.models import Order
+from dallah.shop.pictures.imaging import make_sizes
+from dallah.shop.pictures.jobs import store_sizes
+from dallah.shop.pictures.models import Picture
+from dallah.shop.store.editing import editing_store
+from dallah.shop.store.models import current_store
+
+_HERE = files(__package__)
+_TEXTS = ("name", "name_en", "summary", "summary_en", "description", "description_en")
+
+
+def has_data() -> bool:
+    stocked = any(model.objects.exists() for model in (Product, Category, Order))
+    return stocked or current_store().is_set_up
+
+
+def stock_demo() -> None:
+    """One transaction, so that an interrupted start leaves the shop empty, not half stocked."""
+    if has_data():
+        return
+    data = tomllib.loads(_HERE.joinpath("catalog.toml").read_text("utf-8"))
+    banner = data["store"].pop("banner")
+    names = {banner, *(name for product in data["products"] for name in product["pictures"])}
+    with ThreadPoolExecutor(4) as pool:  # Pillow lets go of the GIL
+        pictures = dict(zip(names, pool.map(_picture, names), strict=True))
+    with editing_store() as store:
+        if has_data():  # another process was quicker
+            return
+        Picture.objects.bulk_create(pictures.values())
+        for name, text in data["store"].items():
+            setattr(store, name, text)
+        store.banner = pictures[banner]
+        categories: dict[str, Category] = {}
+        for row in data["categories"]:
+            categories[row["slug"]] = Category(
+                **row | {"parent": categories.get(row.get("parent"))}
+            )
+            save_category(categories[row["slug"]])
+        edits = [_product(row, categories, pictures) for row in data["products"]]
+        _choose_covers(edits)
+        # Listings put the newest first, so the file's first product is saved last.
+        save_products(edits[::-1], actor="")
+        write_past_orders(store)
+
+
+def _picture(name: str) -> Picture:
+    content = _HERE.joinpath("pictures", name).read_bytes()
+    return Picture(digest=sha256(content).hexdigest(), sizes=store_sizes(make_sizes(content)))
+
+
+def _product(
+    row: dict[str, Any], categories: dict[str, Category], pictures: dict[str, Picture]
+) -> ProductEdit:
+    product = Product(
+        **{name: row[name] for name in _TEXTS},
+        featured=row.get("featured", False),
+        options=row.get("options", []),
+        shared_stock="shared_stock" in row,
+    )
+    return ProductEdit(
+        product,
+        [VariantEdit(_variant(each), Count(each.get("stock"))) for each in row["variants"]],
+        shared_count=Count(row.get("shared_stock")),
+        category_ids=[categories[slug].pk for slug in row["categories"]],
+        gallery=[ProductPicture(picture=pictures[name]) for name in row["pictures"]],
+    )
+
+
+def _variant(row: dict[str, Any]) -> Variant:
+    return Variant(
+        sku=row["sku"],
+        choices=row.get("choices", []),
+        price=parse_amount(row["price"], "SAR"),
+        compare_at=parse_amount(row["compare_at"], "SAR") if "compare_at" in row else None,
+        grams=row["grams"],
+    )
+
+
+def _choose_covers(edits: list[ProductEdit]) -> None:
+    """A category shows its first product."""
+    tree = Tree()
+    for edit in edits:
+        for category in tree.trail(edit.category_ids[0] if edit.category_ids else None):
+            if category.picture is None and edit.gallery:
+                category.picture = edit.gallery[0].picture
+                category.save(update_fields=["picture"])

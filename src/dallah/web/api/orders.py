@@ -1,0 +1,80 @@
+from typing import Annotated, Literal
+
+from django.http import HttpRequest
+from ninja import Header, Router, Status
+from pydantic import Field
+
+from dallah.shop.catalog.quantities import MAX_LINES
+from dallah.shop.checkout.buyer import Buyer
+from dallah.shop.checkout.place_order import OrderRequest, place_order
+from dallah.shop.money import parse_amount
+from dallah.shop.store.models import current_store
+from dallah.web.api.order_shapes import OrderOut, order_out
+from dallah.web.api.schemas import Amount, Body, problems
+from dallah.web.limits import CHECKOUTS, client_of
+
+router = Router(tags=["orders"])
+
+
+class LineIn(Body):
+    sku: Annotated[str, Field(min_length=1, max_length=100)]
+    quantity: Annotated[int, Field(ge=1, le=10_000)]
+
+
+class CustomerIn(Body):
+    name: str
+    phone: str
+    email: str | None = None
+
+
+class AddressIn(Body):
+    country: str
+    city: str
+    line1: str
+    district: str = ""
+    short_address: str = ""
+
+
+class OrderIn(Body):
+    lines: Annotated[list[LineIn], Field(min_length=1, max_length=MAX_LINES)]
+    payment: Literal["cod"]
+    customer: CustomerIn
+    address: AddressIn
+    note: str = ""
+    language: Literal["ar", "en"] = "ar"
+    expected_total: Amount | None = None
+
+
+@router.post("", response={201: OrderOut}, openapi_extra=problems(409, 413, 422, 429))
+def create_order(
+    request: HttpRequest,
+    body: OrderIn,
+    key: Annotated[str, Header(alias="Idempotency-Key", min_length=1, max_length=255)],
+) -> Status[OrderOut]:
+    """Place an order. Repeating the key with the same body returns the same order."""
+    CHECKOUTS.hit(client_of(request))
+    expected_total = None
+    if body.expected_total is not None:
+        currency = current_store().currency
+        expected_total = parse_amount(body.expected_total, currency, field="expected_total")
+    buyer = Buyer(
+        name=body.customer.name,
+        phone=body.customer.phone,
+        email=body.customer.email or "",
+        country_code=body.address.country,
+        note=body.note,
+        **body.address.model_dump(exclude={"country"}),
+    )
+    order = place_order(
+        OrderRequest(
+            key=f"api:{key}",
+            lines=[(line.sku, line.quantity) for line in body.lines],
+            buyer=buyer,
+            language=body.language,
+            client=client_of(request),
+            # Without defaults, so that a field added later leaves old keys' digests as they are.
+            content=repr(body.model_dump(exclude_defaults=True)),
+            expected_total=expected_total,
+        )
+    )
+    return Status(201, order_out(order))

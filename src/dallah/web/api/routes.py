@@ -1,0 +1,61 @@
+"""The API's routes, and how its failures are worded."""
+
+from django.core.exceptions import ObjectDoesNotExist
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, AuthorizationError, HttpError, ValidationError
+
+from dallah.shop.refusal import BadInput, Refusal
+from dallah.web.api import orders, products, staff_orders, staff_variants
+from dallah.web.api.refusals import refusal_problem
+from dallah.web.problems import problem
+
+api = NinjaAPI(
+    title="Dallah",
+    version="1",
+    description="Amounts are decimal strings. Errors are application/problem+json with a `code`.",
+    docs_url=None,  # an interactive page would need scripts that the CSP forbids
+    urls_namespace="api",
+)
+api.add_router("/products", products.router)
+api.add_router("/orders", orders.router)
+api.add_router("/staff/variants", staff_variants.router)
+api.add_router("/staff/orders", staff_orders.router)
+
+
+@api.exception_handler(Refusal)
+def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    return refusal_problem(refusal)
+
+
+@api.exception_handler(ValidationError)
+def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    errors = [
+        # A body's location starts with "body" and the handler's name for it.
+        {
+            "field": ".".join(map(str, each["loc"][2 if each["loc"][0] == "body" else 1 :])),
+            "message": each["msg"],
+        }
+        for each in error.errors[:20]
+    ]
+    detail = "; ".join(f"{each['field'] or 'body'}: {each['message']}" for each in errors)
+    return problem(422, BadInput.code, detail, errors=errors)
+
+
+@api.exception_handler(HttpError)
+def _http_error(request: HttpRequest, error: HttpError) -> HttpResponse:
+    if isinstance(error, AuthenticationError):
+        detail = _("Send a valid token as “Authorization: Bearer TOKEN”.")
+        response = problem(401, "unauthorized", detail)
+        response["WWW-Authenticate"] = "Bearer"
+        return response
+    if isinstance(error, AuthorizationError):
+        return problem(403, "forbidden", _("This token's role may not do that."))
+    return problem(422, "invalid_json", _("The body is not valid JSON in UTF-8."))
+
+
+@api.exception_handler(Http404)
+@api.exception_handler(ObjectDoesNotExist)
+def _missing(request: HttpRequest, error: Exception) -> HttpResponse:
+    return problem(404, "not_found", _("Nothing is at this address."))

@@ -1,0 +1,28 @@
+"""Shapes that several routes share."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from dallah.web.problems import PROBLEM_JSON
+
+Amount = Annotated[str, Field(description="A decimal string.", examples=["120.00"])]
+Limit = Annotated[int, Field(ge=1, le=100)]
+
+
+class Body(BaseModel):
+    """A misspelt field is refused, not ignored, and `"2"` or `true` is no number."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+def problems(*statuses: int) -> dict[str, Any]:
+    """OpenAPI for a route's errors."""
+    texts = {name: {"type": "string"} for name in ("code", "title", "detail")}
+    schema = {
+        "type": "object",
+        "required": ["status", *texts],
+        "properties": {"status": {"type": "integer"}, **texts},
+    }
+    reply = {"description": "A problem", "content": {PROBLEM_JSON: {"schema": schema}}}
+    return {"responses": dict.fromkeys(statuses, reply)}

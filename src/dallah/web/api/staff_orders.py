@@ -1,0 +1,55 @@
+from uuid import UUID
+
+from django.http import HttpRequest
+from ninja import Query, Router
+from pydantic import BaseModel
+
+from dallah.shop.accounts.roles import Right
+from dallah.shop.orders.models import Order, Status
+from dallah.shop.payments.mark_paid import mark_paid
+from dallah.web.api.access import StaffToken, actor_of
+from dallah.web.api.order_shapes import OrderOut, order_out
+from dallah.web.api.schemas import Limit, problems
+
+router = Router(tags=["staff"], auth=StaffToken(Right.HANDLE_ORDERS))
+
+
+class OrderPage(BaseModel):
+    items: list[OrderOut]
+    next: str | None
+
+
+@router.get("", response=OrderPage, openapi_extra=problems(401, 403, 422))
+def list_orders(
+    request: HttpRequest,
+    limit: Query[Limit] = 20,
+    cursor: UUID | None = None,
+    status: Status | None = None,
+) -> OrderPage:
+    """Orders, newest first."""
+    orders = Order.objects.order_by("-pk").prefetch_related("lines")
+    if cursor:
+        orders = orders.filter(pk__lt=cursor)
+    if status:
+        orders = orders.filter(status=status)
+    found = list(orders[: limit + 1])
+    return OrderPage(
+        items=[order_out(order) for order in found[:limit]],
+        next=str(found[limit - 1].id) if len(found) > limit else None,
+    )
+
+
+@router.get("/{uuid:order_id}", response=OrderOut, openapi_extra=problems(401, 403, 404))
+def get_order(request: HttpRequest, order_id: UUID) -> OrderOut:
+    return order_out(Order.objects.get(pk=order_id))
+
+
+@router.post(
+    "/{uuid:order_id}/mark-paid",
+    response=OrderOut,
+    auth=StaffToken(Right.RECORD_PAYMENTS),
+    openapi_extra=problems(401, 403, 404, 409),
+)
+def mark_order_paid(request: HttpRequest, order_id: UUID) -> OrderOut:
+    """Record that what was due has been received. Repeating it changes nothing."""
+    return order_out(mark_paid(order_id, actor=actor_of(request)))

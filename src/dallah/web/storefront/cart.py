@@ -1,0 +1,71 @@
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
+
+from dallah.shop.cart.changes import add_to_cart, set_quantities
+from dallah.shop.cart.contents import Contents, cart_contents
+from dallah.shop.catalog.browse import for_sale, galleries, published
+from dallah.shop.paths import local
+from dallah.shop.pictures.models import Picture
+from dallah.shop.refusal import BadInput, Conflict, Refusal
+from dallah.web.limits import CART_CHANGES, client_of
+from dallah.web.storefront.cart_cookie import cart_token, forget_cart, keep_cart
+from dallah.web.storefront.forms import same_origin, see_other, whole_number
+from dallah.web.storefront.frame import Frame
+from dallah.web.storefront.product import Refused, render_product
+
+
+@same_origin
+@require_http_methods(["GET", "HEAD", "POST"])
+def cart_page(request: HttpRequest) -> HttpResponse:
+    frame, token = Frame(request), cart_token(request)
+    if request.method == "POST":
+        CART_CHANGES.hit(client_of(request))
+        variant_id, quantity = (whole_number(request.POST.get(n)) for n in ("variant", "quantity"))
+        if variant_id is not None and quantity is not None:
+            set_quantities(token, {variant_id: quantity}, frame.store)
+        return see_other(local("/cart"))
+    contents = cart_contents(token, frame.store)
+    if contents.withdrawn:  # the page says so, once
+        set_quantities(token, dict.fromkeys(contents.withdrawn, 0), frame.store)
+    response = frame.render("cart.html", contents=contents, pictures=line_pictures(contents))
+    if contents.token:
+        return keep_cart(response, token, contents.count)
+    return forget_cart(response) if token else response
+
+
+@same_origin
+@require_http_methods(["GET", "POST"])
+def add(request: HttpRequest) -> HttpResponse:
+    if request.method == "GET":  # a refused attempt's address, opened again
+        return see_other(local("/cart"))
+    CART_CHANGES.hit(client_of(request))
+    frame, product_id = Frame(request), whole_number(request.POST.get("product")) or 0
+    choices = [request.POST[name] for n in range(3) if (name := f"option{n}") in request.POST]
+    typed = request.POST.get("quantity", "1")
+    variants = for_sale().filter(product_id=product_id)
+    try:
+        variant = next((each for each in variants if each.choices == choices), None)
+        if variant is None:
+            raise BadInput(_("This combination is not available. Choose another."))
+        if not (quantity := whole_number(typed)):
+            raise BadInput(_("Enter a quantity of 1 or more."))
+        cart = add_to_cart(cart_token(request), variant, quantity, frame.store)
+    except Refusal as refusal:
+        product = published().filter(pk=product_id).first()
+        if product is None:
+            raise Http404 from None
+        status = 409 if isinstance(refusal, Conflict) else 422
+        return render_product(frame, product, Refused(str(refusal), status, choices, typed[:16]))
+    return keep_cart(see_other(local("/cart")), cart.token, cart.count)
+
+
+def line_pictures(contents: Contents) -> dict[int, Picture | None]:
+    """For each variant, its own picture or else its product's first."""
+    variants = [line.item for line in contents.quote.lines]
+    by_product = galleries([variant.product_id for variant in variants])
+    found = {}
+    for variant in variants:
+        ready = {e.picture_id: e.picture for e in by_product[variant.product_id] if e.picture.ready}
+        found[variant.pk] = ready.get(variant.picture_id or 0) or next(iter(ready.values()), None)
+    return found

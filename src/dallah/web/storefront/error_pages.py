@@ -1,0 +1,21 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import is_valid_path
+from django.utils.encoding import escape_uri_path
+from django.utils.translation import get_language
+
+from dallah.web.storefront.frame import Frame, moved
+
+
+def not_found_page(request: HttpRequest) -> HttpResponse:
+    path = request.path_info
+    other = path.removesuffix("/") if path.endswith("/") else f"{path}/"
+    if request.method == "GET" and not is_valid_path(path) and is_valid_path(other):
+        return moved(request, escape_uri_path(other))
+    return Frame(request).render("not_found.html", status=404, here="/")
+
+
+def error_page(status: int, title: str, advice: str) -> HttpResponse:
+    """Reads no database, which may be what has failed."""
+    context = {"title": title, "advice": advice, "language": get_language()}
+    return render(None, "storefront/error.html", context, status=status, using="jinja2")

@@ -1,0 +1,58 @@
+"""What every storefront page is rendered inside."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.shortcuts import render
+from django.utils.encoding import escape_uri_path
+from django.utils.translation import get_language
+
+from dallah.infra.pagecache.layer import FULL_QUERY
+from dallah.infra.pagecache.marking import cacheable
+from dallah.infra.settings import settings
+from dallah.shop.catalog.browse import Showing, next_price_change, page_keys
+from dallah.shop.catalog.categories import Tree
+from dallah.shop.store.models import Store, current_store
+
+
+class Frame:
+    def __init__(self, request: HttpRequest) -> None:
+        self.request = request
+
+    @cached_property
+    def store(self) -> Store:
+        return current_store()
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree()
+
+    def render(
+        self, template: str, *, status: int = 200, here: str = "", **context: object
+    ) -> HttpResponse:
+        """`here` is the page's own address without its language, if not the one asked for."""
+        path = escape_uri_path(self.request.path_info)
+        context |= {
+            "store": self.store,
+            "tree": self.tree,
+            "language": get_language(),
+            "origin": origin_of(self.request),
+            "here": here or (path[3:] if get_language() == "en" else path),
+        }
+        return render(None, f"storefront/{template}", context, status=status, using="jinja2")
+
+
+def public(response: HttpResponse, shown: Sequence[Showing], keys: Iterable[str]) -> HttpResponse:
+    """Cache a page until one of `keys` or of its products changes, or a sale starts or ends."""
+    return cacheable(response, [*keys, *page_keys(shown)], next_price_change(shown))
+
+
+def origin_of(request: HttpRequest) -> str:
+    return settings().public_url or f"{request.scheme}://{request.get_host()}"
+
+
+def moved(request: HttpRequest, path: str) -> HttpResponse:
+    """Redirect for good, keeping the query, by which advertisers recognise their visitors."""
+    query = request.META.get(FULL_QUERY, request.META.get("QUERY_STRING", ""))
+    return HttpResponsePermanentRedirect(f"{path}?{query}" if query else path)

@@ -1,0 +1,6 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<sitemapindex xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">
+{% for name in entries %}
+<sitemap><loc>{{ origin }}/sitemaps/{{ name }}.xml</loc></sitemap>
+{% endfor %}
+</sitemapindex>

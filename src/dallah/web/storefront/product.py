@@ -1,0 +1,91 @@
+from dataclasses import dataclass
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.text import Truncator
+from django.views.decorators.http import require_safe
+
+from dallah.shop.catalog.browse import Showing, published, related_to, show
+from dallah.shop.catalog.descriptions import plain_text
+from dallah.shop.catalog.models import Availability, Membership, Product
+from dallah.shop.catalog.page_keys import ASSORTMENT
+from dallah.shop.catalog.slugs import moved_to
+from dallah.shop.money import format_money
+from dallah.shop.paths import product_path
+from dallah.shop.text import localized
+from dallah.web.storefront.forms import whole_number
+from dallah.web.storefront.frame import Frame, moved, origin_of, public
+from dallah.web.storefront.structured_data import product_data
+
+
+@dataclass(frozen=True)
+class Refused:
+    """An attempt to add to the cart, to show again with the reason."""
+
+    message: str
+    status: int
+    choices: list[str]
+    quantity: str
+
+
+@require_safe
+def product_page(request: HttpRequest, slug: str) -> HttpResponse:
+    if product := published().filter(slug=slug).first():
+        return render_product(Frame(request), product)
+    if (product := moved_to(Product, slug)) and product.is_published:
+        return moved(request, product.path)
+    raise Http404
+
+
+def render_product(frame: Frame, product: Product, refused: Refused | None = None) -> HttpResponse:
+    homes = Membership.objects.filter(product=product).values_list("category_id", flat=True)
+    trail = max((frame.tree.trail(pk) for pk in sorted(homes)), key=len, default=[])
+    # The wider family, so that a product alone in its category still has neighbours.
+    family = frame.tree.family_ids(trail[-2:][0]) if trail else []
+    shown = show([product, *related_to(product, family, limit=4)])
+    if not shown or shown[0].product is not product:
+        raise Http404
+    showing = shown[0]
+
+    wanted = whole_number(frame.request.GET.get("variant"))
+    variant, offer = next(
+        (
+            (variant, offer)
+            for variant, offer in showing.offers
+            if variant.pk == wanted or (refused and variant.choices == refused.choices)
+        ),
+        showing.lead,
+    )
+    description = localized(product.description, product.description_en)
+    blurb = plain_text(description) or localized(product.summary, product.summary_en)
+    response = frame.render(
+        "product.html",
+        status=refused.status if refused else 200,
+        here=product_path(product.slug, "ar"),
+        showing=showing,
+        product=product,
+        variant=variant,
+        offer=offer,
+        refused=refused,
+        trail=trail,
+        description=description,
+        blurb=Truncator(blurb).chars(160),
+        variants=_for_script(showing, frame.store.currency),
+        data=product_data(showing, trail, blurb, frame.store, origin_of(frame.request)),
+        related=shown[1:],
+    )
+    return response if refused else public(response, shown, [ASSORTMENT])
+
+
+def _for_script(showing: Showing, currency: str) -> list[dict[str, object]]:
+    return [
+        {
+            "choices": variant.choices,
+            "sku": variant.sku,
+            "price": format_money(offer.price, currency),
+            "was": format_money(offer.was, currency) if offer.was else "",
+            "stock": variant.availability.value,
+            "stockText": str(Availability(variant.availability).label),
+            "picture": variant.picture_id,
+        }
+        for variant, offer in showing.offers
+    ]

@@ -1,0 +1,55 @@
+"""What crawlers read. Products are split by ranges of ids, so every file stays small."""
+
+from django.db.models import F
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from dallah.infra.pagecache.marking import cacheable
+from dallah.shop.catalog.browse import published
+from dallah.shop.catalog.models import Category
+from dallah.shop.catalog.page_keys import LISTINGS
+from dallah.shop.paths import category_path, product_path
+from dallah.web.storefront.frame import origin_of
+
+IDS_PER_FILE = 1000
+_PRIVATE = ("/cart", "/checkout", "/orders/", "/search")
+
+
+@require_safe
+def robots(request: HttpRequest) -> HttpResponse:
+    closed = ["/admin/", "/api/", *_PRIVATE, *(f"/en{path}" for path in _PRIVATE)]
+    lines = ["User-agent: *", *(f"Disallow: {path}" for path in closed)]
+    lines.append(f"Sitemap: {origin_of(request)}/sitemap.xml\n")
+    return cacheable(HttpResponse("\n".join(lines), content_type="text/plain; charset=utf-8"), [])
+
+
+@require_safe
+def index(request: HttpRequest) -> HttpResponse:
+    files = published().annotate(file=F("pk") / IDS_PER_FILE).order_by("file")
+    numbers = files.values_list("file", flat=True).distinct()
+    return _xml(request, "sitemap_index.xml", ["pages", *(f"products-{n}" for n in numbers)])
+
+
+@require_safe
+def pages(request: HttpRequest) -> HttpResponse:
+    slugs = Category.objects.order_by("pk").values_list("slug", flat=True)
+    paths = ["/", "/products", *(category_path(slug, "ar") for slug in slugs)]
+    return _xml(request, "sitemap.xml", [(path, None) for path in paths])
+
+
+@require_safe
+def products(request: HttpRequest, number: int) -> HttpResponse:
+    first = number * IDS_PER_FILE
+    rows = published().filter(pk__gte=first, pk__lt=first + IDS_PER_FILE).order_by("pk")
+    found = [(product_path(slug, "ar"), at) for slug, at in rows.values_list("slug", "updated_at")]
+    if not found:
+        raise Http404
+    return _xml(request, "sitemap.xml", found)
+
+
+def _xml(request: HttpRequest, template: str, entries: object) -> HttpResponse:
+    context = {"origin": origin_of(request), "entries": entries}
+    kind = "application/xml; charset=utf-8"
+    response = render(None, f"storefront/{template}", context, kind, using="jinja2")
+    return cacheable(response, [LISTINGS])

@@ -1,0 +1,81 @@
+// Small comforts. Everything can be bought without this file.
+"use strict";
+
+const find = (selector) => document.querySelector(selector);
+
+// Cached pages are the same for everyone, so the cart's count comes from a cookie.
+function showCartCount() {
+  const count = Number(document.cookie.match(/(?:^|; )cart_count=(\d+)/)?.[1] ?? 0);
+  const badge = find("[data-cart-count]");
+  badge.textContent = count;
+  badge.hidden = !count;
+}
+
+function showPicture(slide) {
+  const slides = slide.parentElement;
+  slides.scrollBy({ left: slide.getBoundingClientRect().x - slides.getBoundingClientRect().x });
+}
+
+function followGallery() {
+  for (const thumb of document.querySelectorAll(".thumbs a")) {
+    thumb.addEventListener("click", (event) => {
+      event.preventDefault();
+      showPicture(find(thumb.hash));
+    });
+  }
+}
+
+function followChoices(form, variants) {
+  const radios = [...form.querySelectorAll("[type=radio]")];
+  const variantOf = (choices) => variants.find((v) => v.choices.every((c, i) => c === choices[i]));
+  const update = () => {
+    const chosen = radios.filter((radio) => radio.checked).map((radio) => radio.value);
+    const variant = variantOf(chosen);
+    const stock = find("[data-stock]");
+    find("[data-price]").textContent = variant?.price ?? "";
+    find("[data-was]").textContent = variant?.was ?? "";
+    find("[data-sku]").textContent = variant?.sku ?? "";
+    stock.dataset.stock = variant?.stock ?? "out";
+    stock.textContent = variant?.stockText ?? form.dataset.unavailable;
+    find("[data-add]").disabled = stock.dataset.stock === "out";
+    for (const radio of radios) {
+      const place = Number(radio.name.at(-1));
+      const other = variantOf(chosen.map((value, i) => (i === place ? radio.value : value)));
+      radio.parentElement.classList.toggle("gone", !other || other.stock === "out");
+    }
+    const slide = document.getElementById(`picture-${variant?.picture}`);
+    if (slide) showPicture(slide);
+  };
+  form.addEventListener("change", (event) => event.target.type === "radio" && update());
+  addEventListener("pageshow", update); // the browser may have restored earlier choices
+  update();
+}
+
+function addStepper(input) {
+  const stepper = Object.assign(document.createElement("span"), { className: "stepper" });
+  const button = (textContent, ariaLabel, step) =>
+    Object.assign(document.createElement("button"), {
+      type: "button",
+      textContent,
+      ariaLabel,
+      onclick() {
+        const digits = input.value.replace(/[٠-٩۰-۹]/g, (digit) => digit.charCodeAt(0) % 16);
+        input.value = Math.min(Math.max((Number(digits) || 0) + step, 1), input.dataset.max);
+      },
+    });
+  input.replaceWith(stepper);
+  stepper.append(button("−", input.dataset.fewer, -1), input, button("+", input.dataset.more, 1));
+}
+
+// Only a sign that the order is on its way: sending it twice is harmless.
+function showSending(form) {
+  form.addEventListener("submit", (event) => event.submitter?.setAttribute("aria-busy", "true"));
+  addEventListener("pageshow", () => form.querySelector("[aria-busy]")?.removeAttribute("aria-busy"));
+}
+
+addEventListener("pageshow", showCartCount);
+showCartCount();
+followGallery();
+if (find("#variants")) followChoices(find("[data-buy]"), JSON.parse(find("#variants").textContent));
+document.querySelectorAll("input[data-max]").forEach(addStepper);
+document.querySelectorAll("[data-once]").forEach(showSending);

@@ -1,0 +1,24 @@
+from django.urls import include, path
+
+from dallah.web.storefront import cart, checkout, home, listing, order, product, sitemap
+
+_pages = [
+    path("", home.home),
+    path("products", listing.all_products),
+    path("products/<str:slug>", product.product_page),
+    path("categories/<str:slug>", listing.category_page),
+    path("search", listing.search_page),
+    path("cart", cart.cart_page),
+    path("cart/add", cart.add),
+    path("checkout", checkout.checkout_page),
+    path("orders/<uuid:order_id>/<str:secret>", order.order_page),
+]
+
+urlpatterns = [
+    *_pages,
+    path("en/", include(_pages)),
+    path("robots.txt", sitemap.robots),
+    path("sitemap.xml", sitemap.index),
+    path("sitemaps/pages.xml", sitemap.pages),
+    path("sitemaps/products-<int:number>.xml", sitemap.products),
+]
