@@ -103,6 +103,7 @@ LOGIN_REDIRECT_URL = "/admin/"
 CSRF_TRUSTED_ORIGINS = [settings().public_url] if settings().public_url else []
 CSRF_COOKIE_PATH = "/admin/"
 CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "dallah.web.backoffice.errors.csrf_failure"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 6000  # a product's form with its most variants
 DATA_UPLOAD_MAX_NUMBER_FILES = 30

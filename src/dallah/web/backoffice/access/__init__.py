@@ -1,0 +1,1 @@
+"""Getting in: the first owner, signing in and out, passwords and the language."""

@@ -1,0 +1,17 @@
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.accounts.roles import Right
+from dallah.web.backoffice.area import Area, MenuEntry, Page
+from dallah.web.backoffice.categories import views
+
+_ONE = "categories/<int:category_id>/"
+
+AREA = Area(
+    pages=[
+        Page("categories/", views.category_list, "categories", Right.SEE_CATALOG),
+        Page("categories/add/", views.edit, "category_add", Right.EDIT_CATALOG),
+        Page(_ONE, views.edit, "category", Right.EDIT_CATALOG),
+        Page(f"{_ONE}delete/", views.delete, "category_delete", Right.EDIT_CATALOG),
+    ],
+    menu=MenuEntry(_("Categories"), icon="M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z"),
+)

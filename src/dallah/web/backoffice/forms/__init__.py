@@ -1,0 +1,1 @@
+"""What every form of the back office is made of."""

@@ -1,0 +1,69 @@
+"""The form that all others extend."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+from django import forms
+from django.http import HttpRequest, QueryDict
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.refusal import Conflict, Refusal
+from dallah.shop.store.models import Store
+from dallah.web.backoffice.forms.fields import MoneyField
+from dallah.web.backoffice.forms.pictures import PictureField
+
+# Django's own wording is vaguer, and some of it has no Arabic.
+_MESSAGES = {
+    "required": _("Fill in this field."),
+    "max_length": _("Shorten this to %(limit_value)s characters."),
+    "null_characters_not_allowed": _("This text has a hidden character. Type it again."),
+    "invalid_choice": _("Choose from the list."),
+}
+
+
+class Form(forms.Form):
+    """In a template, `{{ form.NAME.as_field_group }}` is a field with label, help and errors."""
+
+    FIELD_TEMPLATE = "backoffice/parts/field.html"
+
+    def __init__(self, store: Store, data: QueryDict | None = None, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.store = store
+        for name, field in self.fields.items():
+            field.template_name = self.FIELD_TEMPLATE
+            field.error_messages = {**field.error_messages, **_MESSAGES}
+            if name.endswith("_en"):
+                field.widget.attrs |= {"dir": "ltr", "lang": "en"}
+            if isinstance(field, MoneyField):
+                field.currency = store.currency
+
+    def full_clean(self) -> None:
+        for name, field in self.fields.items():
+            if self.is_bound and isinstance(field, PictureField):
+                field.take_upload(self, self.add_prefix(name))
+        super().full_clean()
+
+    def set_choices(self, name: str, choices: Sequence[tuple[object, object]]) -> None:
+        cast(forms.ChoiceField, self.fields[name]).choices = choices
+
+    def check_currency(self, held: Store) -> None:
+        """Amounts were read in the currency of the request's start; it must still be the shop's."""
+        if held.currency != self.store.currency:
+            raise Conflict(
+                str(_("The currency has just changed. Check the amounts and save again."))
+            )
+
+    def refuse(self, refusal: Refusal) -> None:
+        """Show a use case's refusal beside the field that it names, or else above the form."""
+        self.add_error(refusal.field if refusal.field in self.fields else None, str(refusal))
+
+
+def submitted(request: HttpRequest) -> dict[str, Any]:
+    """What binds a form on a POST, even an empty one: `MyForm(store, **submitted(request))`."""
+    return {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
+
+
+def form_page(request: HttpRequest, template: str, form: Form, **more: object) -> TemplateResponse:
+    context = {"form": form, **more}
+    return TemplateResponse(request, template, context, status=422 if form.errors else 200)

@@ -1,0 +1,1 @@
+"""Finding orders and moving them along."""

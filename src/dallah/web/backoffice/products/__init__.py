@@ -1,0 +1,1 @@
+"""Listing, adding, editing and deleting products."""

@@ -1,0 +1,99 @@
+"""A product's pictures: those it has, and those just uploaded."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.catalog.edits import MAX_PICTURES
+from dallah.shop.catalog.models import Product, ProductPicture
+from dallah.shop.pictures.models import Picture
+from dallah.shop.refusal import BadInput
+from dallah.shop.store.models import Store
+from dallah.web.backoffice.forms.base import Form
+from dallah.web.backoffice.forms.fields import column_field
+from dallah.web.backoffice.forms.pictures import store_upload, stored_picture
+from dallah.web.backoffice.products.rows import row_prefixes
+
+MOST_ROWS = 2 * MAX_PICTURES  # a full gallery may be replaced at once
+
+
+class ShownForm(Form):
+    id = forms.CharField(widget=forms.HiddenInput)
+    position = forms.TypedChoiceField(label=_("Position"), coerce=int)
+    alt = column_field(ProductPicture, "alt", label=_("What the picture shows"))
+    remove = forms.BooleanField(label=_("Remove the picture"), required=False)
+
+    @cached_property
+    def picture(self) -> Picture | None:
+        return stored_picture(self["id"].value())
+
+
+class Gallery:
+    def __init__(
+        self,
+        store: Store,
+        product: Product,
+        data: QueryDict | None,
+        uploads: Sequence[UploadedFile],
+    ) -> None:
+        """Stores `uploads`, and adds their rows to `data`."""
+        self.refusals: list[str] = []
+        if data is None:
+            stored = product.gallery.order_by("position") if product.pk else ()
+            self.rows = [
+                ShownForm(
+                    store,
+                    prefix=f"picture-{number}",
+                    initial={"id": shown.picture_id, "alt": shown.alt, "position": number + 1},
+                )
+                for number, shown in enumerate(stored)
+            ]
+        else:
+            for upload in uploads:
+                try:
+                    _add_row(data, upload)
+                except BadInput as refusal:
+                    self.refusals.append(str(refusal))
+            self.rows = [ShownForm(store, data, prefix=prefix) for prefix in _prefixes(data)]
+        for row in self.rows:
+            row.set_choices("position", [(n, n) for n in range(1, len(self.rows) + 1)])
+
+    def choices(self) -> list[tuple[int, str]]:
+        return [
+            (row.picture.pk, _("Picture %(number)s") % {"number": number})
+            for number, row in enumerate(self.rows, start=1)
+            if row.picture
+        ]
+
+    def kept(self) -> list[ProductPicture]:
+        """In their new order. Of two that ask for one position, the one that moved gets it."""
+        asked = sorted(
+            (row.cleaned_data["position"], -index, row) for index, row in enumerate(self.rows)
+        )
+        return [
+            ProductPicture(picture=row.picture, alt=row.cleaned_data["alt"])
+            for _position, _index, row in asked
+            if row.picture and not row.cleaned_data["remove"]
+        ]
+
+    def dropped(self) -> set[int]:
+        shown = {row.picture.pk for row in self.rows if row.picture}
+        return shown - {each.picture_id for each in self.kept()}
+
+
+def _prefixes(data: QueryDict) -> list[str]:
+    return row_prefixes(data, "picture", MOST_ROWS)
+
+
+def _add_row(data: QueryDict, upload: UploadedFile) -> None:
+    rows = _prefixes(data)
+    kept = [data[f"{row}-id"] for row in rows if not data.get(f"{row}-remove")]
+    if len(kept) >= MAX_PICTURES or len(rows) >= MOST_ROWS:
+        raise BadInput(_("A product can have %(most)s pictures at most.") % {"most": MAX_PICTURES})
+    if (picture_id := str(store_upload(upload).pk)) not in kept:
+        data[f"picture-{len(rows)}-id"] = picture_id
+        data[f"picture-{len(rows)}-position"] = str(len(rows) + 1)

@@ -1,0 +1,91 @@
+"""The list of products, in a fixed number of queries."""
+
+from typing import NamedTuple
+
+from django.db.models import Prefetch, Q
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from dallah.shop.catalog.categories import Tree
+from dallah.shop.catalog.models import (
+    LOW_STOCK,
+    Availability,
+    Membership,
+    Product,
+    ProductPicture,
+    Variant,
+)
+from dallah.shop.catalog.offer import offer_for
+from dallah.shop.pictures.models import Picture
+from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.forms.categories import category_choices
+from dallah.web.backoffice.listing import has_words, page_of, search_of, tabs_of
+from dallah.web.backoffice.products.stock import total_stock
+
+
+class Row(NamedTuple):
+    product: Product
+    picture: Picture | None
+    variants: list[Variant]
+    price: int  # the lowest
+    price_varies: bool
+    stock: int | None
+    availability: Availability
+
+
+def product_list(request: StaffRequest) -> TemplateResponse:
+    labels = {"": _("All"), **dict(Product.Status.choices), "low": _("Low stock")}
+    tab, tabs = tabs_of(request, labels)
+    search, tree = search_of(request), Tree()
+    asked = request.GET.get("category")
+    category = next((each for each in tree.walk() if str(each.pk) == asked), None)
+    products = Product.objects.filter(_in_tab(tab), _matching(search)).order_by("-pk")
+    if category:
+        members = Membership.objects.filter(category_id__in=tree.family_ids(category))
+        products = products.filter(pk__in=members.values("product_id"))
+    page = page_of(
+        request,
+        products.defer("description", "description_en").prefetch_related(
+            Prefetch("variants", Variant.objects.select_related("stock")),
+            Prefetch(
+                "gallery", ProductPicture.objects.filter(position=0).select_related("picture")
+            ),
+        ),
+    )
+    context = {
+        "page": page,
+        "rows": [_row(product) for product in page],
+        "tabs": tabs,
+        "tab": tab,
+        "search": search,
+        "category": category,
+        "categories": category_choices(tree),
+    }
+    return TemplateResponse(request, "backoffice/products/list.html", context)
+
+
+def _in_tab(tab: str) -> Q:
+    if tab == "low":
+        low = Variant.objects.filter(stock__quantity__lte=LOW_STOCK)
+        return Q(status=Product.Status.PUBLISHED, pk__in=low.values("product_id"))
+    return Q(status=tab) if tab else Q()
+
+
+def _matching(search: str) -> Q:
+    """Not the storefront's index, which has no drafts."""
+    if not search:
+        return Q()
+    coded = Variant.objects.filter(Q(sku__icontains=search) | Q(barcode=search))
+    named = has_words("name", search) | has_words("name_en", search)
+    return named | Q(pk__in=coded.values("product_id"))
+
+
+def _row(product: Product) -> Row:
+    variants, now = list(product.variants.all()), timezone.now()
+    prices = {offer_for(variant, now).price for variant in variants}
+    picture = next((shown.picture for shown in product.gallery.all()), None)
+    stock = total_stock(variants)
+    return Row(
+        product, picture, variants, min(prices), len(prices) > 1, stock, Availability.of(stock)
+    )

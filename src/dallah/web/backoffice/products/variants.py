@@ -1,0 +1,117 @@
+"""One variant's row. A product without options has just one, shown as its price and stock."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.catalog.edits import MAX_GRAMS, VariantEdit
+from dallah.shop.catalog.models import Option, Variant
+from dallah.shop.store.models import Store
+from dallah.shop.text import localized
+from dallah.web.backoffice.forms.base import Form
+from dallah.web.backoffice.forms.fields import MomentField, MoneyField, QuantityField, column_field
+from dallah.web.backoffice.products.stock import count_of
+
+_COLUMNS = ("price", "compare_at", "sale_price", "sale_starts", "sale_ends", "sku", "barcode")
+_CODE = forms.TextInput({"dir": "ltr", "autocapitalize": "none", "autocomplete": "off"})
+
+
+class VariantForm(Form):
+    id = QuantityField(required=False, most=2**63 - 1, widget=forms.HiddenInput)
+    seen = QuantityField(required=False, widget=forms.HiddenInput)  # the stock that was shown
+    price = MoneyField(label=_("Price"))
+    stock = QuantityField(
+        label=_("Stock"), required=False, help_text=_("Leave it empty not to count it.")
+    )
+    compare_at = MoneyField(
+        label=_("Price before"), required=False, help_text=_("Shown struck through.")
+    )
+    sale_price = MoneyField(
+        label=_("Sale price"), required=False, help_text=_("Applies between the two dates.")
+    )
+    sale_starts = MomentField(label=_("Sale starts"), required=False)
+    sale_ends = MomentField(label=_("Sale ends"), required=False)
+    sku = column_field(Variant, "sku", widget=_CODE, help_text=_("Made for you if left empty."))
+    barcode = column_field(Variant, "barcode", widget=_CODE)
+    grams = QuantityField(label=_("Weight in grams"), required=False, most=MAX_GRAMS)
+    picture = forms.TypedChoiceField(
+        label=_("Picture"), required=False, coerce=int, empty_value=None
+    )
+    remove = forms.BooleanField(label=_("Remove this variant"), required=False)
+
+    def __init__(
+        self,
+        store: Store,
+        data: QueryDict | None,
+        options: Mapping[int, Option],
+        pictures: Sequence[tuple[int, str]],
+        **more: Any,
+    ) -> None:
+        super().__init__(store, data, **more)
+        self.set_choices("picture", [("", _("The product's main picture")), *pictures])
+        self._choice_names = [f"choice_{slot}" for slot in options]
+        for name, option in zip(self._choice_names, options.values(), strict=True):
+            self.fields[name] = _choice_field(option)
+
+    @property
+    def choice_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self._choice_names]
+
+    @property
+    def is_removed(self) -> bool:
+        return bool(self["remove"].value())
+
+    @property
+    def has_errors_in_more(self) -> bool:
+        return bool(self.errors.keys() - {"price", "stock", *self._choice_names})
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_bound and self.is_removed:
+            self.errors.clear()
+
+    def clean(self) -> None:
+        price, sale = self.cleaned_data.get("price"), self.cleaned_data.get("sale_price")
+        if price and sale and sale >= price:
+            self.add_error("sale_price", _("The sale price must be below the price."))
+        starts, ends = self.cleaned_data.get("sale_starts"), self.cleaned_data.get("sale_ends")
+        if starts and ends and ends <= starts:
+            self.add_error("sale_ends", _("A sale must end after it starts."))
+
+    def as_edit(self, variant: Variant, dropped: Collection[int], regrouped: bool) -> VariantEdit:
+        """`dropped` are the pictures that are leaving the product."""
+        typed = self.cleaned_data
+        for name in _COLUMNS:
+            setattr(variant, name, typed[name])
+        variant.choices = [typed[name] for name in self._choice_names]
+        variant.grams = typed["grams"] or 0
+        variant.picture_id = None if typed["picture"] in dropped else typed["picture"]
+        fresh = regrouped or not variant.pk
+        return VariantEdit(variant, count_of(typed["stock"], typed["seen"], regrouped=fresh))
+
+
+def variant_initial(variant: Variant) -> dict[str, Any]:
+    stock = None if variant.product.shared_stock else variant.quantity
+    return {
+        **{name: getattr(variant, name) for name in _COLUMNS},
+        **{f"choice_{slot}": choice for slot, choice in enumerate(variant.choices)},
+        "id": variant.pk,
+        "stock": stock,
+        "seen": stock,
+        "grams": variant.grams or None,
+        "picture": variant.picture_id,
+    }
+
+
+def _choice_field(option: Option) -> forms.ChoiceField:
+    values = [(v["name"], localized(v["name"], v["name_en"])) for v in option["values"]]
+    message = _("Choose a value, or remove this variant.")
+    return forms.ChoiceField(
+        label=localized(option["name"], option["name_en"]),
+        choices=[("", "—"), *values],
+        error_messages={"required": message, "invalid_choice": message},
+        template_name=Form.FIELD_TEMPLATE,
+    )

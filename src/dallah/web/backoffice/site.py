@@ -1,0 +1,84 @@
+"""The admin site: it guards every page, and gives each the shop, its time zone and the menu."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, cast
+
+from django.contrib.admin import AdminSite
+from django.contrib.auth.views import redirect_to_login
+from django.http import Http404, HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, URLResolver, path, reverse
+from django.utils import timezone
+
+from dallah.shop.accounts.roles import Right, may
+from dallah.shop.store.models import current_store
+from dallah.web.backoffice import errors
+from dallah.web.backoffice.area import Area, MenuEntry, Open, Page, StaffRequest, View
+
+
+class MenuLink(NamedTuple):
+    entry: MenuEntry
+    url: str
+    current: bool
+
+
+class BackOffice(AdminSite):
+    def __init__(self, areas: Sequence[Area]) -> None:
+        super().__init__()
+        self._areas = areas
+
+    def get_urls(self) -> list[URLResolver | URLPattern]:
+        pages = [page for area in self._areas for page in area.pages]
+        pages.append(Page("<path:rest>", _unknown, "unknown", Open.TO_STAFF))
+        return [path(page.route, self._view_of(page), name=page.name) for page in pages]
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        request = cast(StaffRequest, request)
+        if not self.has_permission(request):
+            return {"store": request.store}
+        here = request.resolver_match.url_name if request.resolver_match else None
+        return {
+            "store": request.store,
+            "may": {right.value: may(request.user.role, right) for right in Right},
+            "menu": [
+                MenuLink(
+                    area.menu,
+                    reverse(f"admin:{area.pages[0].name}"),
+                    current=any(page.name == here for page in area.pages),
+                )
+                for area in self._areas
+                if area.menu and area.pages[0].admits(request.user)
+            ],
+        }
+
+    def _view_of(self, page: Page) -> View:
+        def view(request: StaffRequest, **parts: object) -> HttpResponseBase:
+            request.store = current_store()
+            with timezone.override(request.store.time_zone):
+                try:
+                    response = self._turn_away(request, page) or page.view(request, **parts)
+                except Http404:
+                    response = errors.not_found(request)
+                if isinstance(response, TemplateResponse):
+                    own = response.context_data or {}
+                    response.context_data = self.each_context(request) | own
+                    response.render()  # now, while the shop's time zone is active
+            return response
+
+        return view
+
+    def _turn_away(self, request: StaffRequest, page: Page) -> HttpResponseBase | None:
+        if page.needs is Open.TO_ANYONE:
+            return None
+        if not self.has_permission(request):
+            return redirect_to_login(request.get_full_path(), reverse("admin:login"))
+        if not page.admits(request.user):
+            return errors.forbidden(request)
+        must_set_up = not request.store.is_set_up and may(request.user.role, Right.CHANGE_SETTINGS)
+        return redirect("admin:set_up") if must_set_up and not page.before_set_up else None
+
+
+def _unknown(request: StaffRequest, rest: str) -> HttpResponseBase:
+    raise Http404
