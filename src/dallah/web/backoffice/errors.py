@@ -1,6 +1,6 @@
 """The pages that say why a request was not carried out."""
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
@@ -15,7 +15,7 @@ def not_found(request: HttpRequest) -> TemplateResponse:
     return _page(request, 404, _("Page not found"), advice)
 
 
-def csrf_failure(request: HttpRequest, reason: str = "") -> TemplateResponse:
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     advice = _(
         "Nothing was saved. Go back, reload the page and try again. "
         "If this keeps happening, allow cookies for this site."

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from django import forms
+from django.forms.renderers import DjangoTemplates
 from django.http import HttpRequest, QueryDict
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
@@ -22,16 +23,19 @@ _MESSAGES = {
 }
 
 
+class _Renderer(DjangoTemplates):
+    field_template_name = "backoffice/parts/field.html"
+
+
 class Form(forms.Form):
     """In a template, `{{ form.NAME.as_field_group }}` is a field with label, help and errors."""
 
-    FIELD_TEMPLATE = "backoffice/parts/field.html"
+    default_renderer = _Renderer()
 
     def __init__(self, store: Store, data: QueryDict | None = None, **options: Any) -> None:
         super().__init__(data, **options)
         self.store = store
         for name, field in self.fields.items():
-            field.template_name = self.FIELD_TEMPLATE
             field.error_messages = {**field.error_messages, **_MESSAGES}
             if name.endswith("_en"):
                 field.widget.attrs |= {"dir": "ltr", "lang": "en"}

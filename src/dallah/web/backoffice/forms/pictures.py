@@ -17,7 +17,7 @@ from dallah.shop.refusal import BadInput
 from dallah.shop.text import one_line
 
 
-def store_upload(upload: UploadedFile) -> Picture:
+def store_upload(upload: UploadedFile[bytes]) -> Picture:
     """Call it outside any transaction. A refusal names the file."""
     try:
         return add_picture(upload.read(MAX_BYTES + 1))

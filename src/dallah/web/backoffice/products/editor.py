@@ -24,7 +24,7 @@ class Editor:
         store: Store,
         stored: ProductEdit,
         posted: QueryDict | None = None,
-        uploads: Sequence[UploadedFile] = (),
+        uploads: Sequence[UploadedFile[bytes]] = (),
     ) -> None:
         """Make it outside any transaction: it stores the uploads."""
         data = posted.copy() if posted is not None else None

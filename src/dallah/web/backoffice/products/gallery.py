@@ -38,7 +38,7 @@ class Gallery:
         store: Store,
         product: Product,
         data: QueryDict | None,
-        uploads: Sequence[UploadedFile],
+        uploads: Sequence[UploadedFile[bytes]],
     ) -> None:
         """Stores `uploads`, and adds their rows to `data`."""
         self.refusals: list[str] = []
@@ -89,7 +89,7 @@ def _prefixes(data: QueryDict) -> list[str]:
     return row_prefixes(data, "picture", MOST_ROWS)
 
 
-def _add_row(data: QueryDict, upload: UploadedFile) -> None:
+def _add_row(data: QueryDict, upload: UploadedFile[bytes]) -> None:
     rows = _prefixes(data)
     kept = [data[f"{row}-id"] for row in rows if not data.get(f"{row}-remove")]
     if len(kept) >= MAX_PICTURES or len(rows) >= MOST_ROWS:

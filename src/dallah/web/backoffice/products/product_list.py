@@ -35,8 +35,8 @@ class Row(NamedTuple):
 
 
 def product_list(request: StaffRequest) -> TemplateResponse:
-    labels = {"": _("All"), **dict(Product.Status.choices), "low": _("Low stock")}
-    tab, tabs = tabs_of(request, labels)
+    statuses = dict(Product.Status.choices)
+    tab, tabs = tabs_of(request, {"": _("All"), **statuses, "low": _("Low stock")})
     search, tree = search_of(request), Tree()
     asked = request.GET.get("category")
     category = next((each for each in tree.walk() if str(each.pk) == asked), None)

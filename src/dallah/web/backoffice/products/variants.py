@@ -113,5 +113,4 @@ def _choice_field(option: Option) -> forms.ChoiceField:
         label=localized(option["name"], option["name_en"]),
         choices=[("", "—"), *values],
         error_messages={"required": message, "invalid_choice": message},
-        template_name=Form.FIELD_TEMPLATE,
     )
