@@ -33,3 +33,12 @@ def test_only_a_category_with_none_inside_is_deleted(owner):
     press(owner, f"/admin/categories/{child.pk}/delete/")
 
     assert list(Category.objects.all()) == [parent]
+
+
+def test_a_category_counts_the_products_below_it_once(owner):
+    parent = build.category()
+    child = build.category("مختصة", parent=parent)
+    build.product(categories=[child])
+    build.product(categories=[parent, child])
+
+    assert owner.get("/admin/categories/").text.count("Products: 2") == 2

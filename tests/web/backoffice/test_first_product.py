@@ -36,7 +36,7 @@ def test_from_the_owner_link_to_a_product_on_a_phone_in_arabic(live, new_page):
     page.get_by_text("تم حفظ «بن خولاني».").wait_for()
 
     assert page.evaluate("document.documentElement.scrollWidth") == 390
-    product = live.http.get("/api/v1/products").json()["items"][0]
+    product = live.http.get("/api/v1/products/بن-خولاني").json()
     assert [variant["price"] for variant in product["variants"]] == ["4.250", "8.000"]
     assert "<li><b>محمص اليوم</b></li>" in live.http.get(product["url"]).text
     wait_for(lambda: "/media/" in live.http.get(product["url"]).text, what="the picture")

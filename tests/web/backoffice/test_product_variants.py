@@ -72,3 +72,23 @@ def test_too_many_combinations_are_refused(owner, path):
 
     assert (reply.status_code, "more than 250 combinations" in reply.text) == (422, True)
     assert len(variants()) == 2
+
+
+def test_splitting_a_shared_stock_keeps_it_counted(owner):
+    product = build.product_with_options(shared=True, stock=10)
+
+    form = form_at(owner, f"/admin/products/{product.pk}/")
+    form.submit({"shared_stock": [], "variant-0-stock": "6"})
+
+    assert [quantity for _, _, quantity in variants()] == [6, 0]
+
+
+def test_the_most_variants_fit_in_one_form(owner):
+    typed = {"name": "قميص", "variant-0-price": "50"}
+    for slot, count in enumerate((5, 5, 10)):
+        typed[f"option-{slot}-name"] = f"خيار {slot}"
+        typed[f"option-{slot}-values"] = "\n".join(map(str, range(count)))
+
+    Form(owner, form_at(owner, "/admin/products/add/").submit(typed), "name").submit()
+
+    assert len(variants()) == 250

@@ -9,6 +9,7 @@ from dallah.shop.accounts.models import User
 from dallah.web.backoffice.forms.base import Form
 from dallah.web.backoffice.forms.fields import EmailField, column_field
 
+_USERNAME = forms.EmailInput({"dir": "ltr", "autocomplete": "username"})
 _WEAKNESSES = {
     "password_too_short": _("The password is too short. Use 10 characters or more."),
     "password_too_common": _("The password is too common. Choose one that is harder to guess."),
@@ -23,7 +24,7 @@ class PasswordField(forms.CharField):
 
 
 class SignInForm(Form):
-    email = EmailField(label=_("Email"))
+    email = EmailField(label=_("Email"), widget=_USERNAME)
     password = PasswordField(label=_("Password"))
 
 
@@ -51,7 +52,7 @@ class NewPasswordForm(Form):
 
 class FirstOwnerForm(NewPasswordForm):
     name = column_field(User, "name", required=True)
-    email = EmailField(label=_("Email"), help_text=_("You will sign in with it."))
+    email = EmailField(label=_("Email"), widget=_USERNAME, help_text=_("You will sign in with it."))
 
     field_order = ["name", "email"]
 

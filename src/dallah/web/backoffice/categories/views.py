@@ -1,5 +1,6 @@
+from collections import defaultdict
+
 from django.contrib import messages
-from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
@@ -16,8 +17,11 @@ from dallah.web.backoffice.forms.base import form_page, submitted
 
 def category_list(request: StaffRequest) -> TemplateResponse:
     tree = Tree()
-    sizes = dict(Membership.objects.values_list("category_id").annotate(Count("pk")))
-    rows = [(each, len(tree.trail(each.parent_id)), sizes.get(each.pk, 0)) for each in tree.walk()]
+    inside: defaultdict[int, set[int]] = defaultdict(set)  # at any depth, as shoppers see it
+    for category_id, product_id in Membership.objects.values_list("category_id", "product_id"):
+        for category in tree.trail(category_id):
+            inside[category.pk].add(product_id)
+    rows = [(each, len(tree.trail(each.parent_id)), len(inside[each.pk])) for each in tree.walk()]
     return TemplateResponse(request, "backoffice/categories/list.html", {"rows": rows})
 
 

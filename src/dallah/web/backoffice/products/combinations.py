@@ -36,18 +36,23 @@ def follow_renames(data: QueryDict, before: Sequence[Option], now: Mapping[int, 
 
 
 def has_new_option(data: QueryDict, options: Mapping[int, Option]) -> bool:
-    """Whether an option was typed since the rows were drawn, so that they have no field for it."""
-    return any(f"{row}-choice_{slot}" not in data for row in variant_rows(data) for slot in options)
+    return any(_is_new(data, slot) for slot in options)
+
+
+def _is_new(data: QueryDict, slot: int) -> bool:
+    """Whether no row has a value of the option yet."""
+    return not any(data.get(f"{row}-choice_{slot}") for row in variant_rows(data))
 
 
 def add_missing_rows(data: QueryDict, options: Mapping[int, Option]) -> None:
     """Give every combination a row. New rows start with the first row's price and weight."""
     rows = variant_rows(data)
     for slot, option in options.items():
-        for row in rows:
-            data.setdefault(f"{row}-choice_{slot}", value_names(option)[0])
+        if _is_new(data, slot):
+            for row in rows:
+                data[f"{row}-choice_{slot}"] = value_names(option)[0]
     names = [value_names(option) for option in options.values()]
-    present = {tuple(data[f"{row}-choice_{slot}"] for slot in options) for row in rows}
+    present = {tuple(data.get(f"{row}-choice_{slot}") for slot in options) for row in rows}
     if math.prod(map(len, names)) > MAX_VARIANTS:
         raise _too_many()
     missing = [choices for choices in product(*names) if choices not in present]

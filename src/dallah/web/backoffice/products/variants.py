@@ -94,13 +94,14 @@ class VariantForm(Form):
 
 
 def variant_initial(variant: Variant) -> dict[str, Any]:
-    stock = None if variant.product.shared_stock else variant.quantity
+    shared = variant.product.shared_stock and variant.quantity is not None
     return {
         **{name: getattr(variant, name) for name in _COLUMNS},
         **{f"choice_{slot}": choice for slot, choice in enumerate(variant.choices)},
         "id": variant.pk,
-        "stock": stock,
-        "seen": stock,
+        # Splitting a shared stock starts each variant from 0, not from endless.
+        "stock": 0 if shared else variant.quantity,
+        "seen": None if shared else variant.quantity,
         "grams": variant.grams or None,
         "picture": variant.picture_id,
     }
