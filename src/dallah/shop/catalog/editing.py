@@ -126,8 +126,11 @@ def _save_variant_rows(edits: Sequence[ProductEdit]) -> None:
         if variant.sku != stored[variant.pk].sku:
             # Free the old SKU first, or two variants could not swap theirs.
             rows.filter(pk=variant.pk).update(sku=f"\n{variant.pk}")
-    for variant in changed:
-        variant.save(force_update=True)
+    # All of them exist, so this is an update: one statement, where saving is one for each.
+    columns = [column.name for column in Variant._meta.concrete_fields if not column.primary_key]
+    Variant.objects.bulk_create(
+        changed, update_conflicts=True, unique_fields=["id"], update_fields=columns
+    )
     Variant.objects.bulk_create([variant for variant in variants if not variant.pk])
 
 

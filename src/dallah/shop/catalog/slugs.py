@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from django.db import connection
 from django.db.models import Q
 
 from dallah.shop.catalog.models import Category, OldSlug, Product
@@ -30,19 +31,26 @@ def settle_slugs(
     moving = [row for row in rows if row.slug != before.get(row.pk)]
     wishes = [slugify(row.slug) or slugify(row.name) or kind for row in moving]
     holders = _holders(model, Q(slug__in=wishes))
+    reached: dict[str, int] = {}  # for each contested wish, the number up to which all are held
     for row, wish in zip(moving, wishes, strict=True):
         me = row.pk or -id(row)
-        if holders.get(wish, me) != me:
-            # Every slug that starts with the wish and a hyphen.
-            numbered = Q(slug__startswith=f"{wish}-")
-            holders = _holders(model, numbered) | holders
-        row.slug, number = wish, 1
+        if holders.get(wish, me) != me and wish not in reached:
+            holders = _holders(model, _numbered(wish)) | holders
+        # A stored row may itself hold one of the lower numbers.
+        row.slug, number = wish, 1 if row.pk else reached.get(wish, 1)
         while holders.setdefault(row.slug, me) != me:
             number += 1
-            row.slug = f"{wish}-{number}"
+            row.slug, reached[wish] = f"{wish}-{number}", number
         if before.get(row.pk, row.slug) != row.slug:
             OldSlug.objects.filter(kind=kind, slug=row.slug).delete()
             OldSlug.objects.create(kind=kind, slug=before[row.pk], target_id=row.pk)
+
+
+def _numbered(wish: str) -> Q:
+    """Every slug that starts with the wish and a hyphen."""
+    if connection.vendor == "sqlite":  # its LIKE ignores case, and so cannot use the index
+        return Q(slug__gte=f"{wish}-", slug__lt=f"{wish}.")
+    return Q(slug__startswith=f"{wish}-")
 
 
 def _holders(model: type[Slugged], which: Q) -> dict[str, int]:

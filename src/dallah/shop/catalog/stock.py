@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import F
 from django.utils.translation import gettext as _
 
@@ -58,8 +59,12 @@ def move_stock(
 ) -> None:
     """Add to items. To subtract, work the deltas out from `lock_stock`."""
     moved = {item_id: deltas[item_id] for item_id in sorted(deltas) if deltas[item_id]}
-    for item_id, delta in moved.items():
-        StockItem.objects.filter(pk=item_id).update(quantity=F("quantity") + delta)
+    if moved:
+        with connection.cursor() as cursor:  # the ORM is too slow for an import's 250 variants
+            cursor.executemany(
+                "UPDATE catalog_stockitem SET quantity = quantity + %s WHERE id = %s",
+                [(delta, item_id) for item_id, delta in moved.items()],
+            )
     _record(moved, reason, order_id=order_id, actor=actor)
 
 
