@@ -1,5 +1,6 @@
 """Importing a product file, beside a running shop."""
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -69,7 +70,12 @@ def import_file(
             done += len(batch)
             progress(done, len(changes))
 
-        in_batches(changes, write, weigh=lambda change: change.cost)
+        # A full collection would walk every record, which takes longer than a batch may.
+        gc.freeze()
+        try:
+            in_batches(changes, write, weigh=lambda change: change.cost)
+        finally:
+            gc.unfreeze()
     report.skipped.sort()
     report.warnings.sort()
     return report

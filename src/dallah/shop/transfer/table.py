@@ -15,6 +15,7 @@ from dallah.shop.text import printable
 from dallah.shop.transfer.records import BadRow
 
 MAX_ROWS = 100_000
+MAX_COLUMNS = 16_384  # as in Excel
 MAX_CELL = 100_000
 HEADER_WITHIN = 30  # rows that are not blank
 
@@ -101,10 +102,20 @@ def _lines(text: str, delimiter: str) -> Iterator[Line]:
             source.seek(start + len(first))
             cells = _split(first, delimiter)
         start = source.tell()
-        if any(len(cell) > MAX_CELL for cell in cells):
-            raise _too_long(number)
-        if any(cells := [printable(cell).strip() for cell in cells]):
+        _check_size(number, cells)
+        if any(cells) and any(cells := [cell and printable(cell).strip() for cell in cells]):
             yield Line(number, cells)
+
+
+def _check_size(number: int, cells: list[str]) -> None:
+    if len(cells) > MAX_COLUMNS:
+        raise BadRow(
+            number,
+            _("The row has more than %(most)s cells. Delete the columns that are not needed.")
+            % {"most": f"{MAX_COLUMNS:,}"},
+        )
+    if max(map(len, cells), default=0) > MAX_CELL:
+        raise _too_long(number)
 
 
 class _Strict(csv.excel):

@@ -1,0 +1,137 @@
+from contextlib import suppress
+
+import pytest
+from django.utils import translation
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dallah.shop.refusal import BadInput
+from dallah.shop.transfer.decoding import MAX_BYTES
+from dallah.shop.transfer.reading import read_products
+from dallah.shop.transfer.table import MAX_CELL, MAX_COLUMNS, MAX_ROWS
+
+PLAIN = 'sku,name,price\nA,بن هرري,120.50\nB,"كوب, كبير",7\n'
+BOTH = [("A", "بن هرري", 12050), ("B", "كوب, كبير", 700)]
+
+
+def read(content):
+    return read_products(content if isinstance(content, bytes) else content.encode(), "SAR")
+
+
+def found(content):
+    return [(r.variants[0].sku, r.name, r.variants[0].price) for r in read(content).records]
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1256"]
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_endings(encoding, ending):
+    assert found(PLAIN.replace("\n", ending).encode(encoding)) == BOTH
+
+
+def test_western_accents_are_not_taken_for_arabic():
+    assert found("sku,name,price\nA,Jalapeño,5".encode("cp1252")) == [("A", "Jalapeño", 500)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sku;name;price\nA;بن هرري;120,50\nB;كوب, كبير;7",
+        "sku\tname\tprice\nA\tبن هرري\t120.5\nB\tكوب, كبير\t7",
+        "sep=;\nsku;name;price;\nA;بن هرري;120,50;\nB;كوب, كبير;7;",
+        f"قائمة الأسعار, ديسمبر\n\n,,\n{PLAIN}\n,,\nsku,name,price\n",
+        '"sku,name,price"\n"A,بن هرري,120.50"\n"B,""كوب, كبير"",7"',
+        'sku,name,price;;\nA,بن هرري,120.50;;\n"B,""كوب, كبير"",7";;',
+        ' PRICE (SAR) , Product_Name ,Sku,Stock\n120.50, بن هرري ,A\n7, "كوب, كبير" ,B',
+        'الرمز,إسم المنتج,السعر بالريال,الكميه\nA,بن هرري,١٢٠٫٥٠,٣\nB,"كوب, كبير",7 ر.س,10.0',
+    ],
+)
+def test_layouts(text):
+    assert (found(text), read(text).skipped, read(text).warnings) == (BOTH, [], [])
+
+
+def test_rows_are_numbered_as_a_spreadsheet_shows_them():
+    text = 'sep=,\nPrices\n\nsku,name,price,description\nA,Tea,5,"two\nlines"\n\nB,Cup,x\n'
+
+    assert read(text).skipped == [
+        (6, "price “x”: This is not a number. Write it in digits, like 120.")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("1.2E+12,Cup,5", "A spreadsheet shortened this code"),
+        ("B,Cup,39,9,4", "more cells than the header"),
+        ("B,Cup,39,9,", "more cells than the header"),
+        ("A,Cup,5", "The SKU “A” is already on row 2"),
+        ("B,???? ???,5", "letters were lost"),
+        ('B,"TV 32,5\nC,TV 40",6', "quotation mark"),
+        ("B,Cup,5,-1", "Stock must be a whole number from 0"),
+        (",,5", "neither a SKU nor a name"),
+        (",المجموع,5", "looks like a total"),
+    ],
+)
+def test_a_bad_row_is_skipped_with_its_cause(row, cause):
+    reading = read(f"sku,name,price,stock\nA,Tea,5,1\n{row}\nZ,Pot,9,1\n")
+
+    assert [record.skus for record in reading.records] == [["A"], ["Z"]]
+    assert [(note.row, cause in note.reason) for note in reading.skipped] == [(3, True)]
+
+
+@pytest.mark.parametrize(
+    ("content", "row", "cause"),
+    [
+        (b"", None, "is empty"),
+        (b"PK\x03\x04....", None, "Save it as “CSV UTF-8”"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", None, "not a text file"),
+        (PLAIN.encode() + b"C,\xd8,5", None, "damaged on line 4"),
+        (b"sku,name,price\n", 1, "no products under the header"),
+        (b"ref,label,cost\n1,2,3", 1, "Found: ref, label, cost. Missing: sku, name, price"),
+        (b"sku,name,Price ($),stock\nA,B,3,1", 1, "Missing: price"),
+        (b"sku,price,qty,stock\nA,1,2,3", 1, "“qty” and “stock” mean the same"),
+        (b'sku,name,price\nA,Tea,5\nB,"Cup,5\nC,"Pot",5\n', 3, "not closed"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_refused(content, row, cause):
+    with pytest.raises(BadInput, match=cause) as refusal:
+        read(content)
+    assert getattr(refusal.value, "row", None) == row
+
+
+@pytest.mark.parametrize(
+    ("filler", "times", "cause"),
+    [
+        (b"x", MAX_BYTES, "larger than 50 MB"),
+        (b"x", MAX_CELL + 1, "longer than 100,000 characters"),
+        (b",", MAX_COLUMNS, "more than 16,384 cells"),
+        (b"A,B,1\n", MAX_ROWS + 1, "more than 100,000 rows"),
+    ],
+)
+def test_limits(filler, times, cause):
+    with pytest.raises(BadInput, match=cause):
+        read(b"sku,name,price\n" + filler * times)
+
+
+def test_unknown_columns_are_named():
+    assert read("sku,name,price,shelf\nA,Tea,5,3").warnings == [
+        (1, "These columns were not read: shelf.")
+    ]
+
+
+@given(
+    st.sampled_from(["", "sku,name,price,stock\n", "Handle,Title,Option1 Value,Variant Price\n"]),
+    st.text('1a.,;"\n\r -E+ب٫'),
+)
+def test_any_text_is_read_or_refused(header, rest):
+    with suppress(BadInput):
+        reading = read(header + rest)
+        assert reading.records or reading.skipped
+
+
+def test_reasons_follow_the_active_language():
+    with translation.override("ar"):
+        assert read("الرمز,السعر\nA,-5").skipped == [
+            (2, "السعر “-5”: لا يمكن أن تكون القيمة أقل من الصفر.")
+        ]
