@@ -5,8 +5,9 @@ import shutil
 
 import httpx
 import pytest
+from django.core.management.color import no_style
 from django.core.signals import request_finished, request_started
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 from django.utils import translation
 
 from dallah.infra import settings as operator
@@ -37,6 +38,10 @@ def shop(transactional_db, static_files):
     for name in ("mail", "files"):
         shutil.rmtree(data / name, ignore_errors=True)
     empty_spool()
+    with connection.cursor() as cursor:  # so that every test's first order is number 1001
+        counter = [{"table": "orders_orderkey", "column": "id"}]
+        for statement in connection.ops.sequence_reset_by_name_sql(no_style(), counter):
+            cursor.execute(statement)
     for path in (data / "run").glob("limit-*"):
         shared_table(path.name, SLOTS).slots.cast("B")[:] = bytes(SLOTS * 8)
 
@@ -59,10 +64,14 @@ def new_visitor(shop):
     """Makes HTTP clients, each with its own cookies, of the whole WSGI stack in this process."""
     applications = []
 
+    def application(environ, start):
+        environ["PATH_INFO"] = environ["PATH_INFO"].encode().decode("latin-1")  # as servers do
+        return applications[0](environ, start)
+
     def visitor(address="192.0.2.1", base_url="http://shop.test"):
         if not applications:  # made late, so that a test can `configure` first
             applications.append(make_application())
-        transport = httpx.WSGITransport(applications[0], remote_addr=address)
+        transport = httpx.WSGITransport(application, remote_addr=address)
         return httpx.Client(transport=transport, base_url=base_url)
 
     # As Django's own test client does: the test and the requests share one connection.

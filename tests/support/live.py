@@ -7,6 +7,7 @@ import json
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
@@ -35,6 +36,7 @@ class LiveShop:
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(("DALLAH_", "DJANGO_"))}
         self.env |= {"DALLAH_DATA": str(self.data), "DALLAH_DATABASE_URL": database_url}
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start compiles everything
         self.process = None
         # No keep-alive, so that requests spread over the worker processes.
         self.http = httpx.Client(
@@ -94,6 +96,18 @@ class LiveShop:
     def staff_headers(self):
         token = self.run("token", "create", uuid.uuid4().hex).stdout.strip()
         return {"Authorization": f"Bearer {token}"}
+
+    def sql(self, statement):
+        """Reach behind the product, into its database."""
+        if url := self.env["DALLAH_DATABASE_URL"]:
+            import psycopg
+
+            database = psycopg.connect(url, autocommit=True)
+        else:
+            database = sqlite3.connect(self.data / "shop.sqlite3", timeout=20, isolation_level=None)
+        with contextlib.closing(database):
+            cursor = database.execute(statement)
+            return cursor.fetchall() if cursor.description else None
 
     def mail(self):
         return [

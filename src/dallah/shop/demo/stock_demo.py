@@ -1,10 +1,12 @@
 """Stocking an empty shop from `catalog.toml`."""
 
 import tomllib
-from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from importlib.resources import files
 from typing import Any
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 
 from dallah.shop.catalog.categories import Tree, save_category
 from dallah.shop.catalog.editing import save_products
@@ -13,8 +15,8 @@ from dallah.shop.catalog.models import Category, Product, ProductPicture, Varian
 from dallah.shop.demo.past_orders import write_past_orders
 from dallah.shop.money import parse_amount
 from dallah.shop.orders.models import Order
-from dallah.shop.pictures.imaging import make_sizes
-from dallah.shop.pictures.jobs import store_sizes
+from dallah.shop.pictures.imaging import Size, open_picture
+from dallah.shop.pictures.jobs import resize_picture, store_sizes
 from dallah.shop.pictures.models import Picture
 from dallah.shop.store.editing import editing_store
 from dallah.shop.store.models import current_store
@@ -34,13 +36,14 @@ def stock_demo() -> None:
         return
     data = tomllib.loads(_HERE.joinpath("catalog.toml").read_text("utf-8"))
     banner = data["store"].pop("banner")
-    names = {banner, *(name for product in data["products"] for name in product["pictures"])}
-    with ThreadPoolExecutor(4) as pool:  # Pillow lets go of the GIL
-        pictures = dict(zip(names, pool.map(_picture, names), strict=True))
+    names = [banner, *(name for product in data["products"] for name in product["pictures"])]
+    pictures = {name: _picture(name) for name in dict.fromkeys(names)}
     with editing_store() as store:
         if has_data():  # another process was quicker
             return
         Picture.objects.bulk_create(pictures.values())
+        for picture in pictures.values():
+            resize_picture.enqueue(picture.pk)
         for name, text in data["store"].items():
             setattr(store, name, text)
         store.banner = pictures[banner]
@@ -58,8 +61,12 @@ def stock_demo() -> None:
 
 
 def _picture(name: str) -> Picture:
+    """Our own WebP file is fit to show as it is, until the worker has made the smaller sizes."""
     content = _HERE.joinpath("pictures", name).read_bytes()
-    return Picture(digest=sha256(content).hexdigest(), sizes=store_sizes(make_sizes(content)))
+    whole = Size(*open_picture(content).size, content)
+    picture = Picture(digest=sha256(content).hexdigest(), sizes=store_sizes([whole]))
+    default_storage.save(picture.original_name, ContentFile(content))
+    return picture
 
 
 def _product(

@@ -57,7 +57,7 @@ def make_sizes(content: bytes) -> list[Size]:
         image.thumbnail((edge, edge), Image.Resampling.LANCZOS)
         if image.width not in sizes:
             webp = BytesIO()
-            image.save(webp, "WEBP", quality=82, method=3)
+            image.save(webp, "WEBP", quality=82, method=2)
             sizes[image.width] = Size(image.width, image.height, webp.getvalue())
     return sorted(sizes.values())
 

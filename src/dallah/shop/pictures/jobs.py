@@ -19,7 +19,7 @@ def resize_picture(picture_id: int) -> None:
     picture = Picture.objects.filter(pk=picture_id).first()
     if picture is None:
         return
-    if not picture.ready:
+    if not picture.ready or default_storage.exists(picture.original_name):
         with default_storage.open(picture.original_name) as file:
             content = file.read()
         try:

@@ -2,7 +2,7 @@ from typing import Literal
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
-from ninja import Query, Router
+from ninja import Router
 from pydantic import BaseModel
 
 from dallah.infra.pagecache.marking import cacheable
@@ -70,7 +70,7 @@ def list_products(
     request: HttpRequest,
     response: HttpResponse,
     q: str = "",
-    limit: Query[Limit] = 20,
+    limit: Limit = 20,
     cursor: str = "",
 ) -> ProductPage:
     """Published products, oldest first; with `q`, best match first."""

@@ -2,12 +2,13 @@
 
 from typing import Annotated, Any
 
+from ninja import Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from dallah.web.problems import PROBLEM_JSON
 
 Amount = Annotated[str, Field(description="A decimal string.", examples=["120.00"])]
-Limit = Annotated[int, Field(ge=1, le=100)]
+Limit = Annotated[int, Query(20, ge=1, le=100)]
 
 
 class Body(BaseModel):

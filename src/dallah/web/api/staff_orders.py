@@ -1,7 +1,7 @@
 from uuid import UUID
 
 from django.http import HttpRequest
-from ninja import Query, Router
+from ninja import Router
 from pydantic import BaseModel
 
 from dallah.shop.accounts.roles import Right
@@ -22,7 +22,7 @@ class OrderPage(BaseModel):
 @router.get("", response=OrderPage, openapi_extra=problems(401, 403, 422))
 def list_orders(
     request: HttpRequest,
-    limit: Query[Limit] = 20,
+    limit: Limit = 20,
     cursor: UUID | None = None,
     status: Status | None = None,
 ) -> OrderPage:

@@ -1,0 +1,113 @@
+import pytest
+
+pytestmark = pytest.mark.browser
+
+SHOPIFY = """Handle,Title,Option1 Name,Option1 Value,Variant SKU,Variant Inventory Tracker,\
+Variant Inventory Qty,Variant Price
+بن-هرري,بن هرري,الوزن,250 غرام,H-250,shopify,9,45.00
+بن-هرري,,,500 غرام,H-500,shopify,9,80.00
+بن-هرري,,,كيلو,H-1000,shopify,0,150.00
+"""
+
+
+@pytest.fixture
+def roaster(live):
+    live.import_csv(SHOPIFY)
+    return live.serve("--workers", 1)
+
+
+def fits_the_screen(page):
+    return page.locator("html").evaluate("html => html.scrollWidth") <= 390
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+def test_a_shopper_searches_chooses_and_buys_in_arabic_on_a_phone(roaster, new_page, javascript):
+    page = new_page(java_script_enabled=javascript)
+    page.goto(roaster.url)
+    page.get_by_role("searchbox").fill("البن الهرري")
+    page.get_by_role("button", name="بحث", exact=True).click()
+    page.get_by_role("link", name="بن هرري").click()
+    page.get_by_label("500 غرام").check()
+    assert fits_the_screen(page)
+    page.get_by_role("button", name="أضف إلى السلة").click()
+    page.get_by_role("button", name="زيادة الكمية").click()
+    page.locator("output", has_text="2").wait_for()
+    assert fits_the_screen(page)
+    page.get_by_role("link", name="إتمام الطلب").click()
+    page.get_by_label("الاسم الكامل").fill("عميل تجريبي")
+    page.get_by_label("رقم الجوال").fill("٠٥٠١٢٣٤٥٦٧")
+    page.get_by_label("المدينة", exact=True).select_option(label="مدينة أخرى")
+    page.get_by_label("اسم المدينة").fill("تنومة")
+    page.get_by_label("الحي").fill("الروضة")
+    page.get_by_label("الشارع").fill("شارع الاختبار 1")
+    page.get_by_label("العنوان الوطني").fill("rrrd ٢٩٢٩")
+    assert fits_the_screen(page)
+    page.get_by_role("button", name="تأكيد الطلب").click()
+
+    page.get_by_role("heading", name="شكرًا لك، عميل تجريبي").wait_for()
+    assert page.locator("html").get_attribute("dir") == "rtl"
+    assert fits_the_screen(page)
+    [order] = roaster.http.get("/api/v1/staff/orders", headers=roaster.staff_headers()).json()[
+        "items"
+    ]
+    assert (order["total"], order["lines"][0]["sku"]) == ("185.00", "H-500")
+    assert (order["address"]["city"], order["address"]["short_address"]) == ("تنومة", "RRRD2929")
+
+
+def test_choosing_a_variant_shows_its_price_and_stock_and_the_cart_shows_its_count(
+    roaster, new_page
+):
+    page = new_page()
+    page.goto(f"{roaster.url}/en/products/بن-هرري")
+
+    page.get_by_label("كيلو").check()
+    assert page.locator(".offer").inner_text().split() == ["SAR", "150.00", "Sold", "out"]
+    assert page.get_by_role("button", name="Add to cart").is_disabled()
+
+    page.get_by_label("250 غرام").check()
+    page.get_by_role("button", name="One more").click()
+    page.get_by_role("button", name="Add to cart").click()
+    page.wait_for_url("**/en/cart")
+    page.goto(f"{roaster.url}/en/")
+    assert page.locator("[data-cart-count]").inner_text() == "2"
+
+
+def test_buying_by_keyboard_alone(roaster, new_page):
+    page = new_page()
+
+    def tab_to(selector):
+        page.wait_for_selector(selector)
+        for _ in range(40):
+            page.keyboard.press("Tab")
+            if page.evaluate("wanted => document.activeElement.matches(wanted)", selector):
+                return
+        raise AssertionError(f"Tab never reached {selector}")
+
+    def enter():
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+
+    page.goto(f"{roaster.url}/en/")
+    tab_to(".card a")
+    enter()
+    tab_to("[type=radio]")
+    page.keyboard.press("ArrowDown")
+    tab_to("[data-add]")
+    enter()
+    tab_to("a[href='/en/checkout']")
+    enter()
+    typing = {
+        "name": "Test Buyer",
+        "phone": "+966 50 123 4567",
+        "city": "Jed",
+        "district": "Rawdah",
+    }
+    for field, text in (typing | {"line1": "1 Test Street"}).items():
+        tab_to(f"#{field}")
+        page.keyboard.type(text)
+    enter()
+
+    shown = page.locator("main").inner_text()
+    assert "Thank you, Test Buyer" in shown
+    assert "Jeddah" in shown
+    assert "105.00" in shown

@@ -1,0 +1,139 @@
+import gzip
+import threading
+
+import httpx
+import pytest
+from django.db import transaction
+
+from dallah.infra.pagecache.follower import Follower
+from dallah.infra.pagecache.layer import PageCache
+from dallah.infra.pagecache.models import Purge
+from dallah.infra.pagecache.purge import purge
+from tests.support.together import together
+
+CACHEABLE = [("Surrogate-Key", "a b"), ("Surrogate-Control", "max-age=60")]
+
+
+class Site:
+    """An application that counts its renders, behind the cache."""
+
+    def __init__(self, capacity=2**20):
+        self.seen = []
+        self.headers = CACHEABLE
+        self.while_rendering = lambda: None
+        self.cache = PageCache(self, lambda path: None if path == "/mine" else {"q"}, capacity)
+        self.http = httpx.Client(transport=httpx.WSGITransport(self.cache), base_url="http://x")
+
+    def __call__(self, environ, start):
+        self.seen.append(environ)
+        self.while_rendering()
+        start("200 OK", list(self.headers))
+        return [b"page " * 200]
+
+    def outcome(self, path="/"):
+        return self.http.get(path).headers.get("X-Cache")
+
+
+@pytest.fixture
+def site(shop):
+    return Site()
+
+
+def purge_now(*keys):
+    with transaction.atomic():
+        purge(keys)
+
+
+def test_only_a_pages_own_keys_purge_it(site):
+    outcomes = [site.outcome(), site.outcome()]
+    for key in ("other", "b", "*"):
+        purge_now(key)
+        outcomes.append(site.outcome())
+
+    assert outcomes == ["MISS", "HIT", "HIT", "MISS", "MISS"]
+
+
+def test_a_render_that_raced_a_write_is_not_kept(site):
+    site.while_rendering = lambda: purge_now("a")
+    site.outcome()
+    site.while_rendering = lambda: None
+
+    assert [site.outcome(), site.outcome()] == ["MISS", "HIT"]
+
+
+def test_a_write_that_rolls_back_purges_nothing(site):
+    site.outcome()
+
+    with transaction.atomic():
+        purge(["a"])
+        assert site.outcome() == "HIT"
+        transaction.set_rollback(True)
+
+    assert (site.outcome(), Purge.objects.count()) == ("HIT", 0)
+
+
+def test_the_log_makes_up_for_a_lost_purge_once_even_out_of_order(site):
+    follower = Follower()
+    purge_now("a")
+    newest = Purge.objects.get().pk
+    site.outcome()
+    Purge.objects.create(pk=newest + 2, keys="other")
+    follower.catch_up()
+    assert site.outcome() == "HIT"
+
+    Purge.objects.create(pk=newest + 1, keys="a")  # its transaction committed late
+    follower.catch_up()
+    assert site.outcome() == "MISS"
+    Follower().catch_up()  # another process of the same server
+
+    assert site.outcome() == "HIT"
+
+
+def test_tracking_parameters_and_cookies_make_no_entry_and_never_reach_the_page(site):
+    site.http.get("/?utm_source=x&q=1&gclid=2", headers={"Cookie": "a=b", "Authorization": "c"})
+
+    assert [site.outcome("/?q=1"), site.outcome("/?fbclid=3&q=1")] == ["HIT", "HIT"]
+    assert site.outcome("/?q=2") == "MISS"
+    assert site.seen[0]["QUERY_STRING"] == "q=1"
+    assert not {"HTTP_COOKIE", "HTTP_AUTHORIZATION"} & site.seen[0].keys()
+
+
+@pytest.mark.parametrize(
+    ("path", "headers"),
+    [("/mine", CACHEABLE), ("/", []), ("/", [*CACHEABLE, ("Set-Cookie", "a=b")])],
+)
+def test_personal_replies_are_never_stored(site, path, headers):
+    site.headers = headers
+
+    assert [site.outcome(path), site.outcome(path), len(site.seen)] == [None, None, 2]
+
+
+def test_etags_compression_and_head(site):
+    head = site.http.head("/", headers={"Accept-Encoding": "identity"})
+    plain = site.http.get("/", headers={"Accept-Encoding": "gzip;q=0"})
+    with site.http.stream("GET", "/", headers={"Accept-Encoding": "br, gzip"}) as packed:
+        raw = b"".join(packed.iter_raw())
+    again = site.http.get("/", headers={"If-None-Match": plain.headers["ETag"]})
+
+    assert (head.content, head.headers["Content-Length"]) == (b"", "1000")
+    assert "Content-Encoding" not in plain.headers
+    assert gzip.decompress(raw) == plain.content == b"page " * 200
+    assert (again.status_code, again.content, len(site.seen)) == (304, b"", 1)
+
+
+def test_memory_is_bounded_and_keeps_what_is_used(shop):
+    site = Site(capacity=20_000)
+
+    for number in range(50):
+        site.outcome("/")
+        site.outcome(f"/?q={number}")
+
+    assert 15_000 < site.cache.memory.used <= 20_000
+    assert len(site.seen) == 51
+
+
+def test_many_misses_cause_one_render(site):
+    site.while_rendering = lambda: threading.Event().wait(0.1)
+
+    assert sorted(together(12, lambda _: site.outcome())) == ["HIT"] * 11 + ["MISS"]
+    assert len(site.seen) == 1

@@ -1,0 +1,57 @@
+"""Each page's queries on a cache miss, pinned, with a small catalog and with a larger one."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.support import build, shopping
+
+EXPECTED = {
+    "/": 6,
+    "/products": 7,
+    "/products?sort=price-asc&min=1&stock=1": 7,
+    "/categories/top": 7,
+    "/products/p0": 7,
+    "/search?q=قهوة": 7,
+    "/cart": 5,
+    "/checkout": 6,
+    "order": 5,
+    "/nowhere": 2,
+    "/sitemap.xml": 1,
+    "/sitemaps/pages.xml": 1,
+    "/api/v1/products": 4,
+    "/api/v1/products/p0": 4,
+}
+
+
+@pytest.mark.parametrize("size", [2, 30])
+def test_query_counts_do_not_grow_with_the_catalog(visitor, size):
+    top, picture = build.category(slug="top"), build.picture()
+    for number in range(size):
+        category = build.category(f"فرع {number}", top, picture=picture)
+        made = build.product(
+            f"قهوة {number}",
+            sku=f"S{number}",
+            slug=f"p{number}",
+            categories=[category],
+            pictures=[picture],
+        )
+        shopping.add(visitor, made.pk)
+    order = build.order(*((f"S{number}", 1) for number in range(size)))
+
+    counts = {}
+    for path in EXPECTED:
+        with CaptureQueriesContext(connection) as queries:
+            response = visitor.get(order.path if path == "order" else path)
+        assert response.status_code == (404 if path == "/nowhere" else 200)
+        counts[path] = len(queries)
+
+    assert counts == EXPECTED
+
+
+def test_a_cached_page_makes_no_query(visitor, django_assert_num_queries):
+    path = build.product().path
+    visitor.get(path)
+
+    with django_assert_num_queries(0):
+        assert visitor.get(path).headers["X-Cache"] == "HIT"

@@ -1,0 +1,104 @@
+"""What the storefront purges, and what it leaves."""
+
+import time
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from dallah.shop.catalog.editing import delete_products
+from dallah.shop.catalog.jobs import reprice_products
+from dallah.shop.pictures.uploads import add_picture
+from dallah.shop.store.editing import editing_store
+from tests.support import build
+from tests.support.html import Page, card_names
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    real_now, real_time = timezone.now, time.time
+
+    def forward(seconds):
+        monkeypatch.setattr(timezone, "now", lambda: real_now() + timedelta(seconds=seconds))
+        monkeypatch.setattr(time, "time", lambda: real_time() + seconds)
+
+    return forward
+
+
+def test_a_price_change_reaches_every_page_that_shows_it_and_no_other(visitor):
+    coffee = build.category(slug="coffee")
+    beans = build.product("بن", slug="beans", categories=[coffee])
+    build.product(slug="neighbour", categories=[coffee])
+    build.product(slug="kettle", categories=[build.category("أدوات")])
+    showing = ["/", "/en/products", "/categories/coffee", "/search?q=بن", "/products/beans"]
+    showing += ["/products/neighbour", "/api/v1/products", "/api/v1/products/beans"]
+    for path in (*showing, "/products/kettle"):
+        visitor.get(path)
+
+    build.edit_product(beans, variant={"price": 7700})
+
+    assert [path for path in showing if "77.00" not in visitor.get(path).text] == []
+    assert visitor.get("/products/kettle").headers["X-Cache"] == "HIT"
+
+
+def test_an_order_leaves_pages_cached_until_stock_flips(visitor):
+    product = build.product("بن", sku="A", stock=10)
+    for path in (product.path, "/products?stock=1"):
+        visitor.get(path)
+
+    build.order(("A", 1))
+    assert visitor.get(product.path).headers["X-Cache"] == "HIT"
+    build.order(("A", 9))
+
+    assert Page(visitor.get(product.path)).all("p", **{"data-stock": "out"})
+    assert card_names(visitor.get("/products?stock=1")) == []
+
+
+def test_new_deleted_and_renamed_things_show_at_once(visitor):
+    first = build.product("أول")
+    visitor.get(first.path)
+
+    second = build.product("ثان")
+    assert card_names(visitor.get(first.path)) == ["ثان"]
+    with editing_store() as store:
+        store.name = "اسم جديد"
+    assert "اسم جديد" in visitor.get(first.path).text
+    delete_products([second.pk])
+    assert card_names(visitor.get(first.path)) == []
+
+
+def test_a_picture_appears_when_its_job_has_run(visitor):
+    product = build.product(pictures=[add_picture(build.image_bytes())])
+    assert Page(visitor.get(product.path)).all("img") == []
+
+    build.run_jobs()
+
+    assert len(Page(visitor.get(product.path)).all("img")) == 1
+
+
+def test_a_cached_page_ends_when_a_sale_starts_and_when_it_ends(visitor, travel):
+    build.product("ثابت", price=10000)
+    product, now = build.product("مخفض", price=12000), timezone.now()
+    window = {
+        "sale_starts": now + timedelta(seconds=100),
+        "sale_ends": now + timedelta(seconds=200),
+    }
+    build.edit_product(product, variant={"sale_price": 9000, **window})
+
+    seen = []
+    for seconds in (0, 50, 101, 150, 201):
+        travel(seconds)
+        page = visitor.get(product.path)
+        price = Page(page).all("meta", property="product:price:amount")[0]["content"]
+        seen.append((price, page.headers["X-Cache"]))
+
+    assert seen == [
+        ("120.00", "MISS"),
+        ("120.00", "HIT"),
+        ("90.00", "MISS"),
+        ("90.00", "HIT"),
+        ("120.00", "MISS"),
+    ]
+    travel(101)
+    reprice_products.call()
+    assert card_names(visitor.get("/products?sort=price-asc")) == ["مخفض", "ثابت"]
