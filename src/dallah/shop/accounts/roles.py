@@ -17,13 +17,18 @@ class Right(StrEnum):
     EDIT_CATALOG = "edit_catalog"
     HANDLE_ORDERS = "handle_orders"
     RECORD_PAYMENTS = "record_payments"
+    REFUND = "refund"
+    SEE_REPORTS = "see_reports"
+    MANAGE_CUSTOMERS = "manage_customers"
+    SEE_LOG = "see_log"
+    MANAGE_STAFF = "manage_staff"
     RETRY_JOBS = "retry_jobs"
     CHANGE_SETTINGS = "change_settings"
 
 
 _RIGHTS: dict[str, frozenset[Right]] = {
     Role.OWNER: frozenset(Right),
-    Role.MANAGER: frozenset(Right) - {Right.CHANGE_SETTINGS},
+    Role.MANAGER: frozenset(Right) - {Right.CHANGE_SETTINGS, Right.MANAGE_STAFF},
     Role.FULFILMENT: frozenset({Right.SEE_CATALOG, Right.HANDLE_ORDERS}),
 }
 

@@ -23,8 +23,19 @@ class Store(models.Model):
     banner = models.ForeignKey(
         Picture, null=True, blank=True, on_delete=models.SET_NULL, related_name="+"
     )
+    logo = models.ForeignKey(
+        Picture, null=True, blank=True, on_delete=models.SET_NULL, related_name="+"
+    )
+    colour = models.CharField(_("Main colour"), max_length=7, default="#1f4a3d")
     email = models.EmailField(_("Shop email"), blank=True)
     phone = models.CharField(_("Shop phone"), max_length=20, blank=True)  # E.164
+    whatsapp = models.CharField(_("WhatsApp number"), max_length=20, blank=True)  # E.164
+    registration_number = models.CharField(_("Commercial registration"), max_length=30, blank=True)
+
+    invoices_enabled = models.BooleanField(_("Issue invoices"), default=True)
+    seller_name = models.CharField(_("Seller's legal name"), max_length=127, blank=True)
+    seller_address = models.CharField(_("Seller's address"), max_length=300, blank=True)
+    vat_number = models.CharField(_("VAT number"), max_length=30, blank=True)
 
     country_code = models.CharField(_("Country"), max_length=2, default="SA")
     currency = models.CharField(_("Currency"), max_length=3, default="SAR")
@@ -32,6 +43,14 @@ class Store(models.Model):
     prices_include_tax = models.BooleanField(_("Prices include VAT"), default=True)
     shipping_fee = models.PositiveBigIntegerField(_("Shipping fee"), default=2500)
     max_quantity = models.PositiveIntegerField(_("Most of one item in an order"), default=20)
+    tax_shipping = models.BooleanField(_("Charge VAT on shipping and fees"), default=True)
+
+    cod_enabled = models.BooleanField(_("Accept cash on delivery"), default=True)
+    cod_fee = models.PositiveBigIntegerField(_("Cash on delivery fee"), default=0)
+    cod_max = models.PositiveBigIntegerField(_("Largest cash order"), null=True, blank=True)
+    # For cash orders that nobody has confirmed. `None` is never.
+    cod_remind_hours = models.PositiveSmallIntegerField(null=True, blank=True, default=24)
+    cod_expire_days = models.PositiveSmallIntegerField(null=True, blank=True)
 
     class Meta:
         constraints = [models.CheckConstraint(name="store_one_row", condition=models.Q(id=1))]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Literal
 
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
@@ -45,6 +46,8 @@ class Page:
 class MenuEntry:
     label: StrOrPromise
     icon: str  # an SVG path, stroked on a 24 by 24 grid
+    under: Literal["", "more", "settings"] = ""  # the page of tiles that lists it, if not the menu
+    hint: StrOrPromise = ""  # a line under the label on its tile
 
 
 @dataclass(frozen=True)
