@@ -47,12 +47,15 @@ def request(
     method: str,
     url: str,
     *,
-    max_bytes: int,
+    max_bytes: int | None,
     seconds: float,
     headers: Mapping[str, str] | None = None,
     body: bytes | None = None,
 ) -> Reply:
-    """`seconds` is for the whole exchange. Only a GET follows redirects."""
+    """`seconds` is for the whole exchange. Only a GET follows redirects.
+
+    With `max_bytes` of `None`, the reply's body is left unread.
+    """
     target = parse_url(url)
     sent = {"User-Agent": "Dallah", "Accept-Encoding": "identity", **(headers or {})}
     network = _GuardedNetwork(time.monotonic() + seconds)
@@ -106,7 +109,21 @@ def resolve(host: str, port: int) -> list[str]:
     return list(dict.fromkeys(str(address[0]) for *_, address in found))
 
 
-def _body(chunks: Iterable[bytes], headers: httpx.Headers, most: int) -> bytes:
+def allowed_addresses(host: str, port: int) -> list[str]:
+    """Resolve `host` once. Connect to one of these, and never to the name."""
+    addresses = resolve(host, port)
+    public = all(is_public(ip_address(address)) for address in addresses)
+    if not public and not settings().allow_private_addresses:
+        raise Refused(
+            f"{host} is not on the public internet. "
+            "To call such addresses, set DALLAH_ALLOW_PRIVATE_ADDRESSES=on."
+        )
+    return addresses
+
+
+def _body(chunks: Iterable[bytes], headers: httpx.Headers, most: int | None) -> bytes:
+    if most is None:
+        return b""
     too_large = Refused(f"The reply is larger than {most:,} bytes.")
     body = bytearray()
     for chunk in chunks:
@@ -142,13 +159,7 @@ class _GuardedNetwork(httpcore.NetworkBackend):
         self._deadline = deadline
 
     def connect_tcp(self, host: str, port: int, *args: Any, **kwargs: Any) -> "_TimedStream":
-        addresses = resolve(host, port)
-        public = all(is_public(ip_address(address)) for address in addresses)
-        if not public and not settings().allow_private_addresses:
-            raise Refused(
-                f"{host} is not on the public internet. "
-                "To call such addresses, set DALLAH_ALLOW_PRIVATE_ADDRESSES=on."
-            )
+        addresses = allowed_addresses(host, port)
         failure: Exception = httpcore.ConnectError("it has no address")
         for address in addresses:
             seconds = min(_left(self._deadline), CONNECT_SECONDS)

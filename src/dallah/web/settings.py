@@ -32,6 +32,7 @@ INSTALLED_APPS = [
     "dallah.shop.pictures",
     "dallah.shop.search",
     "dallah.shop.store",
+    "dallah.shop.webhooks",
     "dallah.infra.outbox",
     "dallah.infra.pagecache",
     "django.contrib.admin.apps.SimpleAdminConfig",
@@ -78,10 +79,11 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TASKS = {
     "default": {
         "BACKEND": "dallah.infra.outbox.backend.OutboxBackend",
-        "QUEUES": ["default", "compute", "downloads"],
+        "QUEUES": ["default", "compute", "downloads", "webhooks"],
     }
 }
 SCHEDULED_JOBS = {
+    "dallah.shop.webhooks.jobs.prune_deliveries": timedelta(hours=6),
     "dallah.infra.outbox.jobs.prune_jobs": timedelta(hours=6),
     "dallah.infra.pagecache.jobs.prune_purge_log": timedelta(hours=1),
     "dallah.shop.accounts.jobs.prune_sessions": timedelta(hours=6),

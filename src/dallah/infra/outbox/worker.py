@@ -14,7 +14,7 @@ from dallah.infra.outbox.models import Job
 
 log = logging.getLogger(__name__)
 
-THREADS = {"default": 4, "compute": 1, "downloads": 2}
+THREADS = {"default": 4, "compute": 1, "downloads": 2, "webhooks": 2}
 POLL_SECONDS = 0.4
 UPKEEP_SECONDS = leases.LEASE.total_seconds() / 4
 DRAIN_SECONDS = 25

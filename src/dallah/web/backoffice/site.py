@@ -1,7 +1,8 @@
 """The admin site: it guards every page, and gives each the shop, its time zone and the menu."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, cast
+from functools import partial
+from typing import Any, cast
 
 from django.contrib.admin import AdminSite
 from django.contrib.auth.views import redirect_to_login
@@ -15,13 +16,8 @@ from django.utils import timezone
 from dallah.shop.accounts.roles import Right, may
 from dallah.shop.store.models import current_store
 from dallah.web.backoffice import errors
-from dallah.web.backoffice.area import Area, MenuEntry, Open, Page, StaffRequest, View
-
-
-class MenuLink(NamedTuple):
-    entry: MenuEntry
-    url: str
-    current: bool
+from dallah.web.backoffice.area import Area, Open, Page, StaffRequest, View
+from dallah.web.backoffice.menu import HUBS, menu_for
 
 
 class BackOffice(AdminSite):
@@ -31,6 +27,7 @@ class BackOffice(AdminSite):
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
         pages = [page for area in self._areas for page in area.pages]
+        pages += [Page(f"{hub}/", partial(self._tiles, hub), hub, Open.TO_STAFF) for hub in HUBS]
         pages.append(Page("<path:rest>", _unknown, "unknown", Open.TO_STAFF))
         return [path(page.route, self._view_of(page), name=page.name) for page in pages]
 
@@ -42,16 +39,15 @@ class BackOffice(AdminSite):
         return {
             "store": request.store,
             "may": {right.value: may(request.user.role, right) for right in Right},
-            "menu": [
-                MenuLink(
-                    area.menu,
-                    reverse(f"admin:{area.pages[0].name}"),
-                    current=any(page.name == here for page in area.pages),
-                )
-                for area in self._areas
-                if area.menu and area.pages[0].admits(request.user)
-            ],
+            "menu": menu_for(request.user, self._areas, here),
         }
+
+    def _tiles(self, hub: str, request: StaffRequest) -> HttpResponseBase:
+        tiles = menu_for(request.user, self._areas, hub).tiles[hub]
+        if not tiles:
+            return errors.forbidden(request)
+        context = {"title": HUBS[hub].label, "tiles": tiles}
+        return TemplateResponse(request, "backoffice/hub.html", context)
 
     def _view_of(self, page: Page) -> View:
         def view(request: StaffRequest, **parts: object) -> HttpResponseBase:

@@ -13,5 +13,10 @@ AREA = Area(
         Page(_ONE, views.edit, "category", Right.EDIT_CATALOG),
         Page(f"{_ONE}delete/", views.delete, "category_delete", Right.EDIT_CATALOG),
     ],
-    menu=MenuEntry(_("Categories"), icon="M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z"),
+    menu=MenuEntry(
+        _("Categories"),
+        icon="M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
+        under="more",
+        hint=_("Group your products in the shop's menu."),
+    ),
 )

@@ -4,6 +4,8 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 NAMES = {
+    "deliver_webhook": _("Telling another system about an event"),
+    "send_test_mail": _("Sending a test email"),
     "mail_buyer": _("Emailing a customer about their order"),
     "mail_merchant": _("Emailing you about a new order"),
     "resize_picture": _("Preparing a picture"),

@@ -10,5 +10,10 @@ AREA = Area(
         Page("jobs/retry/", views.retry, "jobs_retry", Right.RETRY_JOBS),
         Page("jobs/<int:job_id>/retry/", views.retry, "job_retry", Right.RETRY_JOBS),
     ],
-    menu=MenuEntry(_("Jobs"), icon="M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M12 7v5l3 2"),
+    menu=MenuEntry(
+        _("Jobs"),
+        icon="M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M12 7v5l3 2",
+        under="more",
+        hint=_("Background work that has failed."),
+    ),
 )

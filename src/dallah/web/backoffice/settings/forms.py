@@ -16,8 +16,6 @@ from dallah.shop.text import one_line
 from dallah.web.backoffice.forms.base import Form
 from dallah.web.backoffice.forms.fields import (
     EmailField,
-    MoneyField,
-    PercentField,
     QuantityField,
     column_field,
     lines,
@@ -75,9 +73,6 @@ class SettingsForm(Form):
     phone = forms.CharField(
         label=_("Shop phone"), required=False, max_length=40, widget=forms.TelInput({"dir": "ltr"})
     )
-    tax_rate = PercentField(label=_("VAT rate"), help_text=_("0 if you do not charge VAT."))
-    prices_include_tax = column_field(Store, "prices_include_tax")
-    shipping_fee = MoneyField(label=_("Shipping fee"), help_text=_("0 for free shipping."))
     max_quantity = QuantityField(
         label=_("Most of one item in an order"), least=1, most=MOST_OF_ONE_ITEM
     )

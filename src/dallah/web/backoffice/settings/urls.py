@@ -6,8 +6,8 @@ from dallah.web.backoffice.settings import views
 
 AREA = Area(
     pages=[
-        Page("settings/", views.shop_settings, "settings", Right.CHANGE_SETTINGS),
+        Page("settings/look/", views.shop_settings, "look", Right.CHANGE_SETTINGS),
         Page("setup/", views.set_up, "set_up", Right.CHANGE_SETTINGS, before_set_up=True),
     ],
-    menu=MenuEntry(_("Settings"), icon="M4 6h16M4 12h16M4 18h16M9 3v6M16 9v6M8 15v6"),
+    menu=MenuEntry(_("How the shop looks"), icon="M4 6h16", under="settings"),
 )

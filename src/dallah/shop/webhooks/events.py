@@ -1,0 +1,21 @@
+"""The events that an endpoint can ask for."""
+
+from django.utils.translation import gettext_lazy as _
+
+EVENTS = {
+    "order.placed": _("An order is placed"),
+    "order.confirmed": _("An order is confirmed"),
+    "order.paid": _("An order is paid"),
+    "order.shipped": _("An order is shipped"),
+    "order.delivered": _("An order is delivered"),
+    "order.cancelled": _("An order is cancelled"),
+    "order.returned": _("An order is returned"),
+    "order.refused": _("An order is refused at the door"),
+    "order.edited": _("An order is edited"),
+    "order.invoiced": _("An order's invoice falls due"),
+    "order.credited": _("An order's credit note falls due"),
+    "order.refunded": _("An order is refunded"),
+    "product.updated": _("A product is added or edited"),
+    "product.deleted": _("A product is deleted"),
+}
+TEST_EVENT = "endpoint.test"

@@ -1,0 +1,74 @@
+"""Sending deliveries. One that fails is no failed job: the endpoint's own log shows it."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django_tasks import task
+
+from dallah.infra import outbound
+from dallah.infra.database.batches import delete_in_batches
+from dallah.infra.sealing import unseal
+from dallah.shop.webhooks.models import Delivery, Endpoint
+from dallah.shop.webhooks.signing import signed_headers
+
+SECONDS = 15
+RETRY_AFTER = [timedelta(seconds=5)] + [
+    timedelta(minutes=minutes) for minutes in (1, 5, 30, 120, 300, 600, 840, 1200, 1440)
+]
+OLD_SECRET_SIGNS_FOR = timedelta(hours=24)
+KEEP = timedelta(days=30)
+
+Cause, State = Delivery.Cause, Delivery.State
+
+
+@task(queue_name="webhooks")
+def deliver_webhook(delivery_id: str) -> None:
+    waiting = Delivery.objects.filter(pk=delivery_id, state=State.WAITING)
+    delivery = waiting.select_related("endpoint").first()
+    if delivery is None:
+        return
+    status, cause = _post(delivery)
+    now, made = timezone.now(), delivery.attempts
+    again = cause in (Cause.STATUS, Cause.UNREACHABLE) and made < len(RETRY_AFTER)
+    state = State.WAITING if again else State.FAILED if cause else State.DELIVERED
+    with transaction.atomic():
+        if cause == Cause.GONE:
+            endpoint = delivery.endpoint
+            Endpoint.objects.filter(pk=endpoint.pk, url=endpoint.url).update(enabled=False)
+        # Of two runs of one attempt, only the first to end schedules the next.
+        recorded = waiting.filter(attempts=made).update(
+            state=state, attempts=made + 1, status=status, cause=cause, attempted_at=now
+        )
+        if recorded and again:
+            deliver_webhook.using(run_after=now + RETRY_AFTER[made]).enqueue(delivery_id)
+
+
+@task()
+def prune_deliveries() -> None:
+    delete_in_batches(Delivery.objects.filter(created_at__lt=timezone.now() - KEEP))
+
+
+def _post(delivery: Delivery) -> tuple[int | None, str]:
+    """The answer's status, if one came, and the cause of failure, if it failed."""
+    endpoint, now = delivery.endpoint, timezone.now()
+    if not endpoint.enabled:
+        return None, Cause.OFF
+    keys = [unseal(endpoint.secret)]
+    if not keys[0]:
+        return None, Cause.NO_SECRET
+    in_overlap = endpoint.rotated_at and now < endpoint.rotated_at + OLD_SECRET_SIGNS_FOR
+    if in_overlap and (old := unseal(endpoint.old_secret)):
+        keys.append(old)
+    body = delivery.body.encode()
+    headers = signed_headers(keys, delivery.message_id, now, body)
+    headers["Content-Type"] = "application/json"
+    try:
+        status = outbound.request(
+            "POST", endpoint.url, max_bytes=None, seconds=SECONDS, headers=headers, body=body
+        ).status
+    except outbound.Refused:
+        return None, Cause.REFUSED
+    except outbound.Unreachable:
+        return None, Cause.UNREACHABLE
+    return status, "" if 200 <= status < 300 else Cause.GONE if status == 410 else Cause.STATUS

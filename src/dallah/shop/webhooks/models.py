@@ -1,0 +1,50 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class Endpoint(models.Model):
+    url = models.CharField(_("Receiving address"), max_length=500)
+    events = models.JSONField(default=list)
+    enabled = models.BooleanField(_("Send events to this address"), default=True)
+    secret = models.TextField()  # sealed
+    # After a rotation the old secret signs too, until the receiver has had time to change.
+    old_secret = models.TextField(blank=True)
+    rotated_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.url
+
+
+class Delivery(models.Model):
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        DELIVERED = "delivered"
+        FAILED = "failed"
+
+    class Cause(models.TextChoices):
+        STATUS = "status", _("The receiver answered with an error.")
+        GONE = "gone", _("The receiver asked for no more events, so sending was switched off.")
+        UNREACHABLE = "unreachable", _("The receiver could not be reached, or answered too late.")
+        REFUSED = "refused", _("The address is not on the public internet.")
+        OFF = "off", _("Sending to this address is switched off.")
+        NO_SECRET = "no_secret", _("The signing secret cannot be read. Make a new one.")
+
+    id = models.UUIDField(primary_key=True)
+    # With a constraint, deleting an endpoint could make a simultaneous order fail to commit.
+    endpoint = models.ForeignKey(
+        Endpoint, models.DO_NOTHING, db_constraint=False, related_name="deliveries"
+    )
+    event_type = models.CharField(max_length=40)
+    subject = models.CharField(max_length=40, db_index=True)  # the order's or the product's id
+    body = models.TextField()
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    attempts = models.PositiveIntegerField(default=0)
+    status = models.PositiveSmallIntegerField(null=True)  # of the last answer
+    cause = models.CharField(max_length=12, choices=Cause, blank=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    attempted_at = models.DateTimeField(null=True)
+
+    @property
+    def message_id(self) -> str:
+        return f"msg_{self.pk.hex}"
