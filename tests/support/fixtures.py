@@ -14,6 +14,9 @@ from dallah.infra import settings as operator
 from dallah.infra.pagecache.pages import empty_spool
 from dallah.infra.rate_limit import SLOTS
 from dallah.infra.shared_table import shared_table
+from dallah.shop.geography.countries import countries
+from dallah.shop.pricing.models import ShippingRate
+from dallah.shop.pricing.shipping import standard_rate
 from dallah.web.static_files import collect_static_files
 from dallah.web.wsgi import make_application
 from tests.support.live import LiveShop
@@ -38,6 +41,8 @@ def shop(transactional_db, static_files):
     for name in ("mail", "files"):
         shutil.rmtree(data / name, ignore_errors=True)
     empty_spool()
+    if not ShippingRate.objects.exists():  # the migration's, which the last test's flush took
+        standard_rate(countries()["SA"], "SAR").save()
     with connection.cursor() as cursor:  # so that every test's first order is number 1001
         counter = [{"table": "orders_orderkey", "column": "id"}]
         for statement in connection.ops.sequence_reset_by_name_sql(no_style(), counter):

@@ -7,14 +7,16 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Sum
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce
 
 from dallah.shop.catalog.models import StockItem, StockMove, Variant
 from dallah.shop.money import decimal_string
-from dallah.shop.orders.models import FIRST_NUMBER, Order, OrderKey, OrderLine
-from dallah.shop.payments.models import Payment
-from dallah.shop.pricing.quote import tax_and_total
+from dallah.shop.orders.models import FIRST_NUMBER, Credit, Order, OrderKey, OrderLine
+from dallah.shop.payments.models import Payment, Refund
+from dallah.shop.pricing.models import Coupon
+from dallah.shop.pricing.quote import tax_on
 
 
 class Problem(NamedTuple):
@@ -28,9 +30,10 @@ def find_problems() -> Iterator[Problem]:
     yield from _lines()
     yield from _orders()
     yield from _lost_orders()
+    yield from _coupons()
 
 
-def _sum(rows: QuerySet[Any], owner: str, column: str) -> Coalesce:
+def _sum(rows: QuerySet[Any], owner: str, column: str | Combinable) -> Coalesce:
     """The sum of `column` over the `rows` that belong to the outer row."""
     own = rows.filter(**{owner: OuterRef("pk")}).order_by().values(owner)
     return Coalesce(Subquery(own.annotate(sum=Sum(column)).values("sum")), 0)
@@ -71,19 +74,27 @@ def _orders() -> Iterator[Problem]:
     sales = StockMove.objects.filter(reason=StockMove.Reason.ORDER)
     orders = Order.objects.annotate(
         of_lines=_sum(OrderLine.objects.all(), "order_id", "total"),
+        of_discounts=_sum(OrderLine.objects.all(), "order_id", "discount"),
+        taxed=_sum(OrderLine.objects.filter(taxable=True), "order_id", F("total") - F("discount")),
+        of_credits=_sum(Credit.objects.all(), "order_id", "total"),
+        of_refunds=_sum(Refund.objects.exclude(state=Refund.State.FAILED), "order_id", "amount"),
         of_payments=_sum(Payment.objects.all(), "order_id", "amount"),
         units=_sum(OrderLine.objects.filter(took_stock=True), "order_id", "quantity"),
         moved=_sum(sales, "order_id", "delta"),
         has_key=Exists(keys),
     )
     for order in orders.order_by("pk").iterator():
-        tax, total = tax_and_total(
-            order.subtotal + order.shipping, order.tax_rate, order.tax_included
-        )
+        fees = order.shipping + order.cod_fee
+        taxed = int(order.taxed) + (fees if order.tax_shipping else 0)
+        tax = tax_on(taxed, order.tax_rate, order.tax_included)
+        total = order.subtotal - order.discount + fees + (0 if order.tax_included else tax)
         for code, name, stored, right in (
             ("order_total", "subtotal", order.subtotal, int(order.of_lines)),
             ("order_total", "tax", order.tax, tax),
             ("order_total", "total", order.total, total),
+            ("order_total", "discount", order.discount, int(order.of_discounts)),
+            ("credits", "credited amount", order.credited, int(order.of_credits)),
+            ("payments", "refunded amount", order.refunded, int(order.of_refunds)),
             ("payments", "paid amount", order.paid, int(order.of_payments)),
         ):
             if stored != right:
@@ -91,8 +102,8 @@ def _orders() -> Iterator[Problem]:
                 yield Problem(
                     code, f"Order {order.number}: its {name} is {said}, but its parts give {found}."
                 )
-        if order.of_payments > order.total:
-            yield Problem("payments", f"Order {order.number}: its payments exceed its total.")
+        if order.of_refunds > order.of_payments:
+            yield Problem("payments", f"Order {order.number}: its refunds exceed its payments.")
         if order.units != -order.moved:
             yield Problem(
                 "order_stock",
@@ -106,3 +117,10 @@ def _orders() -> Iterator[Problem]:
 def _lost_orders() -> Iterator[Problem]:
     for key in OrderKey.objects.filter(~Exists(Order.objects.filter(pk=OuterRef("order_id")))):
         yield Problem("order_missing", f"Order {key.number} was placed, but is not there.")
+
+
+def _coupons() -> Iterator[Problem]:
+    for coupon in Coupon.objects.annotate(used=Count("redemption")).exclude(uses=F("used")):
+        yield Problem(
+            "coupon_uses", f"Coupon {coupon} counts {coupon.uses} uses, but has {coupon.used}."
+        )

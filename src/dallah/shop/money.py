@@ -1,6 +1,7 @@
 """Amounts are integers in a currency's smallest unit. This module reads and writes them."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from babel.numbers import get_currency_precision, get_currency_symbol
@@ -11,6 +12,7 @@ from dallah.shop.text import ascii_digits, in_english, one_line
 
 CURRENCIES = ("SAR", "AED", "BHD", "OMR", "QAR", "KWD", "EGP", "JOD", "USD", "EUR")
 LARGEST_AMOUNT = 999_999_999  # in whole units; keeps any order's total far inside 64 bits
+WHOLE = 10_000  # rates are in hundredths of a percent
 
 _PLAIN = re.compile(r"([0-9]{1,20})(?:\.([0-9]{1,20}))?")
 
@@ -69,3 +71,15 @@ def parse_amount(text: str, currency: str, *, field: str = "") -> int:
 def share_of(amount: int, numerator: int, denominator: int) -> int:
     """`amount` × `numerator` ÷ `denominator`, rounded half up."""
     return (2 * amount * numerator + denominator) // (2 * denominator)
+
+
+def allocate(amount: int, weights: Sequence[int]) -> list[int]:
+    """Split `amount` in proportion, into whole shares that add up to it exactly."""
+    whole = sum(weights)
+    if not amount:
+        return [0] * len(weights)
+    shares = [amount * weight // whole for weight in weights]
+    by_remainder = sorted(range(len(weights)), key=lambda at: -(amount * weights[at] % whole))
+    for at in by_remainder[: amount - sum(shares)]:
+        shares[at] += 1
+    return shares

@@ -1,19 +1,21 @@
 """Choosing the shop's name, country and currency."""
 
-from django.db.models import F, Q
+from typing import Any
+
+from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from dallah.shop.cart.models import Cart
 from dallah.shop.catalog.models import Product, Variant
 from dallah.shop.geography.countries import countries
-from dallah.shop.money import CURRENCIES, decimals, parse_amount
+from dallah.shop.money import CURRENCIES, decimals
 from dallah.shop.orders.models import Order
+from dallah.shop.pricing.models import Coupon, ShippingRate
+from dallah.shop.pricing.shipping import standard_rate
 from dallah.shop.refusal import BadInput, Conflict
 from dallah.shop.store.editing import editing_store
 from dallah.shop.store.models import Store
 from dallah.shop.text import one_line
-
-_PRICES = ("price", "compare_at", "sale_price")
 
 
 def currency_is_locked() -> bool:
@@ -33,13 +35,22 @@ def set_up_shop(*, name: str, country_code: str, currency: str) -> Store:
         if currency != store.currency:
             _change_currency(store, currency)
         if country_code != store.country_code:
-            store.country_code = country_code
-            store.tax_rate = store.country.tax_rate
-            store.shipping_fee = parse_amount(store.country.shipping_fee, currency)
+            _change_country(store, country_code)
         if not store.is_set_up and name != store.name:
             store.name_en = ""  # it was the demo's
         store.name, store.is_set_up = name, True
     return store
+
+
+def _change_country(store: Store, country_code: str) -> None:
+    """The old country's only rate goes. If it has several, the merchant made them, so they stay."""
+    old_rates = ShippingRate.objects.filter(country_code=store.country_code)
+    if old_rates.count() == 1:
+        old_rates.delete()
+    store.country_code = country_code
+    store.tax_rate = store.country.tax_rate
+    if not ShippingRate.objects.filter(country_code=country_code).exists():
+        standard_rate(store.country, store.currency).save()
 
 
 def _change_currency(store: Store, currency: str) -> None:
@@ -47,17 +58,29 @@ def _change_currency(store: Store, currency: str) -> None:
     if currency_is_locked():
         raise Conflict(_("The currency cannot change once the shop has orders."), field="currency")
     up, down = 10 ** decimals(currency), 10 ** decimals(store.currency)
-    if up != down:
-        rests = {f"{name}_rest": F(name) * up % down for name in _PRICES}
+    store.save()
+    for rows, names in _amounts() if up != down else ():
+        rests = {f"{name}_rest": F(name) * up % down for name in names}
         inexact = Q(*((f"{rest}__gt", 0) for rest in rests), _connector=Q.OR)
-        if variant := Variant.objects.alias(**rests).filter(inexact).first():
+        if row := rows.alias(**rests).filter(inexact).first():
             raise Conflict(
                 _("The price of “%(name)s” has more decimals than %(currency)s. Round it first.")
-                % {"name": variant.full_label, "currency": currency},
+                % {"name": getattr(row, "full_label", row), "currency": currency},
                 field="currency",
             )
-        Variant.objects.update(**{name: F(name) * up / down for name in _PRICES})
-        Product.objects.update(sort_price=F("sort_price") * up / down)
-        store.shipping_fee = store.shipping_fee * up // down
+        rows.update(**{name: F(name) * up / down for name in names})
     Cart.objects.all().delete()  # they remember prices in the old currency
+    store.refresh_from_db()
     store.currency = currency
+
+
+def _amounts() -> list[tuple[QuerySet[Any], tuple[str, ...]]]:
+    """Every amount that a shop without orders can hold."""
+    return [
+        (Variant.objects.all(), ("price", "compare_at", "sale_price")),
+        (Product.objects.all(), ("sort_price",)),
+        (ShippingRate.objects.all(), ("fee", "per_kg", "free_above")),
+        (Coupon.objects.all(), ("minimum",)),
+        (Coupon.objects.filter(kind=Coupon.Kind.AMOUNT), ("value",)),
+        (Store.objects.all(), ("cod_fee", "cod_max")),
+    ]

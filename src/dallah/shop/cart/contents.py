@@ -9,7 +9,9 @@ from dallah.shop.catalog.browse import for_sale
 from dallah.shop.catalog.models import Variant
 from dallah.shop.catalog.quantities import QuantityLimit, check_line_quantity
 from dallah.shop.catalog.stock import OutOfStock
+from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.pricing.quote import Quote, quote
+from dallah.shop.pricing.shipping import active_rates, sure_rate
 from dallah.shop.store.models import Store
 
 
@@ -23,6 +25,7 @@ class Problem:
 class Contents:
     token: str  # empty when there is no cart
     quote: Quote
+    rates: list[ShippingRate]  # all the shop's
     problems: dict[int, Problem]  # by variant: why that line cannot be ordered as it is
     old_prices: dict[int, int]  # by variant: its price when added, if it has changed since
     withdrawn: list[int]  # variants that are no longer sold, and so are not in the quote
@@ -36,11 +39,13 @@ def cart_contents(token: str, store: Store) -> Contents:
     cart = (Cart.objects.filter(token=token).first() if token else None) or Cart()
     variants = for_sale().in_bulk([line[0] for line in cart.lines])
     items = [(variants[pk], quantity) for pk, quantity, _ in cart.lines if pk in variants]
-    priced = quote(items, store, timezone.now())
+    rates = active_rates() if items else []
+    priced = quote(items, store, timezone.now(), rate=sure_rate(rates, store.country_code))
     added_at = {pk: price for pk, _, price in cart.lines}
     return Contents(
         token=cart.token,
         quote=priced,
+        rates=rates,
         problems=_problems(items, store),
         old_prices={
             line.item.pk: added_at[line.item.pk]

@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 
 from dallah.infra.database.locks import lock
 from dallah.infra.pagecache.purge import purge
+from dallah.shop.catalog.announce import announce
 from dallah.shop.catalog.counting import apply_counts
 from dallah.shop.catalog.descriptions import plain_text
 from dallah.shop.catalog.edits import ProductEdit, VariantEdit, tidy_and_check
@@ -66,6 +67,7 @@ def save_products(
         moved = _save_categories([edit for edit in edits if edit.category_ids is not None])
         _save_galleries([edit for edit in edits if edit.gallery is not None])
         ids = [edit.product.pk for edit in edits]
+        announce("product.updated", ids)
         replace_documents(ids, (_document(edit) for edit in edits if edit.product.is_published))
         purge([LISTINGS, *map(product_key, ids), *([ASSORTMENT] if came_or_went or moved else [])])
 
@@ -73,6 +75,7 @@ def save_products(
 def delete_products(product_ids: Collection[int]) -> None:
     """Orders keep their own copy of what was bought, and the stock ledger stays."""
     with editing_catalog():
+        announce("product.deleted", product_ids)
         Product.objects.filter(pk__in=product_ids).delete()
         forget_slugs(Product, product_ids)
         replace_documents(product_ids, [])

@@ -86,6 +86,7 @@ class Product(models.Model):
     summary_en = models.CharField(_("Short description in English"), max_length=200, blank=True)
     description = models.TextField(_("Description"), blank=True)  # cleaned HTML
     description_en = models.TextField(_("Description in English"), blank=True)
+    taxable = models.BooleanField(_("VAT applies to this product"), default=True)
     options = models.JSONField(default=list)  # list[Option]
     shared_stock = models.BooleanField(_("All variants share one stock"), default=False)
     categories = models.ManyToManyField(
@@ -145,7 +146,7 @@ class StockMove(models.Model):
 
     class Reason(models.TextChoices):
         ORDER = "order", _("Sold")
-        CANCELLATION = "cancellation", _("Order cancelled")
+        RETURN = "return", _("Back from an order")
         ADJUSTMENT = "adjustment", _("Changed by staff")
         IMPORT = "import", _("Imported")
 

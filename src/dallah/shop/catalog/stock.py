@@ -38,6 +38,22 @@ def take_stock(lines: Sequence[tuple[Variant, int]], order_id: UUID) -> None:
     _record(taken, StockMove.Reason.ORDER, order_id=order_id)
 
 
+def retake_stock(lines: Sequence[tuple[Variant, int]], order_id: UUID, actor: str) -> None:
+    """Make an order hold these units in place of those that it has taken so far."""
+    wanted = _units_by_item(lines)
+    sold = StockMove.objects.filter(order_id=order_id, reason=StockMove.Reason.ORDER)
+    held: Counter[int] = Counter()
+    for item_id, delta in sold.values_list("item_id", "delta"):
+        held[item_id] -= delta
+    in_stock = lock_stock(wanted.keys() | held.keys())
+    for variant, _quantity in lines:
+        if (pk := variant.stock_id) and wanted[pk] > in_stock[pk] + held[pk]:
+            raise OutOfStock(variant, in_stock[pk] + held[pk])
+    move_stock(
+        {pk: held[pk] - wanted[pk] for pk in in_stock}, StockMove.Reason.ORDER, actor, order_id
+    )
+
+
 def _lower_if_enough(item_id: int, units: int) -> bool:
     """The guard against overselling: the database tests and lowers in one step."""
     enough = StockItem.objects.filter(pk=item_id, quantity__gte=units)
@@ -45,7 +61,7 @@ def _lower_if_enough(item_id: int, units: int) -> bool:
 
 
 def return_stock(lines: Sequence[tuple[Variant, int]], order_id: UUID, actor: str) -> None:
-    move_stock(_units_by_item(lines), StockMove.Reason.CANCELLATION, actor, order_id)
+    move_stock(_units_by_item(lines), StockMove.Reason.RETURN, actor, order_id)
 
 
 def lock_stock(item_ids: Iterable[int]) -> dict[int, int]:

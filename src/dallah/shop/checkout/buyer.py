@@ -1,7 +1,7 @@
 """Who is buying and where it goes, checked the same way for the form and the API."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 
 from django.core.exceptions import ValidationError
@@ -37,17 +37,28 @@ class BadDetails(BadInput):
         self.errors = errors
 
 
-def checked(typed: Buyer, country: Country) -> Buyer:
-    """The details as they are stored, or `BadDetails`."""
+def country_of(typed: Buyer, served: Sequence[Country]) -> Country:
+    for country in served:
+        if country.code == typed.country_code.strip().upper():
+            return country
+    names = _(", ").join(country.label for country in served)
+    message = _("This shop delivers within %(country)s only.") % {"country": names}
+    raise BadDetails({"country_code": message})
+
+
+def checked(typed: Buyer, country: Country, *, pickup: bool = False) -> Buyer:
+    """The details as they are stored, or `BadDetails`. An order to pick up has no address."""
     readers: dict[str, Callable[[str], str]] = {
         "name": lambda text: _required(text, _("Enter your name.")),
         "phone": lambda text: parse_phone(text, country),
         "email": _email,
-        "country_code": lambda text: _country_code(text, country),
+        "country_code": lambda text: country.code,
         "city": lambda text: _city(text, country),
         "line1": lambda text: _required(text, _("Enter the street and the building.")),
         "short_address": lambda text: _short_address(text) if country.has_short_address else "",
     }
+    if pickup:
+        readers |= dict.fromkeys(("city", "district", "line1", "short_address"), lambda text: "")
     values, errors = {}, {}
     for name, raw in asdict(typed).items():
         text, longest = one_line(raw), LONGEST.get(name, 100)
@@ -77,14 +88,6 @@ def _email(text: str) -> str:
     except (ValidationError, UnicodeError):
         raise BadInput(_("Check the email address, or leave it empty.")) from None
     return text
-
-
-def _country_code(text: str, country: Country) -> str:
-    if text.upper() != country.code:
-        raise BadInput(
-            _("This shop delivers within %(country)s only.") % {"country": country.label}
-        )
-    return country.code
 
 
 def _city(text: str, country: Country) -> str:

@@ -3,9 +3,7 @@
 from django.db import transaction
 from django.utils.crypto import salted_hmac
 
-from dallah.shop.cart.contents import Contents
 from dallah.shop.cart.models import Cart
-from dallah.shop.checkout.buyer import Buyer
 from dallah.shop.checkout.place_order import OrderRequest, place_order
 from dallah.shop.orders.models import Order
 
@@ -15,19 +13,8 @@ def checkout_key(cart_token: str) -> str:
     return "cart:" + salted_hmac("checkout", cart_token, algorithm="sha256").hexdigest()[:32]
 
 
-def order_cart(
-    contents: Contents, buyer: Buyer, *, seen_quote: str, language: str, client: str
-) -> Order:
+def order_cart(token: str, request: OrderRequest) -> Order:
     with transaction.atomic():
-        order = place_order(
-            OrderRequest(
-                key=checkout_key(contents.token),
-                lines=[(line.item.sku, line.quantity) for line in contents.quote.lines],
-                buyer=buyer,
-                language=language,
-                client=client,
-                seen_quote=seen_quote,
-            )
-        )
-        Cart.objects.filter(token=contents.token).delete()
+        order = place_order(request)
+        Cart.objects.filter(token=token).delete()
     return order

@@ -1,9 +1,7 @@
 """Placing an order: once, at the prices that the buyer saw, and never beyond the stock."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from dataclasses import dataclass, field
 from hashlib import sha256
 
 from django.db import transaction
@@ -11,40 +9,29 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from dallah.infra.database.locks import lock
-from dallah.infra.rate_limit import RateLimit
-from dallah.infra.settings import settings
 from dallah.shop.catalog.browse import for_sale
-from dallah.shop.catalog.models import Variant
-from dallah.shop.catalog.quantities import check_line_count, check_line_quantity
-from dallah.shop.checkout.buyer import Buyer, checked
+from dallah.shop.catalog.quantities import check_line_quantity
+from dallah.shop.checkout import caps
+from dallah.shop.checkout.buyer import Buyer, checked, country_of
+from dallah.shop.checkout.items import items_of
+from dallah.shop.checkout.terms import Choices, served_countries, terms_for
 from dallah.shop.checkout.write_order import write_order
 from dallah.shop.money import format_money
-from dallah.shop.orders.jobs import announce_order
+from dallah.shop.orders.jobs import mail_merchant
 from dallah.shop.orders.models import Order, OrderKey, Status
-from dallah.shop.pricing.quote import Quote, quote
+from dallah.shop.orders.status import step
+from dallah.shop.pricing.quote import Quote
+from dallah.shop.pricing.shipping import active_rates
 from dallah.shop.refusal import BadInput, Conflict
 from dallah.shop.store.editing import held_store
-from dallah.shop.text import one_line
-
-MAX_UNCONFIRMED = 5  # for one phone
-UNCONFIRMED_FOR = timedelta(days=7)  # older ones no longer count against the buyer
-ORDERS_BY_ADDRESS = RateLimit("orders", 60, seconds=3600)
 
 
 class KeyReused(BadInput):
     code = "idempotency_key_reused"
 
 
-class UnknownSku(BadInput):
-    code = "unknown_sku"
-
-
 class PriceChanged(Conflict):
     code = "price_changed"
-
-
-class TooManyOrders(Conflict):
-    code = "too_many_orders"
 
 
 @dataclass(frozen=True)
@@ -53,7 +40,10 @@ class OrderRequest:
     lines: Sequence[tuple[str, int]]  # SKU and quantity
     buyer: Buyer
     language: str
-    client: str  # the address that asks
+    choices: Choices = field(default_factory=Choices)
+    client: str = ""  # the address that asks
+    actor: str = ""  # staff who enter it; the caps on shoppers do not apply to them
+    customer_id: int | None = None
     content: str = ""  # a repeat of the key must repeat this too
     seen_quote: str | None = None  # `fingerprint` of the quote that the buyer was shown
     expected_total: int | None = None
@@ -66,20 +56,45 @@ def place_order(request: OrderRequest) -> Order:
         lock(f"order-key:{request.key}")
         if earlier := order_for_key(request.key, request.content):
             return earlier
-        now = timezone.now()
-        buyer = checked(request.buyer, store.country)
-        _check_unconfirmed(buyer.phone, now)
-        priced = quote(_items(request.lines), store, now)
-        _check_price(request, priced)
-        key = OrderKey(
-            idempotency_key=_digest(request.key), request_digest=_digest(request.content)
+        now, rates = timezone.now(), active_rates()
+        country = country_of(request.buyer, served_countries(rates, store))
+        items = items_of(request.lines, for_sale())
+        terms = terms_for(
+            items,
+            store,
+            now,
+            request.choices,
+            rates=rates,
+            country=country,
+            city=request.buyer.city,
         )
-        order = write_order(priced, buyer, key, language=request.language, at=now)
+        priced, method = terms.quote, terms.method
+        buyer = checked(request.buyer, country, pickup=bool(priced.rate and priced.rate.is_pickup))
+        if terms.refusals or method is None:
+            raise terms.refusals[0]
+        _check_price(request, priced)
+        if not request.actor:
+            caps.check_phone(buyer.phone, method, now)
+        order = write_order(
+            priced,
+            buyer,
+            method,
+            OrderKey(idempotency_key=_digest(request.key), request_digest=_digest(request.content)),
+            language=request.language,
+            at=now,
+            actor=request.actor,
+            customer_id=request.customer_id,
+        )
+        if request.actor:
+            if order.status == Status.PENDING:  # staff have just spoken to the buyer
+                step(order, Status.CONFIRMED, request.actor, mail=False)
+            return order
         # After the stock, so that "sold out" wins, and a refusal costs the address nothing.
         for line in priced.lines:
             check_line_quantity(line.item, line.quantity, store)
-        ORDERS_BY_ADDRESS.hit(request.client)
-        announce_order(order)
+        caps.ORDERS_BY_ADDRESS.hit(request.client)
+        if method.kind != "card" or not order.due:  # a card order is news once it is paid
+            mail_merchant.enqueue(str(order.id))
     return order
 
 
@@ -98,42 +113,12 @@ def fingerprint(priced: Quote) -> str:
     return _digest(repr((lines, priced.total, priced.currency)))[:20]
 
 
-def _items(lines: Sequence[tuple[str, int]]) -> list[tuple[Variant, int]]:
-    quantities: Counter[str] = Counter()
-    for sku, quantity in lines:
-        quantities[one_line(sku)] += quantity
-    check_line_count(len(quantities))
-    variants = {variant.sku: variant for variant in for_sale().filter(sku__in=list(quantities))}
-    for sku in quantities:
-        if sku not in variants:
-            raise UnknownSku(
-                _("Nothing with the SKU “%(sku)s” is for sale.") % {"sku": sku}, field="lines"
-            )
-    return [(variants[sku], quantity) for sku, quantity in quantities.items()]
-
-
 def _check_price(request: OrderRequest, priced: Quote) -> None:
     as_seen = request.seen_quote in (None, fingerprint(priced))
     if not as_seen or request.expected_total not in (None, priced.total):
         raise PriceChanged(
             _("Your order has changed since you saw it. The total is now %(total)s.")
             % {"total": format_money(priced.total, priced.currency)}
-        )
-
-
-def _check_unconfirmed(phone: str, now: datetime) -> None:
-    if not settings().rate_limits:
-        return
-    lock(f"phone:{phone}")
-    waiting = Order.objects.filter(
-        phone=phone, status=Status.PENDING, created_at__gt=now - UNCONFIRMED_FOR
-    )
-    if waiting.count() >= MAX_UNCONFIRMED:
-        raise TooManyOrders(
-            _(
-                "This phone number has several orders waiting to be confirmed. "
-                "You can order again once the shop has confirmed them."
-            )
         )
 
 

@@ -1,4 +1,4 @@
-"""Writing an order's rows and taking its stock."""
+"""Writing an order's rows, and taking its coupon's use and its stock."""
 
 import secrets
 from dataclasses import asdict
@@ -9,37 +9,73 @@ from django.utils import translation
 from dallah.infra.uuid7 import uuid7
 from dallah.shop.catalog.stock import take_stock
 from dallah.shop.checkout.buyer import Buyer
-from dallah.shop.orders.models import Order, OrderKey, OrderLine, PaymentMethod, Status
+from dallah.shop.orders.events import record
+from dallah.shop.orders.models import Order, OrderEvent, OrderKey, OrderLine, Status
+from dallah.shop.payments.methods import Method
+from dallah.shop.pricing.coupons import redeem
 from dallah.shop.pricing.quote import Quote, QuoteLine
+
+_TOTALS = (
+    *("currency", "subtotal", "discount", "shipping", "cod_fee", "total"),
+    *("tax", "tax_rate", "tax_included", "tax_shipping"),
+)
 
 
 def write_order(
-    priced: Quote, buyer: Buyer, key: OrderKey, *, language: str, at: datetime
+    priced: Quote,
+    buyer: Buyer,
+    method: Method,
+    key: OrderKey,
+    *,
+    language: str,
+    at: datetime,
+    actor: str = "",
+    customer_id: int | None = None,
 ) -> Order:
     """Call it inside a transaction. `key` is unsaved, with its two digests filled in."""
     key.order_id = uuid7(at)
-    # Stock first, so that a refused order uses up no number.
+    # Coupon and stock first, so that a refused order uses up no number.
+    if priced.coupon:
+        redeem(priced.coupon, key.order_id, buyer.phone)
     take_stock([(line.item, line.quantity) for line in priced.lines], key.order_id)
     key.save()
-    order = Order.objects.create(
+    pays_first = method.kind != "cod" and priced.total > 0
+    order = Order(
         id=key.order_id,
         number=key.number,
         secret=secrets.token_urlsafe(16),
+        status=Status.AWAITING_PAYMENT if pays_first else Status.PENDING,
         language=language,
         created_at=at,
-        **asdict(buyer),
-        payment_method=PaymentMethod.COD,
-        currency=priced.currency,
-        subtotal=priced.subtotal,
-        shipping=priced.shipping,
-        tax=priced.tax,
-        tax_rate=priced.tax_rate,
-        tax_included=priced.tax_included,
-        total=priced.total,
+        customer_id=customer_id,
+        entered_by=actor,
+        payment_method=method.code,
+        payment_name=method.name,
+        payment_name_en=method.name_en,
+        payment_instructions=(language == "en" and method.instructions_en) or method.instructions,
     )
-    OrderLine.objects.bulk_create(_copy(order, *each) for each in enumerate(priced.lines))
-    order.events.create(position=0, kind=Status.PENDING, created_at=at)
+    if priced.coupon:
+        order.coupon_code = priced.coupon.code
+        order.coupon_kind, order.coupon_value = priced.coupon.kind, priced.coupon.value
+    write_contents(order, priced, buyer)
+    # A shopper on the way to a card's page hears from us once the payment is in.
+    on_way_to_pay = pays_first and method.kind == "card" and not actor
+    record(order, OrderEvent.PLACED, actor, at=at, amount=order.total, mail=not on_way_to_pay)
     return order
+
+
+def write_contents(order: Order, priced: Quote, buyer: Buyer) -> None:
+    """Give `order` its own copy of names, prices and tax. The caller's `record` saves it."""
+    for name, value in asdict(buyer).items():
+        setattr(order, name, value)
+    for name in _TOTALS:
+        setattr(order, name, getattr(priced, name))
+    if rate := priced.rate:
+        order.shipping_name, order.shipping_name_en = rate.name, rate.name_en
+        order.shipping_note = (order.language == "en" and rate.note_en) or rate.note
+        order.shipping_rate_id, order.is_pickup = rate.pk, rate.is_pickup
+    # Their foreign key is checked at the commit, by when the order is there.
+    OrderLine.objects.bulk_create(_copy(order, *each) for each in enumerate(priced.lines))
 
 
 def _copy(order: Order, position: int, line: QuoteLine) -> OrderLine:
@@ -49,7 +85,7 @@ def _copy(order: Order, position: int, line: QuoteLine) -> OrderLine:
     with translation.override("en"):
         options_en = variant.label
     return OrderLine(
-        order=order,
+        order_id=order.id,
         position=position,
         variant_id=variant.pk,
         sku=variant.sku,
@@ -60,5 +96,8 @@ def _copy(order: Order, position: int, line: QuoteLine) -> OrderLine:
         quantity=line.quantity,
         unit_price=line.unit_price,
         total=line.total,
+        discount=line.discount,
+        taxable=variant.product.taxable,
+        grams=variant.grams,
         took_stock=variant.stock_id is not None,
     )

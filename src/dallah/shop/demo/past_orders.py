@@ -10,21 +10,25 @@ from dallah.shop.catalog.models import LOW_STOCK, StockMove, Variant
 from dallah.shop.catalog.stock import move_stock
 from dallah.shop.checkout.buyer import Buyer, checked
 from dallah.shop.checkout.write_order import write_order
-from dallah.shop.orders.models import Order, OrderKey, Status
-from dallah.shop.orders.status import move_order
+from dallah.shop.fulfilment.progress import confirm_order, deliver_order, ship_order
+from dallah.shop.fulfilment.undo import cancel_order
+from dallah.shop.orders.models import Order, OrderKey
 from dallah.shop.payments.mark_paid import mark_paid
+from dallah.shop.payments.methods import cash_on_delivery
 from dallah.shop.pricing.quote import quote
+from dallah.shop.pricing.shipping import active_rates, sure_rate
 from dallah.shop.store.models import Store
 
 DAYS = 30
 CUSTOMERS = 70
 # Hours after an order at which it takes each step, if that time has come.
-_JOURNEY = ((Status.CONFIRMED, 14), (Status.SHIPPED, 40), (Status.DELIVERED, 90))
+_JOURNEY = ((confirm_order, 14), (ship_order, 40), (deliver_order, 90), (mark_paid, 130))
 
 
 def write_past_orders(store: Store) -> None:
     random, now = Random(0), timezone.now()  # noqa: S311 (the same shop every time)
     plentiful = list(for_sale().filter(stock__quantity__gt=LOW_STOCK).order_by("pk"))
+    rate = sure_rate(active_rates(), store.country_code)
     appeal = [4 if variant.product.featured else 1 for variant in plentiful]
     # Days ago, thinning out towards the past as in a growing shop.
     ages = sorted((random.triangular(0.02, DAYS * 1.4, 0.02) for _ in range(135)), reverse=True)
@@ -36,11 +40,10 @@ def write_past_orders(store: Store) -> None:
         if not cancelled:
             _supply(items)
         key = OrderKey(idempotency_key=f"demo-{number}")
-        order = write_order(
-            quote(items, store, at), _buyer(random, store), key, language="ar", at=at
-        )
+        priced, buyer = quote(items, store, at, rate=rate), _buyer(random, store)
+        order = write_order(priced, buyer, cash_on_delivery(store), key, language="ar", at=at)
         if cancelled:
-            move_order(order.id, Status.CANCELLED, actor="", at=at + timedelta(hours=3))
+            cancel_order(order.id, actor="", at=at + timedelta(hours=3))
         else:
             _advance(order, now)
 
@@ -66,9 +69,6 @@ def _buyer(random: Random, store: Store) -> Buyer:
 
 
 def _advance(order: Order, now: datetime) -> None:
-    for status, hours in _JOURNEY:
-        at = order.created_at + timedelta(hours=hours)
-        if at < now:
-            move_order(order.id, status, actor="", at=at)
-            if status == Status.DELIVERED:
-                mark_paid(order.id, actor="", at=at)
+    for take_step, hours in _JOURNEY:
+        if (at := order.created_at + timedelta(hours=hours)) < now:
+            take_step(order.id, actor="", at=at)

@@ -1,4 +1,4 @@
-"""Mail about a new order."""
+"""Mail about an order."""
 
 from django.template.loader import render_to_string
 from django.utils import translation
@@ -10,36 +10,32 @@ from dallah.infra.public_url import public_url
 from dallah.shop.accounts.models import User
 from dallah.shop.accounts.roles import Role
 from dallah.shop.orders.models import Order
+from dallah.shop.orders.wording import News, news_of
 from dallah.shop.store.models import Store, current_store
 
 
-def announce_order(order: Order) -> None:
-    """Two jobs, so that retrying one message does not repeat the other."""
-    if order.email:
-        mail_buyer.enqueue(str(order.id))
-    mail_merchant.enqueue(str(order.id))
-
-
 @task()
-def mail_buyer(order_id: str) -> None:
+def mail_buyer(order_id: str, position: int) -> None:
+    """Tell the buyer of one event on the order's timeline."""
     order, store = Order.objects.get(pk=order_id), current_store()
+    if not order.email:  # erased since
+        return
+    event = order.events.get(position=position)
     with translation.override(order.language):
         _send(
             order,
             store,
-            key=f"order-{order.id}-buyer",
+            news_of(order, event.kind, event.amount),
+            key=f"order-{order.id}-buyer-{position}",
             to=[order.email],
             reply_to=store.email,
-            subject=_("We have your order %(number)s") % {"number": order.number},
-            heading=_("Thank you, %(name)s") % {"name": order.name},
-            message=_("We have your order, and will contact you to confirm it before it ships."),
             button=_("Follow your order"),
             path=order.path,
         )
 
 
 @task()
-def mail_merchant(order_id: str) -> None:
+def mail_merchant(order_id: str, about: str = "new") -> None:
     """To the shop's address, or else to its owners."""
     order, store = Order.objects.get(pk=order_id), current_store()
     owners = User.objects.filter(role=Role.OWNER, is_active=True)
@@ -47,31 +43,43 @@ def mail_merchant(order_id: str) -> None:
     if not recipients:
         return
     with translation.override("ar"):
-        subject = _("New order %(number)s") % {"number": order.number}
+        subject, message = _merchant_news()[about]
         _send(
             order,
             store,
-            key=f"order-{order.id}-merchant",
+            News(subject % {"number": order.number}, message),
+            key=f"order-{order.id}-merchant-{about}",
             to=recipients,
             reply_to=order.email,
-            subject=subject,
-            heading=subject,
-            message=_("A new order is waiting for you to confirm it."),
             button=_("Open the order"),
             path=f"/admin/orders/order/{order.id}/change/",
         )
 
 
+def _merchant_news() -> dict[str, tuple[str, str]]:
+    return {
+        "new": (_("New order %(number)s"), _("A new order is waiting for you.")),
+        "overpaid": (
+            _("Order %(number)s has money to refund"),
+            _("Money arrived that this order no longer needs. Refund it, or contact the buyer."),
+        ),
+        "refund-failed": (
+            _("The refund for order %(number)s failed"),
+            _("The buyer has not had the money back. Open the order to try again."),
+        ),
+    }
+
+
 def _send(
     order: Order,
     store: Store,
+    news: News,
     *,
     key: str,
     to: list[str],
     reply_to: str,
-    subject: str,
+    button: str,
     path: str,
-    **wording: str,
 ) -> None:
     context = {
         "order": order,
@@ -79,14 +87,16 @@ def _send(
         "store": store,
         "language": translation.get_language(),
         "url": public_url() + path,
-        **wording,
+        "heading": news.subject,
+        "message": news.message,
+        "button": button,
     }
     send_mail(
         key=key,
         sender_name=store.label,
         to=to,
         reply_to=reply_to,
-        subject=f"{subject} · {store.label}",
+        subject=f"{news.subject} · {store.label}",
         text=render_to_string("mail/order.txt", context, using="jinja2"),
         html=render_to_string("mail/order.html", context, using="jinja2"),
     )

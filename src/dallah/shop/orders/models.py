@@ -4,7 +4,10 @@ So the same key can split these tables by month or across servers. Values that m
 across all orders live apart, in `OrderKey`, and nothing here has a foreign key to the catalog.
 """
 
+from typing import TypedDict
+
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -13,18 +16,22 @@ from dallah.shop.paths import order_path
 from dallah.shop.text import localized
 
 FIRST_NUMBER = 1001
+COD = "cod"  # the payment method that is cash on delivery
 
 
 class Status(models.TextChoices):
+    AWAITING_PAYMENT = "awaiting_payment", pgettext_lazy("order", "Awaiting payment")
     PENDING = "pending", pgettext_lazy("order", "Awaiting confirmation")
     CONFIRMED = "confirmed", pgettext_lazy("order", "Confirmed")
     SHIPPED = "shipped", pgettext_lazy("order", "Shipped")
     DELIVERED = "delivered", pgettext_lazy("order", "Delivered")
     CANCELLED = "cancelled", pgettext_lazy("order", "Cancelled")
+    REFUSED = "refused", pgettext_lazy("order", "Refused at the door")
+    RETURNED = "returned", pgettext_lazy("order", "Returned")
 
 
-class PaymentMethod(models.TextChoices):
-    COD = "cod", _("Cash on delivery")
+UNCONFIRMED = (Status.AWAITING_PAYMENT, Status.PENDING)
+CLOSED = (Status.CANCELLED, Status.REFUSED, Status.RETURNED)
 
 
 class OrderKey(models.Model):
@@ -46,6 +53,10 @@ class Order(models.Model):
     status = models.CharField(_("Status"), max_length=20, choices=Status, default=Status.PENDING)
     language = models.CharField(max_length=2)
     created_at = models.DateTimeField(_("Date"))
+    invoiced_at = models.DateTimeField(null=True, db_index=True)  # also when our invoices are off
+    version = models.PositiveIntegerField(default=0)  # how many events it has
+    entered_by = models.CharField(max_length=254, blank=True)  # staff, if not the buyer
+    customer_id = models.BigIntegerField(null=True, db_index=True)  # the buyer's account
 
     name = models.CharField(_("Name"), max_length=100)
     phone = models.CharField(_("Phone"), max_length=20)  # E.164
@@ -57,15 +68,37 @@ class Order(models.Model):
     short_address = models.CharField(max_length=8, blank=True)
     note = models.CharField(max_length=500, blank=True)
 
-    payment_method = models.CharField(max_length=20, choices=PaymentMethod)
+    shipping_rate_id = models.BigIntegerField(null=True)
+    shipping_name = models.CharField(max_length=100, blank=True)
+    shipping_name_en = models.CharField(max_length=100, blank=True)
+    shipping_note = models.CharField(max_length=200, blank=True)
+    is_pickup = models.BooleanField(default=False)
+    carrier = models.CharField(_("Carrier"), max_length=100, blank=True)
+    tracking_number = models.CharField(_("Tracking number"), max_length=100, blank=True)
+
+    payment_method = models.CharField(max_length=30)
+    payment_name = models.CharField(max_length=100, blank=True)
+    payment_name_en = models.CharField(max_length=100, blank=True)
+    payment_instructions = models.TextField(blank=True)  # plain text, in the order's language
+
+    coupon_code = models.CharField(max_length=40, blank=True)
+    coupon_kind = models.CharField(max_length=20, blank=True)
+    coupon_value = models.PositiveBigIntegerField(default=0)
+
     currency = models.CharField(max_length=3)
     subtotal = models.PositiveBigIntegerField()
+    discount = models.PositiveBigIntegerField(default=0)
     shipping = models.PositiveBigIntegerField()
+    cod_fee = models.PositiveBigIntegerField(default=0)
     tax = models.PositiveBigIntegerField()
     tax_rate = models.PositiveIntegerField()
     tax_included = models.BooleanField()
+    tax_shipping = models.BooleanField(default=True)
     total = models.PositiveBigIntegerField(_("Total"))
+    # The sums of its credits, of its payments, and of its refunds that have not failed.
+    credited = models.PositiveBigIntegerField(default=0)
     paid = models.PositiveBigIntegerField(default=0)
+    refunded = models.PositiveBigIntegerField(default=0)
 
     class Meta:
         verbose_name = _("order")
@@ -73,6 +106,12 @@ class Order(models.Model):
         indexes = [
             models.Index(name="order_by_status", fields=["status", "id"]),
             models.Index(name="order_by_phone", fields=["phone", "status"]),
+        ]
+        constraints = [
+            models.CheckConstraint(
+                name="order_gives_back_no_more",
+                condition=models.Q(refunded__lte=models.F("paid"), credited__lte=models.F("total")),
+            )
         ]
 
     def __str__(self) -> str:
@@ -83,8 +122,34 @@ class Order(models.Model):
         return order_path(self.id, self.secret, self.language)
 
     @property
+    def due(self) -> int:
+        """What the buyer still has to pay."""
+        return max(0, self.total - self.credited - self.paid + self.refunded)
+
+    @property
+    def owed(self) -> int:
+        """What the shop has to give back."""
+        return max(0, self.paid - self.refunded - self.total + self.credited)
+
+    @property
     def is_paid(self) -> bool:
-        return self.paid >= self.total
+        return not self.due and (self.paid > 0 or not self.total)
+
+    @property
+    def is_cod(self) -> bool:
+        return self.payment_method == COD
+
+    @property
+    def is_editable(self) -> bool:
+        return self.invoiced_at is None and self.status not in CLOSED
+
+    @property
+    def payment_label(self) -> str:
+        return localized(self.payment_name, self.payment_name_en)
+
+    @property
+    def shipping_label(self) -> str:
+        return localized(self.shipping_name, self.shipping_name_en)
 
     @property
     def city_label(self) -> str:
@@ -110,6 +175,9 @@ class OrderLine(models.Model):
     quantity = models.PositiveIntegerField()
     unit_price = models.PositiveBigIntegerField()
     total = models.PositiveBigIntegerField()
+    discount = models.PositiveBigIntegerField(default=0)  # its share of the order's
+    taxable = models.BooleanField(default=True)
+    grams = models.PositiveIntegerField(default=0)  # of one unit
     took_stock = models.BooleanField()
 
     class Meta:
@@ -125,9 +193,17 @@ class OrderLine(models.Model):
 
 
 class OrderEvent(models.Model):
-    """A line of the order's timeline: a status that it reached, or `paid`."""
+    """A line of the order's timeline: a status that it reached, or one of these."""
 
+    PLACED = "placed"
+    EDITED = "edited"
+    REMINDED = "reminded"
     PAID = "paid"
+    INVOICED = "invoiced"
+    CREDITED = "credited"
+    REFUNDED = "refunded"
+    REFUND_FAILED = "refund_failed"
+    NOTE = "note"
 
     pk = models.CompositePrimaryKey("order_id", "position")
     order = models.ForeignKey(
@@ -136,7 +212,44 @@ class OrderEvent(models.Model):
     position = models.PositiveSmallIntegerField()
     kind = models.CharField(max_length=20)
     actor = models.CharField(max_length=254, blank=True)
+    amount = models.BigIntegerField(null=True)
+    text = models.CharField(max_length=500, blank=True)
     created_at = models.DateTimeField()
 
     class Meta:
         ordering = ["position"]
+
+
+class CreditedPart(TypedDict):
+    key: str  # as in `parts.Part`
+    units: int
+    value: int  # with tax
+
+
+class Credit(models.Model):
+    """Part of an order's worth, taken back. It is never changed."""
+
+    pk = models.CompositePrimaryKey("order_id", "position")
+    order = models.ForeignKey(
+        Order, on_delete=models.CASCADE, related_name="credits", db_index=False
+    )
+    position = models.PositiveSmallIntegerField()
+    reason = models.CharField(max_length=200)
+    parts = models.JSONField()  # list[CreditedPart]
+    total = models.PositiveBigIntegerField()  # with tax
+    taxable = models.PositiveBigIntegerField()  # the part of `total` that is not exempt
+    tax = models.PositiveBigIntegerField()
+    restocked = models.BooleanField()
+    after_invoice = models.BooleanField()  # only then does it count in sales and tax
+    created_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        ordering = ["position"]
+
+
+class BlockedPhone(models.Model):
+    """A number that may not order with cash on delivery."""
+
+    phone = models.CharField(_("Phone"), max_length=20, unique=True)  # E.164
+    reason = models.CharField(_("Reason"), max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)

@@ -1,23 +1,24 @@
-"""The order's state machine."""
+"""The order's state machine. The use cases that drive it are in `fulfilment` and `payments`."""
 
 from datetime import datetime
 from uuid import UUID
 
-from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from dallah.shop.catalog.models import Variant
-from dallah.shop.catalog.stock import return_stock
-from dallah.shop.orders.models import Order, OrderEvent, Status
+from dallah.shop.orders.events import record
+from dallah.shop.orders.models import Order, Status
 from dallah.shop.refusal import Conflict
 
 NEXT: dict[str, tuple[Status, ...]] = {
+    Status.AWAITING_PAYMENT: (Status.CONFIRMED, Status.CANCELLED),
     Status.PENDING: (Status.CONFIRMED, Status.CANCELLED),
-    Status.CONFIRMED: (Status.SHIPPED, Status.CANCELLED),
-    Status.SHIPPED: (Status.DELIVERED, Status.CANCELLED),
-    Status.DELIVERED: (),
+    # Straight to delivered when the buyer picks it up, or staff hand it over.
+    Status.CONFIRMED: (Status.SHIPPED, Status.DELIVERED, Status.CANCELLED),
+    Status.SHIPPED: (Status.DELIVERED, Status.REFUSED, Status.RETURNED),
+    Status.DELIVERED: (Status.RETURNED,),
     Status.CANCELLED: (),
+    Status.REFUSED: (),
+    Status.RETURNED: (),
 }
 
 
@@ -25,48 +26,33 @@ class WrongStatus(Conflict):
     code = "wrong_status"
 
 
-def next_statuses(order: Order) -> list[Status]:
-    """Where the order can go now. One that has been paid for cannot be cancelled."""
-    return [to for to in NEXT[order.status] if to != Status.CANCELLED or not order.paid]
+class OrderChanged(Conflict):
+    code = "order_changed"
 
 
-def move_order(order_id: UUID, to: Status, *, actor: str, at: datetime | None = None) -> Order:
-    """Take one step; cancelling puts the stock back. Asking twice changes nothing more."""
-    with transaction.atomic():
-        order = lock_order(order_id)
-        if order.status == to:
-            return order
-        if to not in next_statuses(order):
-            if to in NEXT[order.status]:
-                raise WrongStatus(_("This order has been paid for, so it cannot be cancelled."))
-            raise WrongStatus(
-                _("The order is “%(now)s”, so it cannot become “%(to)s”.")
-                % {"now": Status(order.status).label, "to": to.label}
-            )
-        order.status = to
-        order.save(update_fields=["status"])
-        add_event(order, to, actor, at)
-        if to == Status.CANCELLED:
-            _restock(order, actor)
+def lock_order(order_id: UUID, version: int | None = None) -> Order:
+    """An order is locked by its id and nothing else, which is what sharding needs.
+
+    With `version`, the one that a form showed, a stale or twice-sent form is refused.
+    """
+    order = Order.objects.select_for_update().get(pk=order_id)
+    if version not in (None, order.version):
+        raise OrderChanged(_("The order has changed since you opened it. Check it and try again."))
     return order
 
 
-def lock_order(order_id: UUID) -> Order:
-    """An order is locked by its id and nothing else, which is what sharding needs."""
-    return Order.objects.select_for_update().get(pk=order_id)
+def check_step(order: Order, to: Status) -> None:
+    if to not in NEXT[order.status]:
+        raise WrongStatus(
+            _("The order is “%(now)s”, so it cannot become “%(to)s”.")
+            % {"now": Status(order.status).label, "to": to.label}
+        )
 
 
-def add_event(order: Order, kind: str, actor: str, at: datetime | None = None) -> None:
-    """Extend the timeline of a locked order."""
-    order.events.create(
-        position=OrderEvent.objects.filter(order=order).count(),
-        kind=kind,
-        actor=actor,
-        created_at=at or timezone.now(),
-    )
-
-
-def _restock(order: Order, actor: str) -> None:
-    taken = {line.variant_id: line.quantity for line in order.lines.all() if line.took_stock}
-    variants = Variant.objects.filter(pk__in=list(taken))
-    return_stock([(variant, taken[variant.pk]) for variant in variants], order.id, actor)
+def step(
+    order: Order, to: Status, actor: str, *, at: datetime | None = None, mail: bool = True
+) -> None:
+    """Move a locked order."""
+    check_step(order, to)
+    order.status = to
+    record(order, to, actor, at=at, mail=mail)

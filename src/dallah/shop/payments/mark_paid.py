@@ -7,32 +7,42 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from dallah.infra.uuid7 import uuid7
-from dallah.shop.orders.models import Order, OrderEvent, Status
-from dallah.shop.orders.status import WrongStatus, add_event, lock_order, move_order
-from dallah.shop.payments.models import Payment
+from dallah.shop.money import format_money
+from dallah.shop.orders.models import CLOSED, COD, Order
+from dallah.shop.orders.status import WrongStatus, lock_order
+from dallah.shop.payments.receive import receive_payment
+from dallah.shop.refusal import BadInput
+
+BY_HAND = "manual"
 
 
-def mark_paid(order_id: UUID, *, actor: str, at: datetime | None = None) -> Order:
-    """Record what is still due, which also confirms the order. Asking twice records it once."""
-    at = at or timezone.now()
+def mark_paid(
+    order_id: UUID,
+    *,
+    actor: str,
+    amount: int | None = None,
+    reference: str = "",
+    version: int | None = None,
+    at: datetime | None = None,
+) -> Order:
+    """Record `amount`, or else all that is due; asking for that twice records it once."""
     with transaction.atomic():
-        order = lock_order(order_id)
-        if order.status == Status.CANCELLED:
-            raise WrongStatus(_("The order is cancelled, so it cannot be marked as paid."))
-        if order.is_paid:
-            return order
-        if order.status == Status.PENDING:
-            order = move_order(order_id, Status.CONFIRMED, actor=actor, at=at)
-        Payment.objects.create(
-            id=uuid7(at),
-            order=order,
-            method=order.payment_method,
-            amount=order.total - order.paid,
-            actor=actor,
-            created_at=at,
-        )
-        order.paid = order.total
-        order.save(update_fields=["paid"])
-        add_event(order, OrderEvent.PAID, actor, at)
+        order = lock_order(order_id, version)
+        if order.status in CLOSED and not order.due:
+            raise WrongStatus(_("The order is closed, so it cannot be marked as paid."))
+        if amount is not None and not 0 < amount <= order.due:
+            raise BadInput(
+                _("The amount must be above zero, and at most the %(due)s that is due.")
+                % {"due": format_money(order.due, order.currency)},
+                field="amount",
+            )
+        if order.due:
+            receive_payment(
+                order,
+                amount or order.due,
+                method=COD if order.is_cod else BY_HAND,
+                actor=actor,
+                at=at or timezone.now(),
+                reference=reference,
+            )
     return order

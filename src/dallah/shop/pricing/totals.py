@@ -16,6 +16,14 @@ class Totalled(Protocol):
     @property
     def subtotal(self) -> int: ...
     @property
+    def discount(self) -> int: ...
+    @property
+    def coupon_code(self) -> str: ...
+    @property
+    def shipping_label(self) -> str: ...
+    @property
+    def cod_fee(self) -> int: ...
+    @property
     def shipping(self) -> int: ...
     @property
     def tax(self) -> int: ...
@@ -38,13 +46,17 @@ def total_rows(of: Totalled) -> list[Row]:
         return format_money(amount, of.currency)
 
     rate = {"rate": percent(of.tax_rate)}
-    rows = [
-        Row("part", _("Subtotal"), money(of.subtotal)),
-        Row("part", _("Shipping"), money(of.shipping) if of.shipping else _("Free")),
-    ]
-    if of.tax_rate and not of.tax_included:
+    rows = [Row("part", _("Subtotal"), money(of.subtotal))]
+    if of.discount:
+        label = _("Discount (%(code)s)") % {"code": of.coupon_code}
+        rows.append(Row("part", label, f"−{money(of.discount)}"))
+    free = _("Free") if of.shipping_label else _("Shown at checkout")
+    rows.append(Row("part", _("Shipping"), money(of.shipping) if of.shipping else free))
+    if of.cod_fee:
+        rows.append(Row("part", _("Cash on delivery fee"), money(of.cod_fee)))
+    if of.tax and not of.tax_included:
         rows.append(Row("part", _("VAT (%(rate)s%%)") % rate, money(of.tax)))
     rows.append(Row("total", _("Total"), money(of.total)))
-    if of.tax_rate and of.tax_included:
+    if of.tax and of.tax_included:
         rows.append(Row("note", _("Includes VAT (%(rate)s%%)") % rate, money(of.tax)))
     return rows

@@ -41,7 +41,6 @@ class Store(models.Model):
     currency = models.CharField(_("Currency"), max_length=3, default="SAR")
     tax_rate = models.PositiveIntegerField(default=1500)  # hundredths of a percent
     prices_include_tax = models.BooleanField(_("Prices include VAT"), default=True)
-    shipping_fee = models.PositiveBigIntegerField(_("Shipping fee"), default=2500)
     max_quantity = models.PositiveIntegerField(_("Most of one item in an order"), default=20)
     tax_shipping = models.BooleanField(_("Charge VAT on shipping and fees"), default=True)
 

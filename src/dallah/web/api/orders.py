@@ -7,9 +7,10 @@ from pydantic import Field
 from dallah.shop.catalog.quantities import MAX_LINES
 from dallah.shop.checkout.buyer import Buyer
 from dallah.shop.checkout.place_order import OrderRequest, place_order
+from dallah.shop.checkout.terms import Choices
 from dallah.shop.money import parse_amount
+from dallah.shop.orders.shapes import OrderOut, order_out
 from dallah.shop.store.models import current_store
-from dallah.web.api.order_shapes import OrderOut, order_out
 from dallah.web.api.schemas import Amount, Body, problems
 from dallah.web.limits import CHECKOUTS, client_of
 
@@ -37,9 +38,11 @@ class AddressIn(Body):
 
 class OrderIn(Body):
     lines: Annotated[list[LineIn], Field(min_length=1, max_length=MAX_LINES)]
-    payment: Literal["cod"]
+    payment: Annotated[str, Field(min_length=1, max_length=30, examples=["cod"])]
     customer: CustomerIn
     address: AddressIn
+    shipping: Annotated[int | None, Field(description="A rate's id; else the first.")] = None
+    coupon: Annotated[str, Field(max_length=60)] = ""
     note: str = ""
     language: Literal["ar", "en"] = "ar"
     expected_total: Amount | None = None
@@ -70,6 +73,7 @@ def create_order(
             key=f"api:{key}",
             lines=[(line.sku, line.quantity) for line in body.lines],
             buyer=buyer,
+            choices=Choices(body.shipping, body.payment, body.coupon),
             language=body.language,
             client=client_of(request),
             # Without defaults, so that a field added later leaves old keys' digests as they are.

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 
 from dallah.shop.catalog.stock import OutOfStock
 from dallah.shop.checkout.buyer import BadDetails
-from dallah.shop.checkout.place_order import TooManyOrders
+from dallah.shop.checkout.caps import TooManyOrders
 from dallah.shop.refusal import BadInput, Refusal
 from dallah.web.problems import problem
 

@@ -3,11 +3,11 @@
 from typing import Annotated, Any
 
 from ninja import Query
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
+from dallah.shop.orders.shapes import Amount as Amount
 from dallah.web.problems import PROBLEM_JSON
 
-Amount = Annotated[str, Field(description="A decimal string.", examples=["120.00"])]
 Limit = Annotated[int, Query(20, ge=1, le=100)]
 
 

@@ -6,9 +6,9 @@ from pydantic import BaseModel
 
 from dallah.shop.accounts.roles import Right
 from dallah.shop.orders.models import Order, Status
+from dallah.shop.orders.shapes import OrderOut, order_out
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.web.api.access import StaffToken, actor_of
-from dallah.web.api.order_shapes import OrderOut, order_out
 from dallah.web.api.schemas import Limit, problems
 
 router = Router(tags=["staff"], auth=StaffToken(Right.HANDLE_ORDERS))
@@ -27,7 +27,7 @@ def list_orders(
     status: Status | None = None,
 ) -> OrderPage:
     """Orders, newest first."""
-    orders = Order.objects.order_by("-pk").prefetch_related("lines")
+    orders = Order.objects.order_by("-pk").prefetch_related("lines", "credits")
     if cursor:
         orders = orders.filter(pk__lt=cursor)
     if status:

@@ -6,35 +6,21 @@ from django.views.decorators.http import require_http_methods
 
 from dallah.infra.rate_limit import RateLimited
 from dallah.shop.cart.changes import set_quantities
-from dallah.shop.cart.contents import Contents, cart_contents
+from dallah.shop.cart.contents import cart_contents
 from dallah.shop.catalog.quantities import QuantityLimit
 from dallah.shop.catalog.stock import OutOfStock
-from dallah.shop.checkout.buyer import BadDetails, Buyer, checked
+from dallah.shop.checkout.buyer import BadDetails
 from dallah.shop.checkout.from_cart import checkout_key, order_cart
-from dallah.shop.checkout.place_order import PriceChanged, UnknownSku, fingerprint, order_for_key
+from dallah.shop.checkout.items import UnknownSku
+from dallah.shop.checkout.place_order import OrderRequest, PriceChanged, order_for_key
 from dallah.shop.paths import local
 from dallah.shop.refusal import Refusal
-from dallah.shop.store.models import Store
-from dallah.shop.text import one_line, printable
-from dallah.web.limits import CHECKOUTS, client_of
+from dallah.web.limits import CHECKOUTS, COUPON_TRIES, client_of
 from dallah.web.middleware import language_of
-from dallah.web.storefront.cart import line_pictures
 from dallah.web.storefront.cart_cookie import cart_token, forget_cart
+from dallah.web.storefront.checkout_form import FIELDS, CheckoutForm
 from dallah.web.storefront.forms import same_origin, see_other
 from dallah.web.storefront.frame import Frame
-
-OTHER_CITY = "other"
-_FIELDS = (
-    "name",
-    "phone",
-    "email",
-    "city",
-    "other_city",
-    "district",
-    "line1",
-    "short_address",
-    "note",
-)
 
 
 @same_origin
@@ -50,84 +36,50 @@ def checkout_page(request: HttpRequest) -> HttpResponse:
         return response if contents.token else forget_cart(response)
     if not contents.quote.lines:
         return see_other(local("/cart"))
+    form = CheckoutForm(frame, contents)
     if request.method != "POST":
-        return _form(frame, contents)
-    if "fit" in request.POST:
-        allowed = {pk: problem.allowed for pk, problem in contents.problems.items()}
-        set_quantities(token, allowed, frame.store)
-        return _form(frame, cart_contents(token, frame.store))
-    return _submit(frame, contents)
-
-
-def _submit(frame: Frame, contents: Contents) -> HttpResponse:
-    request = frame.request
+        return form.render()
     try:
+        if form.typed["coupon"].strip():
+            COUPON_TRIES.hit(client_of(request))
+        if "fit" in request.POST:
+            allowed = {pk: problem.allowed for pk, problem in contents.problems.items()}
+            set_quantities(token, allowed, frame.store)
+            return form.reloaded().render()
+        if "update" in request.POST:
+            return form.render()
         CHECKOUTS.hit(client_of(request))
-        order = order_cart(
-            contents,
-            _buyer(_typed(request), frame.store),
-            seen_quote=request.POST.get("seen", ""),
-            language=language_of(request),
-            client=client_of(request),
-        )
-    except BadDetails as refusal:
-        return _form(frame, contents, status=422, errors=refusal.errors)
+        return _submit(form)
     except RateLimited as limited:
+        form.typed["coupon"] = ""  # or the form itself would say whether the code is good
         notice = _("Too many orders are coming from your network. Try again in a minute.")
-        response = _form(frame, contents, status=429, notice=notice)
+        response = form.render(status=429, notice=notice)
         response["Retry-After"] = str(limited.retry_after)
         return response
-    except Refusal as refusal:
-        contents = cart_contents(contents.token, frame.store)
-        explained = isinstance(refusal, OutOfStock | QuantityLimit) and contents.problems
-        changed = isinstance(refusal, PriceChanged | UnknownSku)
-        notice = "" if explained or changed else str(refusal)
-        return _form(frame, contents, status=409, notice=notice)
-    return forget_cart(see_other(order.path))
 
 
-def _typed(request: HttpRequest) -> dict[str, str]:
-    return {name: printable(request.POST.get(name, ""))[:1000] for name in _FIELDS}
-
-
-def _buyer(typed: dict[str, str], store: Store) -> Buyer:
-    other_city = typed.pop("other_city")
-    if typed["city"] in ("", OTHER_CITY):
-        typed["city"] = other_city
-    # Couriers need the district. Only the API may leave it out, for systems that have none.
-    errors = {} if one_line(typed["district"]) else {"district": _("Enter your district.")}
+def _submit(form: CheckoutForm) -> HttpResponse:
+    request, contents = form.frame.request, form.contents
     try:
-        buyer = checked(Buyer(country_code=store.country_code, **typed), store.country)
+        order = order_cart(
+            contents.token,
+            OrderRequest(
+                key=checkout_key(contents.token),
+                lines=[(line.item.sku, line.quantity) for line in contents.quote.lines],
+                buyer=form.buyer(),
+                choices=form.choices,
+                seen_quote=request.POST.get("seen", ""),
+                language=language_of(request),
+                client=client_of(request),
+            ),
+        )
     except BadDetails as refusal:
-        raise BadDetails(refusal.errors | errors) from None
-    if errors:
-        raise BadDetails(errors)
-    return buyer
-
-
-def _form(
-    frame: Frame,
-    contents: Contents,
-    *,
-    status: int = 200,
-    errors: dict[str, str] | None = None,
-    notice: str = "",
-) -> HttpResponse:
-    if not contents.quote.lines:
-        return see_other(local("/cart"))
-    seen = fingerprint(contents.quote)
-    return frame.render(
-        "checkout.html",
-        status=status,
-        contents=contents,
-        pictures=line_pictures(contents),
-        key=checkout_key(contents.token),
-        seen=seen,
-        # Whatever the refusal, a form that comes back with another total must say so.
-        changed=frame.request.method == "POST" and frame.request.POST.get("seen") != seen,
-        typed=_typed(frame.request),
-        errors=errors or {},
-        first_error=next((name for name in _FIELDS if name in (errors or ())), None),
-        notice=notice,
-        other_city=OTHER_CITY,
-    )
+        return form.render(status=422, errors=refusal.errors)
+    except Refusal as refusal:
+        form = form.reloaded()
+        if refusal.field in FIELDS:
+            return form.render(status=422, errors={refusal.field: str(refusal)})
+        explained = isinstance(refusal, OutOfStock | QuantityLimit) and form.contents.problems
+        changed = isinstance(refusal, PriceChanged | UnknownSku)
+        return form.render(status=409, notice="" if explained or changed else str(refusal))
+    return forget_cart(see_other(order.path))

@@ -13,6 +13,8 @@ from dallah.infra.pagecache.marking import cacheable
 from dallah.infra.settings import settings
 from dallah.shop.catalog.browse import Showing, next_price_change, page_keys
 from dallah.shop.catalog.categories import Tree
+from dallah.shop.pricing.models import ShippingRate
+from dallah.shop.pricing.shipping import active_rates, sure_rate
 from dallah.shop.store.models import Store, current_store
 
 
@@ -27,6 +29,11 @@ class Frame:
     @cached_property
     def tree(self) -> Tree:
         return Tree()
+
+    @cached_property
+    def rate(self) -> ShippingRate | None:
+        """The delivery that pages can promise before they know the shopper's city."""
+        return sure_rate(active_rates(), self.store.country_code)
 
     def render(
         self, template: str, *, status: int = 200, here: str = "", **context: object

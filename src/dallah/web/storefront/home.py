@@ -14,6 +14,7 @@ def home(request: HttpRequest) -> HttpResponse:
     shown = show([*featured, *products.filter(featured=False)[: 4 if featured else 12]])
     response = frame.render(
         "home.html",
+        rate=frame.rate,
         featured=[each for each in shown if each.product.featured],
         newest=[each for each in shown if not each.product.featured],
     )

@@ -62,6 +62,7 @@ def render_product(frame: Frame, product: Product, refused: Refused | None = Non
         status=refused.status if refused else 200,
         here=product_path(product.slug, "ar"),
         showing=showing,
+        rate=frame.rate,
         product=product,
         variant=variant,
         offer=offer,

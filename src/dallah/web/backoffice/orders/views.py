@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from dallah.shop.orders.models import Order, OrderEvent, Status
-from dallah.shop.orders.status import move_order, next_statuses
+from dallah.shop.orders.status import NEXT
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.pricing.totals import total_rows
 from dallah.shop.refusal import Refusal
@@ -39,7 +39,7 @@ def order_page(request: StaffRequest, order_id: UUID) -> TemplateResponse:
         Status.PENDING: _("Order placed"),
         OrderEvent.PAID: _("Payment received"),
     }
-    onward = next_statuses(order)
+    onward = NEXT[order.status]
     context = {
         "order": order,
         "totals": total_rows(order),

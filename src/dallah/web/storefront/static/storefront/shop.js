@@ -67,6 +67,37 @@ function addStepper(input) {
   stepper.append(button("−", input.dataset.fewer, -1), input, button("+", input.dataset.more, 1));
 }
 
+// The server prices every choice, so the page asks it and swaps in the parts that came back.
+function followCheckout(form) {
+  let latest = 0;
+  const reprice = async () => {
+    const mine = ++latest;
+    const body = new URLSearchParams([...new FormData(form), ["update", "1"]]);
+    const reply = await fetch(form.action, { method: "POST", body }).catch(() => null);
+    if (!reply?.ok || reply.redirected) return; // sending the form will explain
+    const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+    if (mine !== latest) return;
+    const focused = document.activeElement.id;
+    // Another country has another address form, and so another name for that part.
+    const [address, other] = [form, fresh].map((page) => page.querySelector("[data-part^=address]"));
+    if (address.dataset.part !== other.dataset.part) address.replaceWith(other);
+    for (const part of fresh.querySelectorAll("[data-part]:not([data-part^=address])")) {
+      const old = form.querySelector(`[data-part=${part.dataset.part}]`);
+      old.className = part.className;
+      if (old.innerHTML !== part.innerHTML) old.replaceChildren(...part.childNodes);
+    }
+    document.getElementById(focused)?.focus({ preventScroll: true });
+  };
+  form.addEventListener("change", (event) => event.target.matches("[data-reprice]") && reprice());
+  const apply = (event) => {
+    event.preventDefault();
+    reprice();
+  };
+  form.querySelector(".coupon button").addEventListener("click", apply);
+  form.elements.coupon.addEventListener("keydown", (event) => event.key === "Enter" && apply(event));
+  showSending(form);
+}
+
 // Only a sign that the order is on its way: sending it twice is harmless.
 function showSending(form) {
   form.addEventListener("submit", (event) => event.submitter?.setAttribute("aria-busy", "true"));
@@ -78,4 +109,4 @@ showCartCount();
 followGallery();
 if (find("#variants")) followChoices(find("[data-buy]"), JSON.parse(find("#variants").textContent));
 document.querySelectorAll("input[data-max]").forEach(addStepper);
-document.querySelectorAll("[data-once]").forEach(showSending);
+document.querySelectorAll("[data-checkout]").forEach(followCheckout);

@@ -1,22 +1,28 @@
-"""An order as the API returns it."""
+"""An order as the API and webhooks give it."""
 
 from datetime import datetime
+from typing import Annotated
 from uuid import UUID
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from dallah.shop.money import decimal_string
 from dallah.shop.orders.models import Order, Status
-from dallah.web.api.schemas import Amount
+from dallah.shop.pricing.quote import percent
+
+Amount = Annotated[str, Field(description="A decimal string.", examples=["120.00"])]
 
 
 class LineOut(BaseModel):
+    position: int
     sku: str
     name: str
     options: str
     quantity: int
     unit_price: Amount
     total: Amount
+    discount: Amount
+    taxable: bool
 
 
 class CustomerOut(BaseModel):
@@ -33,6 +39,20 @@ class AddressOut(BaseModel):
     short_address: str
 
 
+class CreditedPartOut(BaseModel):
+    part: Annotated[str, Field(description="A line's position, `shipping` or `cod_fee`.")]
+    units: int
+    value: Amount
+
+
+class CreditOut(BaseModel):
+    reason: str
+    total: Amount
+    tax: Amount
+    parts: list[CreditedPartOut]
+    created_at: datetime
+
+
 class OrderOut(BaseModel):
     id: UUID
     number: int
@@ -43,7 +63,23 @@ class OrderOut(BaseModel):
     tax: Amount
     tax_included: bool
     total: Amount
+    discount: Amount
+    cod_fee: Amount
+    tax_rate: Annotated[str, Field(description="In percent.", examples=["15"])]
+    tax_shipping: bool
     paid: Amount
+    credited: Amount
+    refunded: Amount
+    due: Amount
+    owed: Amount
+    coupon: str
+    shipping_name: str
+    pickup: bool
+    carrier: str
+    tracking_number: str
+    version: int
+    invoiced_at: datetime | None
+    credits: list[CreditOut]
     payment: str
     url: str
     created_at: datetime
@@ -68,7 +104,35 @@ def order_out(order: Order) -> OrderOut:
         tax=amount(order.tax),
         tax_included=order.tax_included,
         total=amount(order.total),
+        discount=amount(order.discount),
+        cod_fee=amount(order.cod_fee),
+        tax_rate=percent(order.tax_rate),
+        tax_shipping=order.tax_shipping,
         paid=amount(order.paid),
+        credited=amount(order.credited),
+        refunded=amount(order.refunded),
+        due=amount(order.due),
+        owed=amount(order.owed),
+        coupon=order.coupon_code,
+        shipping_name=order.shipping_name,
+        pickup=order.is_pickup,
+        carrier=order.carrier,
+        tracking_number=order.tracking_number,
+        version=order.version,
+        invoiced_at=order.invoiced_at,
+        credits=[
+            CreditOut(
+                reason=credit.reason,
+                total=amount(credit.total),
+                tax=amount(credit.tax),
+                parts=[
+                    CreditedPartOut(part=p["key"], units=p["units"], value=amount(p["value"]))
+                    for p in credit.parts
+                ],
+                created_at=credit.created_at,
+            )
+            for credit in order.credits.all()
+        ],
         payment=order.payment_method,
         url=order.path,
         created_at=order.created_at,
@@ -84,7 +148,10 @@ def order_out(order: Order) -> OrderOut:
         ),
         lines=[
             LineOut(
+                position=line.position,
                 sku=line.sku,
+                discount=amount(line.discount),
+                taxable=line.taxable,
                 name=line.name,
                 options=line.options,
                 quantity=line.quantity,

@@ -1,0 +1,23 @@
+"""Products in webhooks. The data names the product; the staff API has the rest."""
+
+from collections.abc import Collection
+from typing import Any
+
+from dallah.shop.catalog.models import Product
+from dallah.shop.webhooks.emit import emit_each
+
+
+def announce(event_type: str, product_ids: Collection[int]) -> None:
+    products = Product.objects.filter(pk__in=product_ids).prefetch_related("variants")
+    emit_each(event_type, lambda: map(_data, products.order_by("pk")))
+
+
+def _data(product: Product) -> dict[str, Any]:
+    variants = sorted(product.variants.all(), key=lambda variant: variant.position)
+    return {
+        "id": product.pk,
+        "slug": product.slug,
+        "name": product.name,
+        "status": product.status,
+        "skus": [variant.sku for variant in variants],
+    }

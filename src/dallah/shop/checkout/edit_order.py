@@ -1,0 +1,68 @@
+"""Changing an order's buyer, address, shipping or lines, until it is invoiced."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from dallah.shop.catalog.models import Product, Variant
+from dallah.shop.catalog.stock import retake_stock
+from dallah.shop.checkout.buyer import Buyer, checked, country_of
+from dallah.shop.checkout.items import items_of
+from dallah.shop.checkout.terms import choose_rate, served_countries
+from dallah.shop.checkout.write_order import write_contents
+from dallah.shop.orders.events import record
+from dallah.shop.orders.models import Order, OrderEvent
+from dallah.shop.orders.status import WrongStatus, lock_order
+from dallah.shop.pricing.models import Coupon
+from dallah.shop.pricing.quote import quote
+from dallah.shop.pricing.shipping import active_rates
+from dallah.shop.store.editing import held_store
+
+
+def edit_order(
+    order_id: UUID,
+    *,
+    lines: Sequence[tuple[str, int]],
+    buyer: Buyer,
+    shipping: int | None,
+    actor: str,
+    version: int | None = None,
+) -> Order:
+    """Items already on the order keep their price, and the order its coupon and its cash fee.
+
+    New items, shipping and tax are at today's rates. Stock moves by the difference.
+    """
+    with transaction.atomic():
+        store = held_store()
+        order = lock_order(order_id, version)
+        if not order.is_editable:
+            raise WrongStatus(_("The order has been invoiced or closed, so it cannot be edited."))
+        agreed = {line.variant_id: line.unit_price for line in order.lines.all()}
+        sold = Q(product__status=Product.Status.PUBLISHED) | Q(pk__in=list(agreed))
+        items = items_of(lines, Variant.objects.filter(sold).select_related("product"))
+        rates = active_rates()
+        country = country_of(buyer, served_countries(rates, store))
+        rate, _offered, refusal = choose_rate(rates, country, buyer.city, shipping)
+        buyer = checked(buyer, country, pickup=bool(rate and rate.is_pickup))
+        if refusal:
+            raise refusal
+        priced = quote(
+            items,
+            store,
+            timezone.now(),
+            rate=rate,
+            coupon=Coupon(kind=order.coupon_kind, value=order.coupon_value)
+            if order.coupon_code
+            else None,
+            cod_fee=order.cod_fee,
+            agreed=agreed,
+        )
+        retake_stock(items, order.id, actor)
+        order.lines.all().delete()
+        write_contents(order, priced, buyer)
+        record(order, OrderEvent.EDITED, actor, amount=order.total)
+    return order

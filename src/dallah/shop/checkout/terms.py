@@ -1,0 +1,108 @@
+"""Pricing items for an address, with the shipping, payment and coupon that the buyer chose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from django.utils.translation import gettext as _
+
+from dallah.shop.catalog.models import Variant
+from dallah.shop.geography.countries import Country, countries
+from dallah.shop.payments.methods import Method, payment_methods
+from dallah.shop.pricing.coupons import CouponRefused, find_coupon
+from dallah.shop.pricing.models import ShippingRate
+from dallah.shop.pricing.quote import Quote, quote
+from dallah.shop.pricing.shipping import rates_for
+from dallah.shop.refusal import BadInput, Refusal
+from dallah.shop.store.models import Store
+
+
+class NoDelivery(BadInput):
+    code = "no_delivery"
+
+
+class PaymentUnavailable(BadInput):
+    code = "payment_unavailable"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What is left out becomes the first that is on offer."""
+
+    shipping: int | None = None  # a rate's id
+    payment: str = ""  # a method's code
+    coupon: str = ""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A quote for the choices that can be honoured, with the reasons why the others cannot."""
+
+    quote: Quote
+    method: Method | None
+    rates: list[tuple[ShippingRate, int]]  # each with its fee for these items
+    methods: list[tuple[Method, str]]  # each with its objection to this order, if any
+    refusals: list[Refusal]
+
+
+def served_countries(rates: Sequence[ShippingRate], store: Store) -> list[Country]:
+    """The shop's own first."""
+    codes = sorted(
+        {rate.country_code for rate in rates}, key=lambda c: (c != store.country_code, c)
+    )
+    return [countries()[code] for code in codes] or [store.country]
+
+
+def choose_rate(
+    rates: Sequence[ShippingRate], country: Country, city: str, wanted: int | None
+) -> tuple[ShippingRate | None, list[ShippingRate], NoDelivery | None]:
+    """The wanted rate or else the first, all that the place is offered, and what is amiss."""
+    place = country.find_place(city)
+    offered = rates_for(rates, country.code, place.name if place else "")
+    if not offered:
+        return None, [], NoDelivery(_("We do not deliver to this place yet."), field="city")
+    for rate in offered:
+        if wanted in (None, rate.pk):
+            return rate, offered, None
+    message = _("That way of delivery is not offered for this address. Choose again.")
+    return offered[0], offered, NoDelivery(message, field="shipping")
+
+
+def terms_for(
+    items: Sequence[tuple[Variant, int]],
+    store: Store,
+    now: datetime,
+    choices: Choices,
+    *,
+    rates: Sequence[ShippingRate],
+    country: Country,
+    city: str,
+) -> Terms:
+    refusals: list[Refusal] = []
+    priced = partial(quote, items, store, now)
+    if choices.coupon.strip():
+        try:
+            coupon = find_coupon(choices.coupon, priced().subtotal, store.currency, now)
+            priced = partial(priced, coupon=coupon)
+        except CouponRefused as refusal:
+            refusals.append(refusal)
+
+    rate, offered, undeliverable = choose_rate(rates, country, city, choices.shipping)
+    refusals += [undeliverable] if undeliverable else []
+    priced = partial(priced, rate=rate)
+
+    methods = [(m, m.objection(priced(cod_fee=m.fee).total)) for m in payment_methods(store)]
+    usable = [method for method, objection in methods if not objection]
+    method = next((m for m in usable if m.code == choices.payment), usable[0] if usable else None)
+    if method is None or choices.payment not in ("", method.code):
+        why = next((text for m, text in methods if choices.payment in ("", m.code)), "")
+        message = why or _("This way to pay is not available.")
+        refusals.append(PaymentUnavailable(message, field="payment"))
+    return Terms(
+        quote=priced(cod_fee=method.fee if method else 0),
+        method=method,
+        rates=[(each, priced(rate=each).shipping) for each in offered],
+        methods=methods,
+        refusals=refusals,
+    )

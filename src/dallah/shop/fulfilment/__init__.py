@@ -1,0 +1,1 @@
+"""What staff do with an order, from confirming it to refunding it."""

@@ -1,0 +1,41 @@
+"""Everything that happens to an order goes through `record`."""
+
+from datetime import datetime
+
+from django.utils import timezone
+
+from dallah.shop.orders.jobs import mail_buyer
+from dallah.shop.orders.models import Order, OrderEvent
+from dallah.shop.orders.shapes import order_out
+from dallah.shop.orders.wording import MAILED
+from dallah.shop.webhooks.emit import emit
+
+_WITHOUT_WEBHOOK = (OrderEvent.NOTE, OrderEvent.REMINDED, OrderEvent.REFUND_FAILED)
+
+
+def record(
+    order: Order,
+    kind: str,
+    actor: str,
+    *,
+    at: datetime | None = None,
+    amount: int | None = None,
+    text: str = "",
+    mail: bool = True,
+) -> None:
+    """Save a new or locked order, extend its timeline, and tell the buyer and other systems."""
+    position = order.version
+    order.version += 1
+    order.save(force_insert=order._state.adding)
+    order.events.create(
+        position=position,
+        kind=kind,
+        actor=actor,
+        amount=amount,
+        text=text,
+        created_at=at or timezone.now(),
+    )
+    if mail and order.email and kind in MAILED:
+        mail_buyer.enqueue(str(order.id), position)
+    if kind not in _WITHOUT_WEBHOOK:
+        emit(f"order.{kind}", lambda: order_out(order).model_dump(mode="json"))

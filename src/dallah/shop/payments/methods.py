@@ -1,0 +1,54 @@
+"""The ways to pay that the shop offers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from django.utils.translation import gettext as _
+
+from dallah.shop.money import format_money
+from dallah.shop.orders.models import COD
+from dallah.shop.store.models import Store
+from dallah.shop.text import localized
+
+
+@dataclass(frozen=True)
+class Method:
+    code: str  # as in `Order.payment_method`
+    kind: Literal["cod", "manual", "card"]
+    name: str
+    name_en: str
+    hint: str = ""  # a line under its name at checkout, in the active language
+    instructions: str = ""  # copied to the order, for its page and its mail
+    instructions_en: str = ""
+    fee: int = 0
+    # Why it cannot take an order of this total, in the active language; empty if it can.
+    objection: Callable[[int], str] = lambda total: ""
+
+    @property
+    def label(self) -> str:
+        return localized(self.name, self.name_en)
+
+
+def payment_methods(store: Store) -> list[Method]:
+    """In the order in which the checkout lists them."""
+    return [cash_on_delivery(store)] if store.cod_enabled else []
+
+
+def cash_on_delivery(store: Store) -> Method:
+    def objection(total: int) -> str:
+        if store.cod_max is None or total <= store.cod_max:
+            return ""
+        return _("Cash on delivery is for orders of up to %(most)s.") % {
+            "most": format_money(store.cod_max, store.currency)
+        }
+
+    return Method(
+        code=COD,
+        kind="cod",
+        name="الدفع عند الاستلام",
+        name_en="Cash on delivery",
+        hint=_("You pay when you receive your order."),
+        fee=store.cod_fee,
+        objection=objection,
+    )

@@ -1,0 +1,72 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.text import localized
+
+
+class ShippingRate(models.Model):
+    """A way for an order to reach its buyer. A new shop has one, for its whole country."""
+
+    class Kind(models.TextChoices):
+        FLAT = "flat", _("One fee")
+        WEIGHT = "weight", _("By weight")
+        PICKUP = "pickup", _("Pickup")
+
+    name = models.CharField(_("Name"), max_length=100)
+    name_en = models.CharField(_("Name in English"), max_length=100, blank=True)
+    # How long it takes, or where to pick the order up.
+    note = models.CharField(_("Note for the shopper"), max_length=200, blank=True)
+    note_en = models.CharField(_("Note for the shopper in English"), max_length=200, blank=True)
+    kind = models.CharField(_("Type"), max_length=10, choices=Kind, default=Kind.FLAT)
+    country_code = models.CharField(_("Country"), max_length=2)
+    cities = models.JSONField(default=list)  # Arabic names from the country's list; empty for all
+    fee = models.PositiveBigIntegerField(_("Fee"), default=0)
+    # By weight: `fee` covers `included_grams`, and each kilogram begun after that adds `per_kg`.
+    included_grams = models.PositiveIntegerField(default=0)
+    per_kg = models.PositiveBigIntegerField(default=0)
+    free_above = models.PositiveBigIntegerField(null=True, blank=True)  # goods, after discount
+    is_active = models.BooleanField(default=True)
+    position = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def label(self) -> str:
+        return localized(self.name, self.name_en)
+
+    @property
+    def is_pickup(self) -> bool:
+        return self.kind == self.Kind.PICKUP
+
+
+class Coupon(models.Model):
+    class Kind(models.TextChoices):
+        PERCENT = "percent", _("Percentage off")
+        AMOUNT = "amount", _("Amount off")
+        FREE_SHIPPING = "free_shipping", _("Free shipping")
+
+    code = models.CharField(_("Coupon code"), max_length=40, unique=True)  # see `coupon_code`
+    kind = models.CharField(_("Type"), max_length=20, choices=Kind)
+    value = models.PositiveBigIntegerField(default=0)  # hundredths of a percent, or minor units
+    minimum = models.PositiveBigIntegerField(default=0)  # goods, before discount
+    starts = models.DateTimeField(null=True, blank=True)
+    ends = models.DateTimeField(null=True, blank=True)
+    max_uses = models.PositiveIntegerField(null=True, blank=True)
+    max_per_customer = models.PositiveIntegerField(null=True, blank=True)
+    uses = models.PositiveIntegerField(default=0, editable=False)  # changed only by `coupons`
+    is_active = models.BooleanField(default=True)
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Redemption(models.Model):
+    """One use of a coupon. A customer is a phone number, kept here as a keyed hash."""
+
+    coupon = models.ForeignKey(Coupon, on_delete=models.CASCADE, db_index=False)
+    order_id = models.UUIDField(unique=True)
+    customer = models.CharField(max_length=64)
+
+    class Meta:
+        indexes = [models.Index(name="redemption_by_customer", fields=["coupon", "customer"])]

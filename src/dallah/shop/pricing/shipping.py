@@ -1,0 +1,48 @@
+"""Which ways of shipping an address has, and what each costs."""
+
+from collections.abc import Sequence
+
+from dallah.shop.geography.countries import Country
+from dallah.shop.money import parse_amount
+from dallah.shop.pricing.models import ShippingRate
+
+
+def active_rates() -> list[ShippingRate]:
+    return list(ShippingRate.objects.filter(is_active=True).order_by("position", "pk"))
+
+
+def standard_rate(country: Country, currency: str) -> ShippingRate:
+    """What a shop in `country` starts with."""
+    return ShippingRate(
+        name="توصيل عادي",
+        name_en="Standard delivery",
+        country_code=country.code,
+        fee=parse_amount(country.shipping_fee, currency),
+    )
+
+
+def rates_for(rates: Sequence[ShippingRate], country_code: str, city: str) -> list[ShippingRate]:
+    """Deliveries that name the city replace the country's general ones. Pickup comes last."""
+    here = [
+        rate
+        for rate in rates
+        if rate.country_code == country_code and (not rate.cities or city in rate.cities)
+    ]
+    deliveries = [rate for rate in here if not rate.is_pickup]
+    named = [rate for rate in deliveries if rate.cities]
+    return (named or deliveries) + [rate for rate in here if rate.is_pickup]
+
+
+def sure_rate(rates: Sequence[ShippingRate], country_code: str) -> ShippingRate | None:
+    """The delivery that any address in the country gets first, if they all get the same."""
+    deliveries = [r for r in rates if r.country_code == country_code and not r.is_pickup]
+    return deliveries[0] if deliveries and not any(rate.cities for rate in deliveries) else None
+
+
+def fee_for(rate: ShippingRate, goods: int, grams: int) -> int:
+    if rate.free_above is not None and goods >= rate.free_above:
+        return 0
+    if rate.kind == ShippingRate.Kind.WEIGHT:
+        extra_kg = -(-max(0, grams - rate.included_grams) // 1000)
+        return rate.fee + rate.per_kg * extra_kg
+    return rate.fee

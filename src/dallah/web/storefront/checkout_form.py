@@ -1,0 +1,106 @@
+"""What the shopper has typed and chosen at checkout, and the page that shows it."""
+
+from functools import cached_property
+
+from django.http import HttpResponse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from dallah.shop.cart.contents import Contents, cart_contents
+from dallah.shop.checkout.buyer import BadDetails, Buyer, checked
+from dallah.shop.checkout.from_cart import checkout_key
+from dallah.shop.checkout.place_order import fingerprint
+from dallah.shop.checkout.terms import Choices, Terms, served_countries, terms_for
+from dallah.shop.paths import local
+from dallah.shop.text import one_line, printable
+from dallah.web.storefront.cart import line_pictures
+from dallah.web.storefront.forms import see_other, whole_number
+from dallah.web.storefront.frame import Frame
+
+OTHER_CITY = "other"
+_BUYER = ("name", "phone", "email", "district", "line1", "short_address", "note")
+# In the order of the page.
+FIELDS = (
+    *("name", "phone", "email", "country_code", "city", "other_city", "shipping"),
+    *("district", "line1", "short_address", "note", "payment", "coupon"),
+)
+
+
+class CheckoutForm:
+    def __init__(self, frame: Frame, contents: Contents) -> None:
+        self.frame, self.contents = frame, contents
+        self.typed = {name: printable(frame.request.POST.get(name, ""))[:1000] for name in FIELDS}
+        self.countries = served_countries(contents.rates, frame.store)
+        wanted = self.typed["country_code"]
+        self.country = next((c for c in self.countries if c.code == wanted), self.countries[0])
+
+    def reloaded(self) -> "CheckoutForm":
+        return CheckoutForm(self.frame, cart_contents(self.contents.token, self.frame.store))
+
+    @property
+    def city(self) -> str:
+        listed = self.typed["city"] not in ("", OTHER_CITY)
+        return self.typed["city" if listed else "other_city"]
+
+    @property
+    def choices(self) -> Choices:
+        typed = self.typed
+        return Choices(whole_number(typed["shipping"]), typed["payment"], typed["coupon"])
+
+    @cached_property
+    def terms(self) -> Terms:
+        return terms_for(
+            [(line.item, line.quantity) for line in self.contents.quote.lines],
+            self.frame.store,
+            timezone.now(),
+            self.choices,
+            rates=self.contents.rates,
+            country=self.country,
+            city=self.city,
+        )
+
+    @property
+    def is_pickup(self) -> bool:
+        return bool(self.terms.quote.rate and self.terms.quote.rate.is_pickup)
+
+    def buyer(self) -> Buyer:
+        details = {name: self.typed[name] for name in _BUYER}
+        buyer = Buyer(country_code=self.country.code, city=self.city, **details)
+        # Couriers need the district. Only the API may leave it out, for systems that have none.
+        if one_line(buyer.district) or self.is_pickup:
+            return buyer
+        errors = {"district": _("Enter your district.")}
+        try:
+            checked(buyer, self.country)
+        except BadDetails as refusal:
+            errors |= refusal.errors
+        raise BadDetails(errors)
+
+    def render(
+        self, *, status: int = 200, errors: dict[str, str] | None = None, notice: str = ""
+    ) -> HttpResponse:
+        if not self.contents.quote.lines:
+            return see_other(local("/cart"))
+        seen, errors = fingerprint(self.terms.quote), dict(errors or {})
+        for refusal in self.terms.refusals:
+            # Before an order is sent, a choice that no longer fits is simply replaced.
+            if refusal.field == "coupon" or (refusal.field == "city" and self.city):
+                errors.setdefault(refusal.field, str(refusal))
+        return self.frame.render(
+            "checkout.html",
+            status=status,
+            form=self,
+            contents=self.contents,
+            terms=self.terms,
+            pictures=line_pictures(self.contents),
+            key=checkout_key(self.contents.token),
+            seen=seen,
+            # Whatever the refusal, a form that comes back with another total must say so.
+            changed=status != 200 and self.frame.request.POST.get("seen") != seen,
+            typed=self.typed,
+            errors=errors,
+            refused=status == 422,
+            first_error=next((name for name in FIELDS if name in errors), None),
+            notice=notice,
+            other_city=OTHER_CITY,
+        )
