@@ -1,0 +1,48 @@
+"""CSV that Excel opens as it was meant: in UTF-8, with text as text and amounts as numbers."""
+
+import csv
+import io
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+from decimal import Decimal
+from itertools import islice
+
+Cell = str | int | Decimal | date | None
+
+# An invisible left-to-right mark. A cell that starts with it is text to every spreadsheet, and,
+# unlike an apostrophe or ="…", it neither shows nor is a formula itself.
+TEXT_MARK = "\u200e"
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+# Digits that a spreadsheet would round, strip of their zeros, or turn into a date.
+_NUMBER_LIKE = re.compile(r"\s*[\d.(][\d\s.,:/%()eE+\-]*")
+# Where Excel splits at semicolons, what follows one of these would start a cell of its own.
+_INNER_FORMULA = re.compile(r"([;\t\r\n])(?=[\s\"]*[=+\-@])")
+_ROWS_AT_ONCE = 500
+
+
+def csv_bytes(rows: Iterable[Iterable[Cell]]) -> bytes:
+    """Give amounts as `Decimal`, and times in the zone that they are to be read in."""
+    return b"".join(csv_chunks(rows))
+
+
+def csv_chunks(rows: Iterable[Iterable[Cell]]) -> Iterator[bytes]:
+    """The same file, a few rows at a time."""
+    yield BOM_UTF8
+    remaining = iter(rows)
+    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+        text = io.StringIO()
+        csv.writer(text).writerows([_written(cell) for cell in row] for row in batch)
+        yield text.getvalue().encode(errors="replace")
+
+
+def _written(cell: Cell) -> str:
+    if cell is None:
+        return ""
+    if isinstance(cell, str):
+        text = _INNER_FORMULA.sub(rf"\1{TEXT_MARK}", cell)
+        return TEXT_MARK + text if _FORMULA.match(text) or _NUMBER_LIKE.fullmatch(text) else text
+    if isinstance(cell, datetime):
+        return f"{cell:%Y-%m-%d %H:%M}"
+    return f"{cell:f}" if isinstance(cell, Decimal) else str(cell)
