@@ -57,11 +57,13 @@ def refund_order(
     *,
     actor: str,
     version: int | None = None,
+    by_hand: bool = False,
     at: datetime | None = None,
 ) -> Order:
     """Credit what `request` names, if anything, then pay back all that the order owes.
 
     A credit first lowers what is still due, so no more goes back than was paid.
+    With `by_hand`, staff have returned the money themselves, and no gateway is asked to.
     """
     at = at or timezone.now()
     with transaction.atomic():
@@ -75,7 +77,7 @@ def refund_order(
                 raise BadInput(_("Choose the items to refund, or enter an amount."), field="amount")
         elif not order.owed:
             raise WrongStatus(_("Nothing is owed to the customer."))
-        pay_back(order, actor, at)
+        pay_back(order, actor, at, by_hand=by_hand)
     return order
 
 

@@ -35,6 +35,12 @@ def payment_methods(store: Store) -> list[Method]:
     return [cash_on_delivery(store)] if store.cod_enabled else []
 
 
+def payment_label(method_code: str) -> str:
+    """What a `Payment.method` is called, in the active language."""
+    labels = {COD: _("Cash on delivery"), "moyasar": _("Moyasar"), "stripe": _("Stripe")}
+    return labels.get(method_code) or _("Transfer or cash")
+
+
 def cash_on_delivery(store: Store) -> Method:
     def objection(total: int) -> str:
         if store.cod_max is None or total <= store.cod_max:

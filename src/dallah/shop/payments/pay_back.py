@@ -8,7 +8,7 @@ from dallah.shop.orders.models import Order, OrderEvent
 from dallah.shop.payments.models import Refund
 
 
-def pay_back(order: Order, actor: str, at: datetime) -> None:
+def pay_back(order: Order, actor: str, at: datetime, *, by_hand: bool = False) -> None:
     """Refund what a locked order owes, from its newest payments first."""
     refunds = list(order.refunds.exclude(state=Refund.State.FAILED))
     for payment in order.payments.order_by("-id"):
