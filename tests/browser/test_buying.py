@@ -111,3 +111,49 @@ def test_buying_by_keyboard_alone(roaster, new_page):
     assert "Thank you, Test Buyer" in shown
     assert "Jeddah" in shown
     assert "105.00" in shown
+
+
+def test_the_total_follows_city_pickup_country_and_coupon(roaster, new_page):
+    roaster.sql(
+        "INSERT INTO pricing_coupon (code, kind, value, minimum, uses, is_active) "
+        "VALUES ('TEN', 'percent', 1000, 0, 0, true)"
+    )
+    for name, kind, country, cities, fee in (
+        ("Same day", "flat", "SA", '["الرياض"]', 1000),
+        ("From the roastery", "pickup", "SA", "[]", 0),
+        ("Abroad", "flat", "KW", "[]", 7000),
+    ):
+        roaster.sql(
+            "INSERT INTO pricing_shippingrate (name, kind, country_code, cities, fee, "
+            "name_en, note, note_en, included_grams, per_kg, is_active, position) VALUES "
+            f"('{name}', '{kind}', '{country}', '{cities}', {fee}, '', '', '', 0, 0, true, 1)"
+        )
+    page = new_page()
+    page.goto(f"{roaster.url}/en/products/بن-هرري")
+    page.get_by_role("button", name="Add to cart").click()
+    page.get_by_role("link", name="Go to checkout").click()
+
+    def total_becomes(amount):
+        page.locator("#place", has_text=amount).wait_for()
+
+    page.fill("#name", "Test Buyer")
+    page.fill("#phone", "0501234567")
+    page.select_option("#country_code", "KW")
+    page.get_by_label("Governorate").wait_for()
+    total_becomes("115.00")
+    page.select_option("#country_code", "SA")
+    total_becomes("70.00")
+    page.select_option("#city", label="Riyadh")
+    total_becomes("55.00")
+    page.get_by_label("From the roastery").check()
+    total_becomes("45.00")
+    assert page.locator("#line1").is_hidden()
+    page.get_by_text("Have a coupon?").click()
+    page.fill("#coupon", "ten")
+    page.keyboard.press("Enter")
+    total_becomes("40.50")
+    assert fits_the_screen(page)
+    page.click("#place")
+
+    page.get_by_role("heading", name="Thank you, Test Buyer").wait_for()
+    assert "40.50" in page.locator(".total").inner_text()

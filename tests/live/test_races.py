@@ -93,3 +93,23 @@ def test_one_checkout_sent_ten_times_at_once_gives_one_order_and_one_mail(live):
     wait_for(lambda: live.sql("SELECT count(*) FROM outbox_job WHERE state != 'done'") == [(0,)])
     assert live.sql("SELECT count(*) FROM outbox_job WHERE task LIKE '%mail_buyer'") == [(2,)]
     assert sorted(mail["To"] for mail in live.mail()) == ["api@example.com", "buyer@example.com"]
+
+
+def test_twenty_buyers_race_for_a_coupons_last_use(live):
+    live.import_csv("sku,name,price\nA,بن,50\n")
+    live.sql(
+        "INSERT INTO pricing_coupon (code, kind, value, minimum, max_uses, uses, is_active) "
+        "VALUES ('LAST', 'percent', 1000, 0, 1, 0, true)"
+    )
+    live.serve("--workers", 4)
+
+    replies = together(
+        20,
+        lambda n: place(
+            live, f"k{n}", order_body("A", phone=f"05500000{n:02}") | {"coupon": "LAST"}
+        ),
+    )
+
+    outcomes = Counter((reply.status_code, reply.json().get("code")) for reply in replies)
+    assert outcomes == {(201, None): 1, (409, "coupon_refused"): 19}
+    live.run("check")

@@ -19,6 +19,7 @@ from tests.support import build
         (lambda: Order.objects.update(total=1), {"order_total"}),
         (lambda: Order.objects.update(tax=1), {"order_total"}),
         (lambda: Order.objects.update(paid=1), {"payments"}),
+        (lambda: Order.objects.update(credited=1), {"credits"}),
         (lambda: Order.objects.update(number=7), {"order_number"}),
         (lambda: OrderKey.objects.all().delete(), {"order_number"}),
         (lambda: Order.objects.all().delete(), {"order_missing"}),

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dallah.shop.money import CURRENCIES, decimal_string, parse_amount
-from dallah.shop.pricing.quote import tax_and_total
+from dallah.shop.pricing.quote import tax_on
 from dallah.shop.refusal import BadInput
 
 
@@ -29,11 +29,11 @@ def test_writing_then_reading_gives_the_same_amount(minor, currency):
 @pytest.mark.parametrize(
     ("amount", "rate", "included", "expected"),
     [
-        (11500, 1500, True, (1500, 11500)),
-        (3950, 1500, True, (515, 3950)),
-        (10, 1500, False, (2, 12)),  # 1.5 rounds up
-        (18600, 0, True, (0, 18600)),
+        (11500, 1500, True, 1500),
+        (3950, 1500, True, 515),
+        (10, 1500, False, 2),  # 1.5 rounds up
+        (18600, 0, True, 0),
     ],
 )
 def test_tax(amount, rate, included, expected):
-    assert tax_and_total(amount, rate, included) == expected
+    assert tax_on(amount, rate, included) == expected

@@ -2,6 +2,7 @@ import pytest
 
 from dallah.shop.catalog.models import Product, Variant
 from dallah.shop.demo.stock_demo import stock_demo
+from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.refusal import Conflict
 from dallah.shop.setup import set_up_shop
 from dallah.shop.store.models import current_store
@@ -15,7 +16,7 @@ def test_prices_imported_before_the_set_up_keep_their_figures():
 
     store = set_up_shop(name="متجر", country_code="BH", currency="BHD")
 
-    assert (store.tax_rate, store.shipping_fee) == (1000, 2000)
+    assert (store.tax_rate, ShippingRate.objects.get().fee) == (1000, 2000)
     assert (Variant.objects.get().price, Product.objects.get().sort_price) == (12500, 12500)
 
 

@@ -12,9 +12,11 @@ from dallah.shop.catalog.editing import delete_products
 from dallah.shop.catalog.models import StockMove
 from dallah.shop.catalog.quantities import QuantityLimit
 from dallah.shop.catalog.stock import OutOfStock
+from dallah.shop.checkout import caps
 from dallah.shop.checkout import place_order as checkout
-from dallah.shop.orders.models import Order, OrderKey, Status
-from dallah.shop.orders.status import move_order
+from dallah.shop.checkout.items import UnknownSku
+from dallah.shop.fulfilment.progress import confirm_order
+from dallah.shop.orders.models import Order, OrderKey
 from tests.support import build
 
 pytestmark = pytest.mark.usefixtures("shop")
@@ -94,7 +96,7 @@ def test_a_repeated_key_gives_the_first_order_even_when_that_took_the_last_unit(
 def test_a_draft_cannot_be_bought():
     build.product(sku="A", status="draft")
 
-    with pytest.raises(checkout.UnknownSku):
+    with pytest.raises(UnknownSku):
         build.order(("A", 1))
 
 
@@ -112,10 +114,10 @@ def test_a_phone_is_capped_however_it_is_written_until_an_order_is_confirmed():
     spellings = ["0501234567", "٠٥٠١٢٣٤٥٦٧", "+966501234567", "00966501234567", "501234567"]
     orders = [build.order(("A", 1), buyer=build.buyer(phone=phone)) for phone in spellings]
 
-    with pytest.raises(checkout.TooManyOrders):
+    with pytest.raises(caps.TooManyOrders):
         build.order(("A", 1))
     build.order(("A", 1), buyer=build.buyer(phone="0559876543"))
-    move_order(orders[0].id, Status.CONFIRMED, actor="test")
+    confirm_order(orders[0].id, actor="test")
     build.order(("A", 1))
 
     assert build.stock_of("A") == 93
@@ -123,8 +125,8 @@ def test_a_phone_is_capped_however_it_is_written_until_an_order_is_confirmed():
 
 def test_an_address_is_capped_and_its_refused_order_takes_no_stock(monkeypatch):
     build.product(sku="A", stock=100)
-    two = dataclasses.replace(checkout.ORDERS_BY_ADDRESS, count=2)
-    monkeypatch.setattr(checkout, "ORDERS_BY_ADDRESS", two)
+    two = dataclasses.replace(caps.ORDERS_BY_ADDRESS, count=2)
+    monkeypatch.setattr(caps, "ORDERS_BY_ADDRESS", two)
     build.order(("A", 1))
     build.order(("A", 1))
 

@@ -12,7 +12,7 @@ def test_the_buyer_gets_right_to_left_html_with_a_text_part_and_the_owner_is_tol
     order = build.order(("A", 2), buyer=build.buyer(name="عميل\r\nBcc: x@example.com"))
 
     build.run_jobs()
-    mail_buyer.call(str(order.id))  # twice is harmless
+    mail_buyer.call(str(order.id), 0)  # twice is harmless
 
     buyer, merchant = sent_mail()
     assert (buyer["To"], buyer["Subject"].strip()) == (

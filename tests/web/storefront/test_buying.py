@@ -3,6 +3,7 @@ import pytest
 from dallah.shop.cart.models import Cart
 from dallah.shop.catalog.models import Variant
 from dallah.shop.orders.models import Order
+from dallah.shop.pricing.models import Coupon, ShippingRate
 from dallah.shop.setup import set_up_shop
 from tests.support import build, shopping
 from tests.support.html import Page
@@ -200,3 +201,29 @@ def test_forms_refuse_other_sites(visitor, path, headers, refused):
     response = visitor.post(path, data={"product": build.product().pk}, headers=headers)
 
     assert response.status_code == (403 if refused else 303)
+
+
+def test_a_coupon_is_applied_without_ordering_and_a_wrong_one_stops_the_order(visitor):
+    Coupon.objects.create(code="TEN", kind="percent", value=1000)
+    shopping.add(visitor, build.product().pk)
+
+    wrong = shopping.check_out(visitor, "/en", coupon="NOPE")
+    applied = shopping.check_out(visitor, "/en", coupon="ten", update="1")
+
+    assert (wrong.status_code, applied.status_code, Order.objects.count()) == (422, 200, 0)
+    assert "We do not know this coupon" in Page(wrong).text
+    assert "Discount (TEN) −SAR 12.00" in Page(applied).text
+    visitor.post("/en/checkout", data=shopping.filled(applied, coupon="ten"))
+    assert Order.objects.get().total == 13300
+
+
+def test_without_a_script_a_citys_own_fee_is_confirmed_before_the_order(visitor):
+    ShippingRate.objects.create(name="جدة", country_code="SA", cities=["جدة"], fee=4000)
+    shopping.add(visitor, build.product().pk)
+    assert "Shown at checkout" in Page(visitor.get("/en/cart")).text
+
+    first = shopping.check_out(visitor, "/en")
+
+    assert "The total is now SAR 160.00" in Page(first).text
+    assert visitor.post("/en/checkout", data=shopping.filled(first)).status_code == 303
+    assert Order.objects.get().shipping == 4000

@@ -37,9 +37,9 @@ class BadDetails(BadInput):
         self.errors = errors
 
 
-def country_of(typed: Buyer, served: Sequence[Country]) -> Country:
+def country_of(code: str, served: Sequence[Country]) -> Country:
     for country in served:
-        if country.code == typed.country_code.strip().upper():
+        if country.code == code.strip().upper():
             return country
     names = _(", ").join(country.label for country in served)
     message = _("This shop delivers within %(country)s only.") % {"country": names}

@@ -45,7 +45,7 @@ def edit_order(
         sold = Q(product__status=Product.Status.PUBLISHED) | Q(pk__in=list(agreed))
         items = items_of(lines, Variant.objects.filter(sold).select_related("product"))
         rates = active_rates()
-        country = country_of(buyer, served_countries(rates, store))
+        country = country_of(buyer.country_code, served_countries(rates, store))
         rate, _offered, refusal = choose_rate(rates, country, buyer.city, shipping)
         buyer = checked(buyer, country, pickup=bool(rate and rate.is_pickup))
         if refusal:

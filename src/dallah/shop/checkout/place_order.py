@@ -57,7 +57,7 @@ def place_order(request: OrderRequest) -> Order:
         if earlier := order_for_key(request.key, request.content):
             return earlier
         now, rates = timezone.now(), active_rates()
-        country = country_of(request.buyer, served_countries(rates, store))
+        country = country_of(request.buyer.country_code, served_countries(rates, store))
         items = items_of(request.lines, for_sale())
         terms = terms_for(
             items,

@@ -7,7 +7,19 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, AuthorizationError, HttpError, ValidationError
 
 from dallah.shop.refusal import BadInput, Refusal
-from dallah.web.api import orders, products, staff_orders, staff_variants
+from dallah.web.api import (
+    orders,
+    products,
+    quotes,
+    staff_categories,
+    staff_order_actions,
+    staff_orders,
+    staff_products,
+    staff_settings,
+    staff_stock,
+    staff_variants,
+)
+from dallah.web.api.logged import logged
 from dallah.web.api.refusals import refusal_problem
 from dallah.web.problems import problem
 
@@ -18,10 +30,17 @@ api = NinjaAPI(
     docs_url=None,  # an interactive page would need scripts that the CSP forbids
     urls_namespace="api",
 )
+api.add_decorator(logged)
 api.add_router("/products", products.router)
 api.add_router("/orders", orders.router)
+api.add_router("/staff/products", staff_products.router)
+api.add_router("/staff/categories", staff_categories.router)
+api.add_router("/staff/stock-moves", staff_stock.router)
+api.add_router("/staff/settings", staff_settings.router)
 api.add_router("/staff/variants", staff_variants.router)
 api.add_router("/staff/orders", staff_orders.router)
+api.add_router("/staff/orders", staff_order_actions.router)
+api.add_router("/quotes", quotes.router)
 
 
 @api.exception_handler(Refusal)

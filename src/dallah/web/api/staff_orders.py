@@ -7,8 +7,7 @@ from pydantic import BaseModel
 from dallah.shop.accounts.roles import Right
 from dallah.shop.orders.models import Order, Status
 from dallah.shop.orders.shapes import OrderOut, order_out
-from dallah.shop.payments.mark_paid import mark_paid
-from dallah.web.api.access import StaffToken, actor_of
+from dallah.web.api.access import StaffToken
 from dallah.web.api.schemas import Limit, problems
 
 router = Router(tags=["staff"], auth=StaffToken(Right.HANDLE_ORDERS))
@@ -42,14 +41,3 @@ def list_orders(
 @router.get("/{uuid:order_id}", response=OrderOut, openapi_extra=problems(401, 403, 404))
 def get_order(request: HttpRequest, order_id: UUID) -> OrderOut:
     return order_out(Order.objects.get(pk=order_id))
-
-
-@router.post(
-    "/{uuid:order_id}/mark-paid",
-    response=OrderOut,
-    auth=StaffToken(Right.RECORD_PAYMENTS),
-    openapi_extra=problems(401, 403, 404, 409),
-)
-def mark_order_paid(request: HttpRequest, order_id: UUID) -> OrderOut:
-    """Record that what was due has been received. Repeating it changes nothing."""
-    return order_out(mark_paid(order_id, actor=actor_of(request)))

@@ -1,0 +1,92 @@
+"""What an order would cost, and the choices that it has."""
+
+from typing import Annotated
+
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Router
+from pydantic import BaseModel, Field
+
+from dallah.shop.catalog.browse import for_sale
+from dallah.shop.catalog.quantities import MAX_LINES
+from dallah.shop.checkout.buyer import country_of
+from dallah.shop.checkout.items import items_of
+from dallah.shop.checkout.terms import Choices, served_countries, terms_for
+from dallah.shop.money import decimal_string
+from dallah.shop.pricing.shipping import active_rates
+from dallah.shop.store.models import current_store
+from dallah.web.api.orders import LineIn
+from dallah.web.api.schemas import Amount, Body, problems
+from dallah.web.limits import CHECKOUTS, client_of
+
+router = Router(tags=["orders"])
+
+
+class QuoteIn(Body):
+    lines: Annotated[list[LineIn], Field(min_length=1, max_length=MAX_LINES)]
+    country: str
+    city: Annotated[str, Field(max_length=100)] = ""
+    shipping: int | None = None
+    payment: str = ""
+    coupon: Annotated[str, Field(max_length=60)] = ""
+
+
+class RateOut(BaseModel):
+    id: int
+    name: str
+    fee: Amount
+    pickup: bool
+
+
+class MethodOut(BaseModel):
+    code: str
+    name: str
+    fee: Amount
+
+
+class QuoteOut(BaseModel):
+    currency: str
+    subtotal: Amount
+    discount: Amount
+    shipping: Amount
+    cod_fee: Amount
+    tax: Amount
+    total: Amount
+    shipping_options: list[RateOut]
+    payment_options: list[MethodOut]
+
+
+@router.post("", response=QuoteOut, openapi_extra=problems(409, 422, 429))
+def create_quote(request: HttpRequest, body: QuoteIn) -> QuoteOut:
+    """Price an order without placing it. It reserves nothing."""
+    CHECKOUTS.hit(client_of(request))
+    store, rates = current_store(), active_rates()
+    terms = terms_for(
+        items_of([(line.sku, line.quantity) for line in body.lines], for_sale()),
+        store,
+        timezone.now(),
+        Choices(body.shipping, body.payment, body.coupon),
+        rates=rates,
+        country=country_of(body.country, served_countries(rates, store)),
+        city=body.city,
+    )
+    if terms.refusals:
+        raise terms.refusals[0]
+
+    def amount(minor: int) -> str:
+        return decimal_string(minor, store.currency)
+
+    names = ("subtotal", "discount", "shipping", "cod_fee", "tax", "total")
+    return QuoteOut(
+        currency=store.currency,
+        **{name: amount(getattr(terms.quote, name)) for name in names},
+        shipping_options=[
+            RateOut(id=rate.pk, name=rate.label, fee=amount(fee), pickup=rate.is_pickup)
+            for rate, fee in terms.rates
+        ],
+        payment_options=[
+            MethodOut(code=method.code, name=method.label, fee=amount(method.fee))
+            for method, objection in terms.methods
+            if not objection
+        ],
+    )
