@@ -46,6 +46,15 @@ class Migration(migrations.Migration):
                 ("restocked", models.BooleanField()),
                 ("after_invoice", models.BooleanField()),
                 ("created_at", models.DateTimeField(db_index=True)),
+                (
+                    "order",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="credits",
+                        to="orders.order",
+                    ),
+                ),
             ],
             options={
                 "ordering": ["position"],
@@ -217,16 +226,6 @@ class Migration(migrations.Migration):
                     ("credited__lte", models.F("total")), ("refunded__lte", models.F("paid"))
                 ),
                 name="order_gives_back_no_more",
-            ),
-        ),
-        migrations.AddField(
-            model_name="credit",
-            name="order",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="credits",
-                to="orders.order",
             ),
         ),
     ]
