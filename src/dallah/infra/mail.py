@@ -1,5 +1,11 @@
-"""Sending one message, by SMTP or into the data folder. Call it from jobs only."""
+"""Sending one message, by SMTP or into the data folder. Call it from jobs only.
 
+The operator's `DALLAH_SMTP_URL` wins over the server that staff have set.
+"""
+
+from collections.abc import Collection
+from contextlib import suppress
+from email.parser import BytesHeaderParser
 from email.utils import formataddr
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -10,9 +16,16 @@ from django.core.mail.backends.smtp import EmailBackend
 from dallah.infra.data_folder import write_whole
 from dallah.infra.public_url import public_url
 from dallah.infra.settings import settings
+from dallah.infra.smtp.guarded import GuardedBackend
+from dallah.infra.smtp.models import MailServer
 
 TIMEOUT_SECONDS = 10
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+def mail_is_sent() -> bool:
+    """Whether a mail server is set. Without one, messages only become files."""
+    return bool(settings().smtp_url) or MailServer.objects.exists()
 
 
 def send_mail(
@@ -29,7 +42,8 @@ def send_mail(
 
     Sent again after a crash, it replaces its own file, or carries the same Message-ID.
     """
-    sender = _sender_address()
+    server = None if settings().smtp_url else MailServer.objects.first()
+    sender = server.sender if server else _sender_address()
     message = EmailMultiAlternatives(
         subject=" ".join(subject.split()),
         body=text,
@@ -43,9 +57,22 @@ def send_mail(
     )
     message.attach_alternative(html, "text/html")
     if settings().smtp_url:
-        EmailBackend(**smtp_options(settings().smtp_url)).send_messages([message])
+        _hand_over(message, EmailBackend(**smtp_options(settings().smtp_url)))
+    elif server:
+        _hand_over(message, GuardedBackend(server, TIMEOUT_SECONDS))
     else:
         write_whole(settings().data / "mail" / f"{key}.eml", message.message().as_bytes())
+
+
+def delete_mail_files(*, keys: Collection[str], to: Collection[str], among: str) -> None:
+    """Those whose key starts with one of `keys`, and those `among` a prefix sent `to` someone."""
+    for path in (settings().data / "mail").glob("*.eml"):
+        with suppress(FileNotFoundError):
+            if path.name.startswith(tuple(keys)) or (
+                path.name.startswith(among)
+                and BytesHeaderParser().parsebytes(path.read_bytes())["To"].strip() in to
+            ):
+                path.unlink()
 
 
 def smtp_options(url: str) -> dict[str, Any]:
@@ -62,6 +89,15 @@ def smtp_options(url: str) -> dict[str, Any]:
         "use_tls": not implicit_tls and not plain,
         "timeout": TIMEOUT_SECONDS,
     }
+
+
+def _hand_over(message: EmailMultiAlternatives, backend: EmailBackend) -> None:
+    try:
+        backend.open()
+        backend.send_messages([message])
+    finally:
+        with suppress(OSError):  # a failed goodbye must not send the message twice
+            backend.close()
 
 
 def _sender_address() -> str:

@@ -19,5 +19,9 @@ def category_path(slug: str, language: str | None = None) -> str:
     return local(f"/categories/{quote(slug)}", language)
 
 
+def page_path(slug: str, language: str | None = None) -> str:
+    return local(f"/pages/{quote(slug)}", language)
+
+
 def order_path(order_id: UUID, secret: str, language: str | None = None) -> str:
     return local(f"/orders/{order_id}/{secret}", language)

@@ -11,6 +11,7 @@ _STOREFRONT = {
     "products": _LISTING,
     "products/": frozenset({"variant"}),
     "categories/": _LISTING,
+    "pages/": _NONE,
     "search": _LISTING | {"q"},
     "robots.txt": _NONE,
     "sitemap.xml": _NONE,

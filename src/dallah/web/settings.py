@@ -27,6 +27,8 @@ INSTALLED_APPS = [
     "dallah.shop.accounts",
     "dallah.shop.cart",
     "dallah.shop.catalog",
+    "dallah.shop.customers",
+    "dallah.shop.invoices",
     "dallah.shop.orders",
     "dallah.shop.payments",
     "dallah.shop.pages",
@@ -94,6 +96,7 @@ SCHEDULED_JOBS = {
     "dallah.shop.accounts.jobs.prune_sessions": timedelta(hours=6),
     "dallah.shop.cart.jobs.prune_carts": timedelta(hours=6),
     "dallah.shop.catalog.jobs.reprice_products": timedelta(minutes=1),
+    "dallah.shop.customers.jobs.prune_customer_sessions": timedelta(hours=6),
 }
 
 AUTH_USER_MODEL = "accounts.User"

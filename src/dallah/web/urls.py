@@ -1,12 +1,13 @@
 from django.urls import include, path, re_path
 
-from dallah.web import errors, health, media
+from dallah.web import errors, health, media, theme
 from dallah.web.api.routes import api
 
 urlpatterns = [
     path("health", health.health),
     path("ready", health.ready),
     re_path(r"^media/(?P<name>[0-9a-f]{24}\.webp)$", media.picture),
+    re_path(r"^theme/(?P<digits>[0-9a-f]{6})\.css$", theme.stylesheet),
     path("api/v1/", api.urls),
     path("", include("dallah.web.storefront.urls")),
     path("", include("dallah.web.backoffice.urls")),

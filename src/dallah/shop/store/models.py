@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dallah.shop.geography.countries import Country, countries
 from dallah.shop.pictures.models import Picture
+from dallah.shop.store.colour import Palette, palette_of
 from dallah.shop.text import localized
 
 
@@ -60,6 +61,10 @@ class Store(models.Model):
     @property
     def label(self) -> str:
         return localized(self.name, self.name_en) or localized("دلّة", "Dallah")
+
+    @property
+    def palette(self) -> Palette:
+        return palette_of(self.colour)
 
     @property
     def country(self) -> Country:

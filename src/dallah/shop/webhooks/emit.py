@@ -1,7 +1,7 @@
 """Recording an event, in the transaction that makes it true."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -15,13 +15,18 @@ from dallah.shop.webhooks.models import Delivery, Endpoint
 
 def emit(event_type: str, make_data: Callable[[], dict[str, Any]]) -> None:
     """`make_data` runs only if someone listens. What it returns has an `id`."""
+    emit_each(event_type, lambda: [make_data()])
+
+
+def emit_each(event_type: str, make_all: Callable[[], Iterable[dict[str, Any]]]) -> None:
+    """Many events of one type, for the one query that `emit` costs."""
     if event_type not in EVENTS:
         raise ValueError(f"{event_type} is not listed in webhooks.events.")
-    endpoints = [
+    listening = [
         each for each in Endpoint.objects.filter(enabled=True) if event_type in each.events
     ]
-    if endpoints:
-        send_to(endpoints, event_type, make_data())
+    for data in make_all() if listening else ():
+        send_to(listening, event_type, data)
 
 
 def send_to(endpoints: Sequence[Endpoint], event_type: str, data: dict[str, Any]) -> None:
@@ -37,4 +42,4 @@ def send_to(endpoints: Sequence[Endpoint], event_type: str, data: dict[str, Any]
             body=body,
             created_at=now,
         )
-        deliver_webhook.enqueue(str(delivery.pk))
+        deliver_webhook.enqueue(str(delivery.pk), 0)

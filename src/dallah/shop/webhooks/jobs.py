@@ -23,13 +23,14 @@ Cause, State = Delivery.Cause, Delivery.State
 
 
 @task(queue_name="webhooks")
-def deliver_webhook(delivery_id: str) -> None:
-    waiting = Delivery.objects.filter(pk=delivery_id, state=State.WAITING)
+def deliver_webhook(delivery_id: str, made: int) -> None:
+    """`made` counts the attempts so far, so a job that a resend has overtaken does nothing."""
+    waiting = Delivery.objects.filter(pk=delivery_id, state=State.WAITING, attempts=made)
     delivery = waiting.select_related("endpoint").first()
     if delivery is None:
         return
     status, cause = _post(delivery)
-    now, made = timezone.now(), delivery.attempts
+    now = timezone.now()
     again = cause in (Cause.STATUS, Cause.UNREACHABLE) and made < len(RETRY_AFTER)
     state = State.WAITING if again else State.FAILED if cause else State.DELIVERED
     with transaction.atomic():
@@ -37,11 +38,11 @@ def deliver_webhook(delivery_id: str) -> None:
             endpoint = delivery.endpoint
             Endpoint.objects.filter(pk=endpoint.pk, url=endpoint.url).update(enabled=False)
         # Of two runs of one attempt, only the first to end schedules the next.
-        recorded = waiting.filter(attempts=made).update(
+        recorded = waiting.update(
             state=state, attempts=made + 1, status=status, cause=cause, attempted_at=now
         )
         if recorded and again:
-            deliver_webhook.using(run_after=now + RETRY_AFTER[made]).enqueue(delivery_id)
+            deliver_webhook.using(run_after=now + RETRY_AFTER[made]).enqueue(delivery_id, made + 1)
 
 
 @task()

@@ -1,13 +1,16 @@
 """Shapes that several routes share."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from ninja import Query
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
+from dallah.shop.money import decimal_string, parse_amount
 from dallah.shop.orders.shapes import Amount as Amount
 from dallah.web.problems import PROBLEM_JSON
 
+Id = Annotated[int, Field(ge=1, lt=2**63)]
 Limit = Annotated[int, Query(20, ge=1, le=100)]
 
 
@@ -15,6 +18,20 @@ class Body(BaseModel):
     """A misspelt field is refused, not ignored, and `"2"` or `true` is no number."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
+
+
+def given_values(body: Body, amounts: Iterable[str], currency: str) -> dict[str, Any]:
+    """The fields that were sent, with those named in `amounts` in minor units."""
+    values = body.model_dump(include=body.model_fields_set)
+    for name in amounts:
+        if values.get(name) is not None:
+            values[name] = parse_amount(values[name], currency, field=name)
+    return values
+
+
+def amounts_out(row: object, names: Iterable[str], currency: str) -> dict[str, str | None]:
+    minor = {name: getattr(row, name) for name in names}
+    return {name: None if n is None else decimal_string(n, currency) for name, n in minor.items()}
 
 
 def problems(*statuses: int) -> dict[str, Any]:

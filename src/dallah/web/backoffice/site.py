@@ -17,7 +17,9 @@ from dallah.shop.accounts.roles import Right, may
 from dallah.shop.store.models import current_store
 from dallah.web.backoffice import errors
 from dallah.web.backoffice.area import Area, Open, Page, StaffRequest, View
+from dallah.web.backoffice.log.recording import run_logged
 from dallah.web.backoffice.menu import HUBS, menu_for
+from dallah.web.theme import theme_path
 
 
 class BackOffice(AdminSite):
@@ -33,11 +35,12 @@ class BackOffice(AdminSite):
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         request = cast(StaffRequest, request)
+        look = {"store": request.store, "theme": theme_path(request.store)}
         if not self.has_permission(request):
-            return {"store": request.store}
+            return look
         here = request.resolver_match.url_name if request.resolver_match else None
         return {
-            "store": request.store,
+            **look,
             "may": {right.value: may(request.user.role, right) for right in Right},
             "menu": menu_for(request.user, self._areas, here),
         }
@@ -50,11 +53,14 @@ class BackOffice(AdminSite):
         return TemplateResponse(request, "backoffice/hub.html", context)
 
     def _view_of(self, page: Page) -> View:
+        area = next((each for each in self._areas if page in each.pages), None)
+
         def view(request: StaffRequest, **parts: object) -> HttpResponseBase:
             request.store = current_store()
             with timezone.override(request.store.time_zone):
                 try:
-                    response = self._turn_away(request, page) or page.view(request, **parts)
+                    response = self._turn_away(request, page)
+                    response = response or run_logged(page, request, parts, area)
                 except Http404:
                     response = errors.not_found(request)
                 if isinstance(response, TemplateResponse):

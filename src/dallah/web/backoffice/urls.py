@@ -3,12 +3,19 @@ from django.views.generic import RedirectView
 
 from dallah.web.backoffice.access import urls as access
 from dallah.web.backoffice.categories import urls as categories
+from dallah.web.backoffice.customers import urls as customers
 from dallah.web.backoffice.dashboard import urls as dashboard
 from dallah.web.backoffice.jobs import urls as jobs
+from dallah.web.backoffice.log import urls as log
+from dallah.web.backoffice.mail import urls as mail
 from dallah.web.backoffice.orders import urls as orders
+from dallah.web.backoffice.pages import urls as pages
+from dallah.web.backoffice.pixels import urls as pixels
 from dallah.web.backoffice.products import urls as products
 from dallah.web.backoffice.settings import urls as settings
 from dallah.web.backoffice.site import BackOffice
+from dallah.web.backoffice.staff import urls as staff
+from dallah.web.backoffice.webhooks import urls as webhooks
 
 # In the menu's order.
 AREAS = [
@@ -17,8 +24,18 @@ AREAS = [
     orders.AREA,
     products.AREA,
     categories.AREA,
+    customers.AREA,
     jobs.AREA,
-    settings.AREA,
+    settings.LOOK,
+    settings.CONTACT,
+    pages.AREA,
+    settings.SELLING,
+    mail.AREA,
+    pixels.AREA,
+    webhooks.AREA,
+    staff.AREA,
+    staff.TOKENS_AREA,
+    log.AREA,
 ]
 
 urlpatterns = [

@@ -13,9 +13,14 @@ from dallah.infra.pagecache.marking import cacheable
 from dallah.infra.settings import settings
 from dallah.shop.catalog.browse import Showing, next_price_change, page_keys
 from dallah.shop.catalog.categories import Tree
+from dallah.shop.pages.models import page_links
+from dallah.shop.pixels.models import pixel_ids
 from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.pricing.shipping import active_rates, sure_rate
-from dallah.shop.store.models import Store, current_store
+from dallah.shop.store.models import Store
+from dallah.web.middleware import CONTENT_SECURITY_POLICY
+from dallah.web.storefront import pixels
+from dallah.web.theme import theme_path
 
 
 class Frame:
@@ -24,7 +29,11 @@ class Frame:
 
     @cached_property
     def store(self) -> Store:
-        return current_store()
+        return Store.objects.select_related("logo", "pixels").first() or Store()
+
+    @property
+    def pixel_ids(self) -> dict[str, str]:
+        return pixel_ids(self.store)
 
     @cached_property
     def tree(self) -> Tree:
@@ -43,16 +52,28 @@ class Frame:
         context |= {
             "store": self.store,
             "tree": self.tree,
+            "page_links": page_links(),
+            "theme": theme_path(self.store),
             "language": get_language(),
             "origin": origin_of(self.request),
             "here": here or (path[3:] if get_language() == "en" else path),
         }
-        return render(None, f"storefront/{template}", context, status=status, using="jinja2")
+        context["pixels"] = tracked = pixels.for_script(self.pixel_ids, template, context)
+        response = render(None, f"storefront/{template}", context, status=status, using="jinja2")
+        if tracked:
+            policy = pixels.widened(CONTENT_SECURITY_POLICY, self.pixel_ids)
+            response["Content-Security-Policy"] = policy
+        elif self.pixel_ids:
+            # The next page's pixels would report this address, which may be a secret.
+            response["Referrer-Policy"] = "strict-origin"
+        return response
 
-
-def public(response: HttpResponse, shown: Sequence[Showing], keys: Iterable[str]) -> HttpResponse:
-    """Cache a page until one of `keys` or of its products changes, or a sale starts or ends."""
-    return cacheable(response, [*keys, *page_keys(shown)], next_price_change(shown))
+    def public(
+        self, response: HttpResponse, shown: Sequence[Showing], keys: Iterable[str]
+    ) -> HttpResponse:
+        """Cache a page until one of `keys` or of its products changes, or a sale starts or ends."""
+        logo = [self.store.logo.page_key] if self.store.logo else []
+        return cacheable(response, [*keys, *logo, *page_keys(shown)], next_price_change(shown))
 
 
 def origin_of(request: HttpRequest) -> str:

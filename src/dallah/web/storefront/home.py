@@ -3,7 +3,7 @@ from django.views.decorators.http import require_safe
 
 from dallah.shop.catalog.browse import Filters, matching, show
 from dallah.shop.catalog.page_keys import LISTINGS
-from dallah.web.storefront.frame import Frame, public
+from dallah.web.storefront.frame import Frame
 
 
 @require_safe
@@ -19,4 +19,4 @@ def home(request: HttpRequest) -> HttpResponse:
         newest=[each for each in shown if not each.product.featured],
     )
     pictures = [frame.store.banner, *(category.picture for category in frame.tree.children())]
-    return public(response, shown, [LISTINGS, *(each.page_key for each in pictures if each)])
+    return frame.public(response, shown, [LISTINGS, *(each.page_key for each in pictures if each)])

@@ -18,7 +18,7 @@ from dallah.shop.search.find import LONGEST_QUERY, find
 from dallah.shop.text import one_line
 from dallah.web.limits import SEARCHES, client_of
 from dallah.web.storefront.forms import whole_number
-from dallah.web.storefront.frame import Frame, moved, public
+from dallah.web.storefront.frame import Frame, moved
 
 PAGE_SIZE = 24
 
@@ -90,7 +90,7 @@ def _listing(
         query_for=query_for,
         shown=shown,
     )
-    return public(response, shown, [LISTINGS, IN_STOCK] if filters.in_stock else [LISTINGS])
+    return frame.public(response, shown, [LISTINGS, IN_STOCK] if filters.in_stock else [LISTINGS])
 
 
 def _sorts(*, searching: bool) -> dict[str, str]:

@@ -13,7 +13,7 @@ from dallah.shop.money import format_money
 from dallah.shop.paths import product_path
 from dallah.shop.text import localized
 from dallah.web.storefront.forms import whole_number
-from dallah.web.storefront.frame import Frame, moved, origin_of, public
+from dallah.web.storefront.frame import Frame, moved, origin_of
 from dallah.web.storefront.structured_data import product_data
 
 
@@ -74,7 +74,7 @@ def render_product(frame: Frame, product: Product, refused: Refused | None = Non
         data=product_data(showing, trail, blurb, frame.store, origin_of(frame.request)),
         related=shown[1:],
     )
-    return response if refused else public(response, shown, [ASSORTMENT])
+    return response if refused else frame.public(response, shown, [ASSORTMENT])
 
 
 def _for_script(showing: Showing, currency: str) -> list[dict[str, object]]:

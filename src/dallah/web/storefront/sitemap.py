@@ -9,11 +9,12 @@ from dallah.infra.pagecache.marking import cacheable
 from dallah.shop.catalog.browse import published
 from dallah.shop.catalog.models import Category
 from dallah.shop.catalog.page_keys import LISTINGS
-from dallah.shop.paths import category_path, product_path
+from dallah.shop.pages.models import page_links
+from dallah.shop.paths import category_path, page_path, product_path
 from dallah.web.storefront.frame import origin_of
 
 IDS_PER_FILE = 1000
-_PRIVATE = ("/cart", "/checkout", "/orders/", "/search")
+_PRIVATE = ("/account", "/cart", "/checkout", "/orders/", "/search", "/thanks")
 
 
 @require_safe
@@ -35,7 +36,8 @@ def index(request: HttpRequest) -> HttpResponse:
 def pages(request: HttpRequest) -> HttpResponse:
     slugs = Category.objects.order_by("pk").values_list("slug", flat=True)
     paths = ["/", "/products", *(category_path(slug, "ar") for slug in slugs)]
-    return _xml(request, "sitemap.xml", [(path, None) for path in paths])
+    written = [(page_path(page.slug, "ar"), page.updated_at) for page in page_links()]
+    return _xml(request, "sitemap.xml", [*((path, None) for path in paths), *written])
 
 
 @require_safe

@@ -1,6 +1,17 @@
 from django.urls import include, path
 
-from dallah.web.storefront import cart, checkout, home, listing, order, product, sitemap
+from dallah.web.storefront import (
+    cart,
+    checkout,
+    content,
+    home,
+    listing,
+    order,
+    product,
+    sitemap,
+    thanks,
+)
+from dallah.web.storefront.account import urls as account
 
 _pages = [
     path("", home.home),
@@ -11,7 +22,10 @@ _pages = [
     path("cart", cart.cart_page),
     path("cart/add", cart.add),
     path("checkout", checkout.checkout_page),
-    path("orders/<uuid:order_id>/<str:secret>", order.order_page),
+    path("orders/<uuid:order_id>/<str:secret>", thanks.by_way_of_thanks(order.order_page)),
+    path("thanks", thanks.thanks_page),
+    path("pages/<str:slug>", content.content_page),
+    *account.urlpatterns,
 ]
 
 urlpatterns = [

@@ -2,27 +2,17 @@ from typing import Any
 
 from babel.numbers import get_currency_name
 from django import forms
-from django.core.exceptions import ValidationError
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
+from dallah.shop.change_settings import MOST_OF_ONE_ITEM
 from dallah.shop.geography.countries import countries
-from dallah.shop.geography.phones import parse_phone
 from dallah.shop.money import CURRENCIES
-from dallah.shop.refusal import BadInput
 from dallah.shop.setup import currency_is_locked
 from dallah.shop.store.models import Store
-from dallah.shop.text import one_line
 from dallah.web.backoffice.forms.base import Form
-from dallah.web.backoffice.forms.fields import (
-    EmailField,
-    QuantityField,
-    column_field,
-    lines,
-)
+from dallah.web.backoffice.forms.fields import EmailField, QuantityField, column_field, lines
 from dallah.web.backoffice.forms.pictures import PictureField
-
-MOST_OF_ONE_ITEM = 10_000
 
 
 def currency_name(currency: str) -> str:
@@ -61,34 +51,41 @@ class SetUpForm(Form):
         return self.cleaned_data["currency"] or country.currency
 
 
-class SettingsForm(Form):
+class StoreForm(Form):
+    """Its fields are columns of the shop's row."""
+
+    def __init__(self, store: Store, **options: Any) -> None:
+        super().__init__(store, **options)
+        self.initial = {name: store.serializable_value(name) for name in self.fields}
+
+
+class LookForm(StoreForm):
     name = column_field(Store, "name", required=True)
     name_en = column_field(Store, "name_en")
     tagline = column_field(Store, "tagline")
     tagline_en = column_field(Store, "tagline_en")
     about = column_field(Store, "about", widget=lines(4))
     about_en = column_field(Store, "about_en", widget=lines(4))
-    banner = PictureField(label=_("Banner"), help_text=_("A wide picture for the home page."))
-    email = EmailField(label=_("Shop email"), required=False)
-    phone = forms.CharField(
-        label=_("Shop phone"), required=False, max_length=40, widget=forms.TelInput({"dir": "ltr"})
+    colour = column_field(
+        Store,
+        "colour",
+        widget=forms.ColorInput,
+        help_text=_("For buttons and bars. Text is adjusted so that it stays readable."),
     )
+    logo = PictureField(label=_("Logo"), help_text=_("It stands beside the shop's name."))
+    banner = PictureField(label=_("Banner"), help_text=_("A wide picture for the home page."))
+
+
+class ContactForm(StoreForm):
+    email = EmailField(label=_("Shop email"), required=False)
+    phone = column_field(Store, "phone", widget=forms.TelInput({"dir": "ltr"}))
+    whatsapp = column_field(Store, "whatsapp", widget=forms.TelInput({"dir": "ltr"}))
+    registration_number = column_field(
+        Store, "registration_number", widget=forms.TextInput({"dir": "ltr"})
+    )
+
+
+class SellingForm(StoreForm):
     max_quantity = QuantityField(
         label=_("Most of one item in an order"), least=1, most=MOST_OF_ONE_ITEM
     )
-
-    def __init__(self, store: Store, **options: Any) -> None:
-        super().__init__(store, **options)
-        self.initial = {name: store.serializable_value(name) for name in self.fields}
-
-    def clean_name(self) -> str:
-        if name := one_line(self.cleaned_data["name"]):
-            return name
-        raise ValidationError(self.fields["name"].error_messages["required"])
-
-    def clean_phone(self) -> str:
-        typed = self.cleaned_data["phone"]
-        try:
-            return parse_phone(typed, self.store.country) if typed else ""
-        except BadInput as refusal:
-            raise ValidationError(str(refusal)) from None

@@ -4,10 +4,33 @@ from dallah.shop.accounts.roles import Right
 from dallah.web.backoffice.area import Area, MenuEntry, Page
 from dallah.web.backoffice.settings import views
 
-AREA = Area(
+LOOK = Area(
+    pages=[Page("settings/look/", views.look, "look", Right.CHANGE_SETTINGS)],
+    menu=MenuEntry(
+        _("How the shop looks"),
+        icon="M4 4h16v16H4zM4 16l5-5 4 4 2-2 5 5M15 8.5h.1",
+        under="settings",
+        hint=_("Name, logo, colour and banner."),
+    ),
+)
+CONTACT = Area(
+    pages=[Page("settings/contact/", views.contact, "contact", Right.CHANGE_SETTINGS)],
+    menu=MenuEntry(
+        _("Contact details"),
+        icon="M7 3h10v18H7zM11 18h2",
+        under="settings",
+        hint=_("Email, phone, WhatsApp and commercial registration."),
+    ),
+)
+SELLING = Area(
     pages=[
-        Page("settings/look/", views.shop_settings, "look", Right.CHANGE_SETTINGS),
+        Page("settings/selling/", views.selling, "selling", Right.CHANGE_SETTINGS),
         Page("setup/", views.set_up, "set_up", Right.CHANGE_SETTINGS, before_set_up=True),
     ],
-    menu=MenuEntry(_("How the shop looks"), icon="M4 6h16", under="settings"),
+    menu=MenuEntry(
+        _("Country and order limits"),
+        icon="M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M3 12h18M12 3c-5 5-5 13 0 18 5-5 5-13 0-18",
+        under="settings",
+        hint=_("Country, currency and the most of one item in an order."),
+    ),
 )

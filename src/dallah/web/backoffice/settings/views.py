@@ -3,13 +3,19 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from dallah.shop.catalog.edits import tidy_text
+from dallah.shop.change_settings import changing_settings
 from dallah.shop.refusal import Refusal
 from dallah.shop.setup import set_up_shop
-from dallah.shop.store.editing import editing_store
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.forms.base import form_page, submitted
-from dallah.web.backoffice.settings.forms import SettingsForm, SetUpForm, currency_name
+from dallah.web.backoffice.settings.forms import (
+    ContactForm,
+    LookForm,
+    SellingForm,
+    SetUpForm,
+    StoreForm,
+    currency_name,
+)
 
 
 def set_up(request: StaffRequest) -> HttpResponse:
@@ -29,19 +35,32 @@ def set_up(request: StaffRequest) -> HttpResponse:
     return form_page(request, "backoffice/settings/set_up.html", form)
 
 
-def shop_settings(request: StaffRequest) -> HttpResponse:
-    form = SettingsForm(request.store, **submitted(request))
+def look(request: StaffRequest) -> HttpResponse:
+    return _edit(request, "look", LookForm, title=_("How the shop looks"))
+
+
+def contact(request: StaffRequest) -> HttpResponse:
+    return _edit(request, "contact", ContactForm, title=_("Contact details"))
+
+
+def selling(request: StaffRequest) -> HttpResponse:
+    shown = {
+        "title": _("Country and order limits"),
+        "currency": currency_name(request.store.currency),
+    }
+    return _edit(request, "selling", SellingForm, **shown)
+
+
+def _edit(request: StaffRequest, page: str, kind: type[StoreForm], **shown: str) -> HttpResponse:
+    form = kind(request.store, **submitted(request))
     if form.is_valid():
         try:
-            with editing_store() as store:
-                form.check_currency(store)
+            with changing_settings() as store:
                 for name, value in form.cleaned_data.items():
                     setattr(store, name, value)
-                tidy_text(store)
         except Refusal as refusal:
             form.refuse(refusal)
         else:
             messages.success(request, _("The settings have been saved."))
-            return redirect("admin:settings")
-    currency = currency_name(request.store.currency)
-    return form_page(request, "backoffice/settings/shop.html", form, currency=currency)
+            return redirect(f"admin:{page}")
+    return form_page(request, f"backoffice/settings/{page}.html", form, **shown)

@@ -1,0 +1,1 @@
+"""The mail server that staff set in the back office, and trying it out."""

@@ -1,0 +1,40 @@
+from django.db import models
+
+
+class MailServer(models.Model):
+    """At most one row."""
+
+    class Security(models.TextChoices):
+        STARTTLS = "starttls"
+        TLS = "tls"
+        NONE = "none"
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    host = models.CharField(max_length=253)
+    port = models.PositiveIntegerField(default=587)
+    security = models.CharField(max_length=10, choices=Security, default=Security.STARTTLS)
+    username = models.CharField(max_length=254, blank=True)
+    password = models.TextField(blank=True)  # sealed
+    sender = models.CharField(max_length=254)
+
+
+class Trial(models.Model):
+    """A test message, and how it went."""
+
+    class Outcome(models.TextChoices):
+        WAITING = "waiting"
+        SENT = "sent"
+        NO_SERVER = "no_server"
+        PRIVATE = "private"
+        UNKNOWN_HOST = "unknown_host"
+        UNREACHABLE = "unreachable"
+        CERTIFICATE = "certificate"
+        SECURITY = "security"
+        SIGN_IN = "sign_in"
+        SENDER = "sender"
+        RECIPIENT = "recipient"
+        REJECTED = "rejected"
+
+    to = models.CharField(max_length=254)
+    outcome = models.CharField(max_length=20, choices=Outcome, default=Outcome.WAITING)
+    detail = models.TextField(blank=True)  # the error in the server's own words

@@ -1,0 +1,54 @@
+"""Changing the shop's details from a form or the API, with what changed checked and tidied."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.utils.translation import gettext as _
+
+from dallah.shop.catalog.edits import tidy_text
+from dallah.shop.geography.phones import parse_phone
+from dallah.shop.refusal import BadInput
+from dallah.shop.store.editing import editing_store
+from dallah.shop.store.models import Store
+from dallah.shop.store.seller import check_seller
+from dallah.shop.text import ascii_digits
+
+MOST_OF_ONE_ITEM = 10_000
+
+
+@contextmanager
+def changing_settings() -> Iterator[Store]:
+    """What stays as it was is not checked again: it may date from another country's rules."""
+    with editing_store() as store:
+        before = copy(store)
+        yield store
+        changed = {
+            column.name
+            for column in Store._meta.concrete_fields
+            if getattr(store, column.attname) != getattr(before, column.attname)
+        }
+        if changed & {"seller_name", "seller_address", "vat_number"}:
+            check_seller(store)
+        tidy_text(store)
+        if "name" in changed and not store.name:
+            raise BadInput(_("Give the shop a name."), field="name")
+        store.colour = store.colour.lower()
+        if not re.fullmatch("#[0-9a-f]{6}", store.colour):
+            raise BadInput(_("Write the colour like #1f4a3d."), field="colour")
+        store.registration_number = ascii_digits(store.registration_number)
+        if "email" in changed and store.email:
+            _check_email(store.email)
+        for name in sorted(changed & {"phone", "whatsapp"}):
+            if typed := getattr(store, name):
+                setattr(store, name, parse_phone(typed, store.country, field=name))
+
+
+def _check_email(address: str) -> None:
+    try:
+        validate_email(address)
+    except ValidationError:
+        raise BadInput(_("Write the email like name@example.com."), field="email") from None

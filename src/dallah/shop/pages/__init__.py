@@ -1,0 +1,1 @@
+"""Pages that the merchant writes, such as the returns policy."""

@@ -1,0 +1,1 @@
+"""Advertisers' pixels, which the merchant opts into by id."""

@@ -1,0 +1,55 @@
+"""Laying a request's body over a product edit."""
+
+from django.utils.translation import gettext as _
+
+from dallah.shop.catalog.edits import Count, ProductEdit, VariantEdit
+from dallah.shop.catalog.models import Category, Variant
+from dallah.shop.refusal import BadInput
+from dallah.shop.text import one_line
+from dallah.web.api.product_shapes import AMOUNTS, ProductIn, VariantIn
+from dallah.web.api.schemas import given_values
+
+
+def apply_body(edit: ProductEdit, body: ProductIn, currency: str) -> None:
+    """Call it inside `editing_catalog`."""
+    for name, value in body.model_dump(include=body.model_fields_set).items():
+        if name not in ("category_ids", "variants"):
+            setattr(edit.product, name, value)
+    if "category_ids" in body.model_fields_set:
+        edit.category_ids = _existing(body.category_ids)
+    if "variants" in body.model_fields_set:
+        unclaimed = {each.variant.pk: each.variant for each in edit.variants}
+        # Ids are claimed first, so that a new variant can take a SKU that another gives up.
+        by_id = {at: _claim_id(unclaimed, v.id) for at, v in enumerate(body.variants) if v.id}
+        by_sku = {variant.sku: variant for variant in unclaimed.values()}
+        edit.variants = [
+            _changed(by_id.get(at) or by_sku.pop(one_line(sent.sku), Variant()), sent, currency)
+            for at, sent in enumerate(body.variants)
+        ]
+    counts = {each.count for each in edit.variants if each.count}
+    if edit.product.shared_stock and len(counts) > 1:
+        raise BadInput(_("These variants share one stock. Send one number."), field="stock")
+    edit.shared_count = next(iter(counts), None)
+
+
+def _existing(category_ids: list[int]) -> list[int]:
+    if unknown := set(category_ids) - set(Category.objects.values_list("pk", flat=True)):
+        message = _("No category has the id %(id)s.") % {"id": min(unknown)}
+        raise BadInput(message, field="category_ids")
+    return category_ids
+
+
+def _claim_id(unclaimed: dict[int, Variant], variant_id: int) -> Variant:
+    if variant_id not in unclaimed:
+        message = _("The variant id %(id)s is not this product's, or is listed twice.")
+        raise BadInput(message % {"id": variant_id}, field="variants")
+    return unclaimed.pop(variant_id)
+
+
+def _changed(variant: Variant, sent: VariantIn, currency: str) -> VariantEdit:
+    values = given_values(sent, AMOUNTS, currency)
+    if not variant.pk and "price" not in values:
+        raise BadInput(_("A new variant needs a price."), field="price")
+    for name in values.keys() - {"id", "stock", "seen_stock"}:
+        setattr(variant, name, values[name])
+    return VariantEdit(variant, Count(sent.stock, sent.seen_stock) if "stock" in values else None)

@@ -1,0 +1,133 @@
+"""A product as staff tokens read and write it."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from django.db.models import Prefetch, QuerySet
+from pydantic import AwareDatetime, BaseModel, Field
+
+from dallah.shop.catalog.edits import MAX_GRAMS
+from dallah.shop.catalog.models import Product, Variant
+from dallah.shop.paths import product_path
+from dallah.web.api.products import OptionOut
+from dallah.web.api.schemas import Amount, Body, Id, amounts_out
+from dallah.web.api.staff_variants import Quantity
+
+Moment = Annotated[
+    AwareDatetime,
+    Field(
+        strict=False,  # JSON has no dates, so it comes as a string
+        ge=datetime.fromisoformat("2000-01-01T00:00Z"),
+        lt=datetime.fromisoformat("2101-01-01T00:00Z"),
+    ),
+]
+
+
+class NameIn(Body):
+    name: str
+    name_en: str = ""
+
+
+class OptionIn(NameIn):
+    values: list[NameIn]
+
+
+class VariantIn(Body):
+    """It is the stored variant with this `id`, or else with this `sku`, or else a new one."""
+
+    id: Id | None = None
+    sku: str = ""
+    barcode: str = ""
+    choices: list[str] = []
+    price: Amount = ""
+    compare_at: Amount | None = None
+    sale_price: Amount | None = None
+    sale_starts: Moment | None = None
+    sale_ends: Moment | None = None
+    grams: Annotated[int, Field(ge=0, le=MAX_GRAMS)] = 0
+    stock: Quantity | None = None
+    seen_stock: Annotated[
+        Quantity | None, Field(description="The stock last read: only the difference is applied.")
+    ] = None
+
+
+class ProductIn(Body):
+    """A field that is left out stays as it is. A list replaces the stored list."""
+
+    name: str = ""
+    name_en: str = ""
+    slug: str = ""
+    status: Literal["published", "draft"] = "published"
+    featured: bool = False
+    taxable: bool = True
+    summary: str = ""
+    summary_en: str = ""
+    description: str = ""
+    description_en: str = ""
+    shared_stock: bool = False
+    options: list[OptionIn] = []
+    category_ids: list[Id] = []
+    variants: list[VariantIn] = []
+
+
+class StaffProductVariant(BaseModel):
+    id: int
+    sku: str
+    barcode: str
+    choices: list[str]
+    price: Amount
+    compare_at: Amount | None
+    sale_price: Amount | None
+    sale_starts: datetime | None
+    sale_ends: datetime | None
+    grams: int
+    stock: int | None
+
+
+class StaffProduct(BaseModel):
+    id: int
+    name: str
+    name_en: str
+    slug: str
+    status: Literal["published", "draft"]
+    featured: bool
+    taxable: bool
+    summary: str
+    summary_en: str
+    description: str
+    description_en: str
+    shared_stock: bool
+    options: list[OptionOut]
+    category_ids: list[int]
+    variants: list[StaffProductVariant]
+    pictures: list[str]
+    url: str
+    currency: str
+    updated_at: datetime
+
+
+AMOUNTS = ("price", "compare_at", "sale_price")
+
+
+def with_parts() -> QuerySet[Product]:
+    variants = Variant.objects.select_related("stock").order_by("position", "pk")
+    return Product.objects.prefetch_related(
+        Prefetch("variants", variants), "categories", "gallery__picture"
+    )
+
+
+def product_out(product: Product, currency: str) -> StaffProduct:
+    gallery = sorted(product.gallery.all(), key=lambda shown: shown.position)
+    own = {
+        "category_ids": sorted(category.pk for category in product.categories.all()),
+        "variants": [_variant_out(variant, currency) for variant in product.variants.all()],
+        "pictures": [shown.picture.url(1600) for shown in gallery if shown.picture.ready],
+        "url": product_path(product.slug, "ar"),
+        "currency": currency,
+    }
+    return StaffProduct.model_validate(vars(product) | own)
+
+
+def _variant_out(variant: Variant, currency: str) -> StaffProductVariant:
+    amounts = amounts_out(variant, AMOUNTS, currency)
+    return StaffProductVariant.model_validate(vars(variant) | amounts | {"stock": variant.quantity})

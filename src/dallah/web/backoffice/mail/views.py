@@ -1,0 +1,57 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from dallah.infra.mail import mail_is_sent
+from dallah.infra.settings import settings
+from dallah.infra.smtp.jobs import start_trial
+from dallah.infra.smtp.models import MailServer, Trial
+from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.forms.base import form_page, submitted
+from dallah.web.backoffice.mail.forms import MailForm
+from dallah.web.backoffice.mail.outcomes import WORDING
+
+
+def mail_settings(request: StaffRequest) -> HttpResponse:
+    server = MailServer.objects.first() or MailServer()
+    form = MailForm(request.store, server, **submitted(request))
+    by_operator = bool(settings().smtp_url)
+    if not by_operator and form.is_valid():
+        form.server().save()
+        messages.success(request, _("The settings have been saved."))
+        return redirect("admin:mail")
+    shown = {"title": _("Sending email"), "by_operator": by_operator, "is_sent": mail_is_sent()}
+    return form_page(request, "backoffice/mail/server.html", form, **shown)
+
+
+def trial(request: StaffRequest) -> HttpResponse:
+    if request.method == "POST":
+        start_trial(
+            to=request.user.email,
+            sender_name=request.store.label,
+            subject=_("A test message from your shop"),
+            text=_("Your shop can send email."),
+        )
+        return redirect("admin:mail_test")
+    if (latest := Trial.objects.last()) is None:
+        return redirect("admin:mail")
+    context = {"title": _("Test message"), "trial": latest, "wording": WORDING[latest.outcome]}
+    again = {"Refresh": "2"} if latest.outcome == Trial.Outcome.WAITING else {}
+    return TemplateResponse(request, "backoffice/mail/trial.html", context, headers=again)
+
+
+def delete(request: StaffRequest) -> HttpResponse:
+    server = get_object_or_404(MailServer)
+    if request.method != "POST":
+        context = {
+            "name": server.host,
+            "consequence": _("No email will be sent until you set another server."),
+            "back": reverse("admin:mail"),
+        }
+        return TemplateResponse(request, "backoffice/confirm_delete.html", context)
+    server.delete()
+    messages.success(request, _("“%(name)s” has been deleted.") % {"name": server.host})
+    return redirect("admin:mail")

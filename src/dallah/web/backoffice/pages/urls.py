@@ -1,0 +1,22 @@
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.accounts.roles import Right
+from dallah.web.backoffice.area import Area, MenuEntry, Page
+from dallah.web.backoffice.pages import views
+
+_ONE = "pages/<int:page_id>/"
+
+AREA = Area(
+    pages=[
+        Page("pages/", views.page_list, "pages", Right.CHANGE_SETTINGS),
+        Page("pages/add/", views.edit, "page_add", Right.CHANGE_SETTINGS),
+        Page(_ONE, views.edit, "page", Right.CHANGE_SETTINGS),
+        Page(f"{_ONE}delete/", views.delete, "page_delete", Right.CHANGE_SETTINGS),
+    ],
+    menu=MenuEntry(
+        _("Information pages"),
+        icon="M6 3h8l4 4v14H6zM9 12h6M9 16h6",
+        under="settings",
+        hint=_("Returns, privacy and any other page."),
+    ),
+)

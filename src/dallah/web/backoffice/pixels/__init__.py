@@ -1,0 +1,1 @@
+"""The ids of advertisers' pixels."""

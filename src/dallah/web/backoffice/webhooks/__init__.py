@@ -1,0 +1,1 @@
+"""Outgoing webhooks: their addresses and what was sent to each."""

@@ -1,0 +1,38 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
+
+from dallah.shop.refusal import Refusal
+from dallah.shop.webhooks.endpoints import resend, send_test
+from dallah.shop.webhooks.events import EVENTS
+from dallah.shop.webhooks.models import Endpoint
+from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.listing import page_of
+
+
+def log(request: StaffRequest, endpoint_id: int) -> TemplateResponse:
+    endpoint = get_object_or_404(Endpoint, pk=endpoint_id)
+    page = page_of(request, endpoint.deliveries.order_by("-pk"))
+    rows = [(each, EVENTS.get(each.event_type, _("Test event"))) for each in page]
+    context = {"title": _("Delivery log"), "endpoint": endpoint, "page": page, "rows": rows}
+    return TemplateResponse(request, "backoffice/webhooks/log.html", context)
+
+
+def send(request: StaffRequest, endpoint_id: int, delivery_id: UUID | None = None) -> HttpResponse:
+    """A delivery again, or else a test event."""
+    endpoint = get_object_or_404(Endpoint, pk=endpoint_id)
+    if request.method == "POST":
+        try:
+            if delivery_id:
+                resend(endpoint, delivery_id)
+            else:
+                send_test(endpoint)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        else:
+            messages.success(request, _("It is being sent. Reload this page to see the answer."))
+    return redirect("admin:webhook_log", endpoint.pk)

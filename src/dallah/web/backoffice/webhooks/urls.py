@@ -1,0 +1,27 @@
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.accounts.roles import Right
+from dallah.web.backoffice.area import Area, MenuEntry, Page
+from dallah.web.backoffice.webhooks import deliveries, views
+
+_ONE = "webhooks/<int:endpoint_id>/"
+_OWNER = Right.CHANGE_SETTINGS
+
+AREA = Area(
+    pages=[
+        Page("webhooks/", views.endpoint_list, "webhooks", _OWNER),
+        Page("webhooks/add/", views.edit, "webhook_add", _OWNER),
+        Page(_ONE, views.edit, "webhook", _OWNER),
+        Page(f"{_ONE}rotate/", views.rotate, "webhook_rotate", _OWNER),
+        Page(f"{_ONE}delete/", views.delete, "webhook_delete", _OWNER),
+        Page(f"{_ONE}log/", deliveries.log, "webhook_log", _OWNER),
+        Page(f"{_ONE}test/", deliveries.send, "webhook_test", _OWNER),
+        Page(f"{_ONE}log/<uuid:delivery_id>/", deliveries.send, "webhook_resend", _OWNER),
+    ],
+    menu=MenuEntry(
+        _("Webhooks"),
+        icon="M4 8h14l-4-4M20 16H6l4 4",
+        under="settings",
+        hint=_("Tell your accounting or shipping system what happens in the shop."),
+    ),
+)

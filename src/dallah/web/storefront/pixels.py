@@ -1,0 +1,72 @@
+"""Which pages load advertisers' scripts, what each reports, and how far the CSP opens."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.utils import timezone
+
+from dallah.shop.money import decimal_string
+from dallah.shop.pixels.vendors import VENDORS
+
+Event = dict[str, Any]
+
+# A vendor's script reports the page's address, so any page that is not listed loads none.
+_TRACKED = {
+    "home.html",
+    "listing.html",
+    "content.html",
+    "product.html",
+    "cart.html",
+    "checkout.html",
+    "thanks.html",
+}
+
+
+def for_script(ids: Mapping[str, str], template: str, context: Mapping[str, Any]) -> Event | None:
+    """What `pixels.js` reads, or `None` if this page is to load nothing."""
+    if not ids or template not in _TRACKED:
+        return None
+    return {"ids": ids, "event": _event_of(template, context)}
+
+
+def widened(policy: str, ids: Mapping[str, str]) -> str:
+    directives = {name: sources for name, *sources in map(str.split, policy.split(";"))}
+    for vendor in (vendor for key, vendor in VENDORS.items() if key in ids):
+        for name, hosts in (
+            ("script-src", vendor.scripts),
+            ("img-src", vendor.reports_to),
+            ("connect-src", vendor.reports_to),
+            ("frame-src", vendor.frames),
+        ):
+            for host in hosts:
+                directives.setdefault(name, []).append(f"https://{host}")
+    return "; ".join(" ".join(dict.fromkeys([name, *rest])) for name, rest in directives.items())
+
+
+def _event_of(template: str, context: Mapping[str, Any]) -> Event | None:
+    currency = context["store"].currency
+    if template == "product.html":
+        price = context["offer"].price
+        return _event("view", currency, price, [(context["variant"].sku, 1, price)])
+    if template in ("cart.html", "checkout.html"):
+        quote = context["contents"].quote
+        lines = [(line.item.sku, line.quantity, line.unit_price) for line in quote.lines]
+        event = _event(template.removesuffix(".html"), currency, quote.subtotal, lines)
+        return event | {"at": int(timezone.now().timestamp() * 1000)}  # for `thanks.MARK`
+    if template == "thanks.html":
+        order = context["order"]
+        lines = order.lines.values_list("sku", "quantity", "unit_price")
+        return _event("purchase", order.currency, order.total, lines) | {"order": str(order.number)}
+    return None
+
+
+def _event(name: str, currency: str, value: int, lines: Iterable[tuple[str, int, int]]) -> Event:
+    return {
+        "name": name,
+        "currency": currency,
+        "value": float(decimal_string(value, currency)),
+        "items": [
+            {"sku": sku, "quantity": quantity, "price": float(decimal_string(price, currency))}
+            for sku, quantity, price in lines
+        ],
+    }

@@ -1,0 +1,57 @@
+"""Reporting a purchase to advertisers, once, from a page whose address is no secret.
+
+`pixels.js` marks a browser that opens the checkout. When that browser first opens an order
+made since, it goes by way of `/thanks`, which reports the order and takes the mark away.
+"""
+
+from collections.abc import Callable
+from datetime import timedelta
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from dallah.shop.orders.models import CLOSED, Order, Status
+from dallah.shop.paths import local
+from dallah.web.storefront.forms import see_other, whole_number
+from dallah.web.storefront.frame import Frame
+
+MARK = "checkout_at"  # in milliseconds, by the server's clock
+_ORDER = "thanked_order"
+_KEPT = timedelta(minutes=30)
+
+
+def by_way_of_thanks(order_page: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    def view(request: HttpRequest, order_id: UUID, secret: str) -> HttpResponse:
+        response = order_page(request, order_id, secret)  # it checks the secret
+        marked = response.status_code == 200 and MARK in request.COOKIES
+        if marked and _is_unreported(Frame(request), Order.objects.get(pk=order_id)):
+            response = see_other(local("/thanks"))
+            response["Referrer-Policy"] = "strict-origin"
+            response.set_signed_cookie(
+                _ORDER, str(order_id), max_age=_KEPT, httponly=True, samesite="Lax"
+            )
+        return response
+
+    return view
+
+
+@require_safe
+def thanks_page(request: HttpRequest) -> HttpResponse:
+    """Opened again, it leads on to the order, so its page need not hold the order's address."""
+    order_id = request.get_signed_cookie(_ORDER, None, max_age=_KEPT)
+    order = Order.objects.filter(pk=order_id).first() if order_id else None
+    frame = Frame(request)
+    if order is None or not _is_unreported(frame, order):
+        return see_other(order.path if order else local("/"))
+    response = frame.render("thanks.html", order=order)
+    response.delete_cookie(MARK, samesite="Lax")
+    return response
+
+
+def _is_unreported(frame: Frame, order: Order) -> bool:
+    mark = whole_number(frame.request.COOKIES.get(MARK))
+    # A card order counts once it is paid; a transfer may take days, so it counts when placed.
+    awaits_card = order.status == Status.AWAITING_PAYMENT and not order.payment_instructions
+    counts = order.status not in CLOSED and not awaits_card
+    return bool(frame.pixel_ids and counts and mark and mark <= order.created_at.timestamp() * 1000)
