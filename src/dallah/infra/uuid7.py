@@ -10,3 +10,8 @@ def uuid7(at: datetime) -> UUID:
     milliseconds = int(at.timestamp() * 1000)
     high = milliseconds << 16 | 0x7 << 12 | secrets.randbits(12)
     return UUID(int=high << 64 | 0b10 << 62 | secrets.randbits(62))
+
+
+def first_uuid7(at: datetime) -> UUID:
+    """A bound for ranges: every id made at `at` or later sorts after it."""
+    return UUID(int=int(at.timestamp() * 1000) << 80)

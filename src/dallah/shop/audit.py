@@ -12,6 +12,7 @@ from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce
 
 from dallah.shop.catalog.models import StockItem, StockMove, Variant
+from dallah.shop.invoices.audit import invoice_problems
 from dallah.shop.money import decimal_string
 from dallah.shop.orders.models import FIRST_NUMBER, Credit, Order, OrderKey, OrderLine
 from dallah.shop.payments.models import Payment, Refund
@@ -31,6 +32,7 @@ def find_problems() -> Iterator[Problem]:
     yield from _orders()
     yield from _lost_orders()
     yield from _coupons()
+    yield from map(Problem._make, invoice_problems())
 
 
 def _sum(rows: QuerySet[Any], owner: str, column: str | Combinable) -> Coalesce:

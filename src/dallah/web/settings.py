@@ -115,7 +115,7 @@ CSRF_COOKIE_PATH = "/admin/"
 CSRF_COOKIE_HTTPONLY = True
 CSRF_FAILURE_VIEW = "dallah.web.backoffice.errors.csrf_failure"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 6000  # a product's form with its most variants
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 6500  # a product's form with its most variants
 DATA_UPLOAD_MAX_NUMBER_FILES = 30
 
 LANGUAGE_CODE = "ar"

@@ -1,6 +1,6 @@
 """A month of invented orders, made by the same code as real ones. No mail goes out for them."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from random import Random
 
 from django.utils import timezone
@@ -12,7 +12,7 @@ from dallah.shop.checkout.buyer import Buyer, checked
 from dallah.shop.checkout.write_order import write_order
 from dallah.shop.fulfilment.progress import confirm_order, deliver_order, ship_order
 from dallah.shop.fulfilment.undo import cancel_order
-from dallah.shop.orders.models import Order, OrderKey
+from dallah.shop.orders.models import OrderKey
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.payments.methods import cash_on_delivery
 from dallah.shop.pricing.quote import quote
@@ -32,6 +32,7 @@ def write_past_orders(store: Store) -> None:
     appeal = [4 if variant.product.featured else 1 for variant in plentiful]
     # Days ago, thinning out towards the past as in a growing shop.
     ages = sorted((random.triangular(0.02, DAYS * 1.4, 0.02) for _ in range(135)), reverse=True)
+    steps = []
     for number, age in enumerate(age for age in ages if age < DAYS):
         at = now - timedelta(days=age)
         chosen = dict.fromkeys(random.choices(plentiful, appeal, k=random.choice((1, 1, 2, 2, 3))))
@@ -45,7 +46,11 @@ def write_past_orders(store: Store) -> None:
         if cancelled:
             cancel_order(order.id, actor="", at=at + timedelta(hours=3))
         else:
-            _advance(order, now)
+            steps += [(at + timedelta(hours=hours), order.id, take) for take, hours in _JOURNEY]
+    # In the order of their dates, so that invoice numbers are too.
+    for at, order_id, take_step in sorted(steps, key=lambda step: step[0]):
+        if at < now:
+            take_step(order_id, actor="", at=at)
 
 
 def _supply(items: list[tuple[Variant, int]]) -> None:
@@ -66,9 +71,3 @@ def _buyer(random: Random, store: Store) -> Buyer:
         line1=f"شارع الاختبار {number}",
     )
     return checked(typed, store.country)
-
-
-def _advance(order: Order, now: datetime) -> None:
-    for take_step, hours in _JOURNEY:
-        if (at := order.created_at + timedelta(hours=hours)) < now:
-            take_step(order.id, actor="", at=at)

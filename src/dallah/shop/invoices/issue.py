@@ -2,18 +2,52 @@
 
 from datetime import datetime
 
+from dallah.shop.invoices import snapshot
+from dallah.shop.invoices.jobs import make_invoice_pdf
+from dallah.shop.invoices.models import Invoice
+from dallah.shop.invoices.numbers import take_number
 from dallah.shop.orders.events import record
 from dallah.shop.orders.models import Credit, Order, OrderEvent
+from dallah.shop.store.models import current_store
 
 
 def issue_invoice(order: Order, actor: str, at: datetime) -> None:
     """For a locked order, as the last lock of its transaction. Only the first call counts."""
-    if order.invoiced_at is None:
-        order.invoiced_at = at
-        record(order, OrderEvent.INVOICED, actor, at=at, amount=order.total)
+    if order.invoiced_at is not None:
+        return
+    order.invoiced_at = at
+    record(order, OrderEvent.INVOICED, actor, at=at, amount=order.total)
+    if (store := current_store()).invoices_enabled:
+        invoice = Invoice(
+            position=0,
+            issued_at=at,
+            buyer_name=order.name,
+            total=order.total,
+            tax=order.tax,
+            snapshot=snapshot.of_order(order, store),
+        )
+        _write(invoice, order)
 
 
 def issue_credit_note(order: Order, credit: Credit, actor: str) -> None:
     """Likewise, for a saved credit against an order that had been invoiced."""
     at, amount = credit.created_at, credit.total
     record(order, OrderEvent.CREDITED, actor, at=at, amount=amount, text=credit.reason)
+    invoice = order.invoices.filter(position=0).first()
+    if invoice and current_store().invoices_enabled:
+        note = Invoice(
+            position=credit.position + 1,
+            issued_at=at,
+            buyer_name=invoice.buyer_name,
+            total=credit.total,
+            tax=credit.tax,
+            snapshot=snapshot.of_credit(credit, invoice),
+        )
+        _write(note, order)
+
+
+def _write(document: Invoice, order: Order) -> None:
+    make_invoice_pdf.enqueue(str(order.id), document.position)
+    document.order, document.currency = order, order.currency
+    document.number = take_number(order.id)
+    document.save(force_insert=True)

@@ -12,6 +12,7 @@ from dallah.web.api import (
     products,
     quotes,
     staff_categories,
+    staff_invoices,
     staff_order_actions,
     staff_orders,
     staff_products,
@@ -40,6 +41,7 @@ api.add_router("/staff/settings", staff_settings.router)
 api.add_router("/staff/variants", staff_variants.router)
 api.add_router("/staff/orders", staff_orders.router)
 api.add_router("/staff/orders", staff_order_actions.router)
+api.add_router("/staff/orders", staff_invoices.router)
 api.add_router("/quotes", quotes.router)
 
 

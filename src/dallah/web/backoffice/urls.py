@@ -3,8 +3,10 @@ from django.views.generic import RedirectView
 
 from dallah.web.backoffice.access import urls as access
 from dallah.web.backoffice.categories import urls as categories
+from dallah.web.backoffice.coupons import urls as coupons
 from dallah.web.backoffice.customers import urls as customers
 from dallah.web.backoffice.dashboard import urls as dashboard
+from dallah.web.backoffice.invoices import urls as invoices
 from dallah.web.backoffice.jobs import urls as jobs
 from dallah.web.backoffice.log import urls as log
 from dallah.web.backoffice.mail import urls as mail
@@ -12,9 +14,13 @@ from dallah.web.backoffice.orders import urls as orders
 from dallah.web.backoffice.pages import urls as pages
 from dallah.web.backoffice.pixels import urls as pixels
 from dallah.web.backoffice.products import urls as products
+from dallah.web.backoffice.sales import urls as sales
+from dallah.web.backoffice.reports import urls as reports
 from dallah.web.backoffice.settings import urls as settings
+from dallah.web.backoffice.shipping import urls as shipping
 from dallah.web.backoffice.site import BackOffice
 from dallah.web.backoffice.staff import urls as staff
+from dallah.web.backoffice.tax import urls as tax
 from dallah.web.backoffice.webhooks import urls as webhooks
 
 # In the menu's order.
@@ -24,12 +30,19 @@ AREAS = [
     orders.AREA,
     products.AREA,
     categories.AREA,
+    sales.AREA,
+    coupons.AREA,
     customers.AREA,
+    reports.AREA,
+    invoices.AREA,
     jobs.AREA,
     settings.LOOK,
     settings.CONTACT,
     pages.AREA,
+    invoices.SETTINGS,
     settings.SELLING,
+    shipping.AREA,
+    tax.AREA,
     mail.AREA,
     pixels.AREA,
     webhooks.AREA,

@@ -8,8 +8,12 @@ NAMES = {
     "send_test_mail": _("Sending a test email"),
     "mail_buyer": _("Emailing a customer about their order"),
     "mail_merchant": _("Emailing you about a new order"),
+    "mail_invitation": _("Emailing an invitation to staff"),
+    "mail_account_link": _("Emailing a customer a link to their account"),
+    "make_invoice_pdf": _("Preparing an invoice's file"),
     "resize_picture": _("Preparing a picture"),
     "download_picture": _("Downloading a picture"),
+    "finish_spreading_sales": _("Applying a sale to its products"),
     "reprice_products": _("Starting and ending sales"),
 }
 

@@ -1,29 +1,25 @@
-from datetime import datetime
 
-from babel.dates import format_datetime
 from django import template
 from django.conf import settings
-from django.utils import timezone
-from django.utils.translation import get_language
 
 from dallah.shop.geography.phones import format_phone
 from dallah.shop.money import format_money
 from dallah.shop.paths import local
 from dallah.shop.pictures.imaging import MAX_BYTES
-from dallah.shop.text import in_english
+from dallah.web.change_log.values import moment
 from dallah.web.limits import MAX_BACK_OFFICE_BODY
 
 register = template.Library()
 register.filter("money", format_money)
+register.filter("moment", moment)
 register.filter("phone", format_phone)
 register.filter("in_storefront", local)
 
 
 @register.filter
-def moment(when: datetime) -> str:
-    """In the shop's time zone, which the site has made the current one."""
-    pattern = "d MMM y, h:mm a" if in_english() else "d MMMM y، h:mm a"
-    return format_datetime(timezone.localtime(when), pattern, locale=get_language())
+def signed_money(amount: int, currency: str) -> str:
+    """For a sum that may be negative: among Arabic, a bare minus would go after its digits."""
+    return format_money(amount, currency).replace("-", "\u200e-")
 
 
 @register.simple_tag

@@ -1,0 +1,154 @@
+// An invoice or a credit note. Its data comes from printing.py.
+#let doc = json(bytes(sys.inputs.document))
+#let (ink, muted, green, rule, wash) = ("#2a1a12", "#6b5a4d", "#1f4a3d", "#ddd3c2", "#faf6ef").map(rgb)
+#let is-note = doc.credited != none
+#let title = if is-note { ("إشعار دائن", "Credit Note") } else if doc.is_tax_invoice {
+  ("فاتورة ضريبية مبسطة", "Simplified Tax Invoice")
+} else { ("فاتورة", "Invoice") }
+
+// Numbers, dates and English keep their own order among Arabic.
+#let latin(body) = text(dir: ltr, lang: "en", body)
+// People's text takes its direction from its first letter, and a very long word may break.
+#let typed(words) = {
+  "\u{2068}" + words.replace(regex("[\p{L}\p{N}\p{P}\p{Sm}]{20}"), run => run.text + "\u{200b}") + "\u{2069}"
+}
+#let small(body) = text(size: 7.5pt, weight: 400, fill: muted, body)
+#let bold(body) = text(weight: 600, body)
+#let beside(arabic, english) = [#arabic #h(3pt) #small(latin(english))]
+#let above(arabic, english) = [#arabic \ #small(latin(english))]
+#let fact(arabic, english, value) = [#small(beside(arabic, english)) \ #bold(value)]
+#let present(..rows) = rows.pos().filter(row => row not in (none, ""))
+
+#set document(title: title.at(1) + " " + doc.number, author: doc.seller.name)
+#set text(
+  font: ("IBM Plex Sans Arabic", "Noto Emoji"), size: 9.5pt, fill: ink,
+  lang: "ar", dir: rtl, top-edge: 0.85em, bottom-edge: -0.3em,
+)
+#set par(leading: 0.3em, spacing: 0.3em)
+#set page(
+  paper: "a4",
+  margin: (x: 16mm, top: 17mm, bottom: 20mm),
+  background: place(top, rect(width: 100%, height: 3mm, fill: green)),
+  footer: context small[
+    #title.at(0) #latin(doc.number) #h(1fr)
+    #latin(str(here().page()) + " / " + str(counter(page).final().first()))
+  ],
+)
+
+#grid(
+  columns: (auto, 1fr), column-gutter: 12mm, align: (start, end),
+  [#text(22pt, fill: green, bold(title.at(0))) \ #text(11pt, fill: muted, latin(title.at(1)))],
+  pad(top: 6pt, present(
+    if doc.seller.shop != "" { text(14pt, bold(typed(doc.seller.shop))) },
+    if doc.seller.shop_en != "" { text(fill: muted, typed(doc.seller.shop_en)) },
+  ).join(linebreak())),
+)
+#v(6mm)
+
+#block(fill: wash, radius: 5pt, inset: 11pt, grid(
+  columns: (1fr, 1fr, 1fr), row-gutter: 9pt,
+  if is-note { fact("رقم الإشعار", "Note no.", latin(doc.number)) } else {
+    fact("رقم الفاتورة", "Invoice no.", latin(doc.number))
+  },
+  fact("تاريخ الإصدار", "Issued", latin(doc.issued_at)),
+  fact("رقم الطلب", "Order no.", latin(doc.order_number)),
+  ..if is-note {
+    (
+      fact("الفاتورة الأصلية", "Original invoice", latin(doc.credited.number)),
+      fact("تاريخها", "Its date", latin(doc.credited.issued_at)),
+      fact("السبب", "Reason", typed(doc.credited.reason)),
+    )
+  },
+))
+#v(5mm)
+
+#let party(arabic, english, name, ..details) = {
+  (small(beside(arabic, english)), text(11pt, bold(typed(name))), ..present(..details)).join(linebreak())
+}
+#let numbered(arabic, english, number) = if number != "" [#beside(arabic, english) #h(4pt) #latin(number)]
+#pad(x: 11pt, grid(
+  columns: (1fr, 1fr), column-gutter: 10mm,
+  party(
+    "البائع", "Seller", doc.seller.name,
+    if doc.seller.address != "" { typed(doc.seller.address) },
+    numbered("الرقم الضريبي", "VAT no.", doc.seller.vat_number),
+    numbered("السجل التجاري", "CR no.", doc.seller.registration_number),
+  ),
+  party("المشتري", "Buyer", doc.buyer_name, doc.buyer_address.map(typed).join("، "), latin(doc.buyer_phone)),
+))
+#v(6mm)
+
+#let fees = (shipping: ("الشحن", "Shipping"), cod_fee: ("رسوم الدفع عند الاستلام", "Cash on delivery fee"))
+#let item(line) = {
+  let (name, english) = fees.at(line.key, default: (line.name, line.name_en))
+  present(
+    if name != "" { typed(name) },
+    small(present(english, line.sku).map(typed).join("\u{200f}  ·  ")),
+    if doc.shows_tax and not line.taxable { small(bold[معفى من الضريبة · #latin("VAT exempt")]) },
+  ).join(linebreak())
+}
+#let heads = present(
+  ("البيان", "Description"),
+  ("الكمية", "Qty"),
+  if not is-note { ("سعر الوحدة", "Unit price") },
+  ("المبلغ", "Amount"),
+)
+#set table.cell(breakable: false)
+#table(
+  columns: (1fr,) + (auto,) * (heads.len() - 1),
+  align: (x, y) => if x == 0 { start } else if x == 1 { center } else { end },
+  inset: (x: 11pt, y: 5.5pt),
+  stroke: (x, y) => (bottom: if y == 0 { 1pt + green } else { 0.5pt + rule }),
+  table.header(..heads.map(head => bold(above(..head)))),
+  ..doc.lines.map(line => present(
+    item(line),
+    if line.quantity == 0 { "—" } else { latin(str(line.quantity)) },
+    if not is-note { latin(line.unit_price) },
+    present(
+      latin(line.amount),
+      if line.discount != none { small[خصم #latin("−" + line.discount)] },
+    ).join(linebreak()),
+  )).flatten(),
+)
+#v(4mm)
+
+#let sum(arabic, english, amount) = if amount != none { (beside(arabic, english), latin(amount)) }
+#let sums = present(
+  ..if doc.discount != none {
+    (
+      sum("المجموع قبل الخصم", "Before discount", doc.subtotal),
+      sum([الخصم (#typed(doc.coupon_code))], "Discount", "−" + doc.discount),
+    )
+  },
+  ..if doc.shows_tax {
+    (
+      sum("الخاضع للضريبة قبل إضافتها", "Taxable, before VAT", doc.taxed),
+      sum("المعفى من الضريبة", "Exempt", doc.exempt),
+      sum([ضريبة القيمة المضافة #latin(doc.tax_rate + "%")], "VAT", doc.tax),
+    )
+  },
+)
+#let total = if doc.shows_tax { ("الإجمالي شامل الضريبة", "Total with VAT") } else { ("الإجمالي", "Total") }
+#block(breakable: false, grid(
+  columns: (1fr, 105mm), column-gutter: 8mm,
+  pad(x: 11pt, y: 4pt, {
+    if doc.qr != none {
+      image(bytes(doc.qr), format: "svg", width: 34mm, alt: "QR")
+      v(4mm)
+    }
+    if doc.shows_tax {
+      small(if doc.tax_included { above("مبالغ البنود شاملة الضريبة.", "Line amounts include VAT.") } else {
+        above("مبالغ البنود غير شاملة الضريبة.", "Line amounts exclude VAT.")
+      })
+    }
+  }),
+  {
+    grid(columns: (1fr, auto), align: (start, end), inset: (x: 11pt, y: 4pt), ..sums.flatten())
+    v(2mm)
+    block(fill: wash, radius: 5pt, inset: 11pt, grid(
+      columns: (1fr, auto), align: (start + horizon, end + horizon),
+      text(11pt, bold(above(..total))),
+      [#text(16pt, fill: green, bold(latin(doc.total))) #h(3pt) #beside(doc.currency_symbol, doc.currency)],
+    ))
+  },
+))

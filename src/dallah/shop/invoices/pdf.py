@@ -1,0 +1,37 @@
+"""A document's PDF: made once, and kept where no public address leads."""
+
+import json
+from pathlib import Path
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from dallah.shop.invoices.models import Invoice
+from dallah.shop.invoices.printing import printed
+
+_HERE = Path(__file__).parent
+
+
+def pdf_of(document: Invoice) -> bytes:
+    """The job and an early download may both make it: they get the same bytes."""
+    name = f"invoices/{document.number // 1000}/{document.order_id}-{document.number}.pdf"
+    try:
+        with default_storage.open(name) as file:
+            return bytes(file.read())
+    except FileNotFoundError:
+        content = _typeset(document)
+        default_storage.save(name, ContentFile(content))
+        return content
+
+
+def _typeset(document: Invoice) -> bytes:
+    import typst  # large, and most processes never need it
+
+    return typst.compile(
+        _HERE / "invoice.typ",
+        font_paths=[_HERE / "fonts"],
+        ignore_system_fonts=True,
+        # People's text goes in as data, so that none of it can be markup.
+        sys_inputs={"document": json.dumps(printed(document))},
+        timestamp=int(document.issued_at.timestamp()),
+    )

@@ -1,0 +1,122 @@
+"""All that a document says besides its own columns, copied when it is issued.
+
+Amounts are in minor units.
+"""
+
+from typing import NotRequired, TypedDict
+
+from django.utils import translation
+
+from dallah.shop.invoices.models import Invoice
+from dallah.shop.orders.models import Credit, Order
+from dallah.shop.orders.parts import Part, parts_of
+from dallah.shop.store.models import Store
+from dallah.shop.store.seller import issues_tax_invoices, seller_name
+
+
+class Seller(TypedDict):
+    name: str
+    shop: str
+    shop_en: str
+    address: str
+    vat_number: str
+    registration_number: str
+
+
+class Line(TypedDict):
+    key: str  # as in `parts.Part`
+    name: str  # empty for a fee
+    name_en: str
+    sku: str
+    quantity: int
+    unit_price: int
+    amount: int  # on an invoice, before the discount; on a credit note, what is credited
+    discount: int
+    taxable: bool
+
+
+class Credited(TypedDict):
+    invoice_number: int
+    invoice_issued_at: str
+    reason: str
+
+
+class Snapshot(TypedDict):
+    is_tax_invoice: bool
+    time_zone: str
+    seller: Seller
+    buyer_phone: str
+    buyer_address: list[str]
+    order_number: int
+    coupon_code: str
+    lines: list[Line]
+    tax_rate: int
+    tax_included: bool  # in the lines' amounts
+    exempt: int
+    credited: NotRequired[Credited]
+
+
+def of_order(order: Order, store: Store) -> Snapshot:
+    parts = parts_of(order)
+    with translation.override("ar"):
+        address = order.address_lines
+    return Snapshot(
+        is_tax_invoice=issues_tax_invoices(store),
+        time_zone=store.time_zone.key,
+        seller=Seller(
+            name=seller_name(store),
+            shop=store.name,
+            shop_en=store.name_en,
+            address=store.seller_address,
+            vat_number=store.vat_number,
+            registration_number=store.registration_number,
+        ),
+        buyer_phone=order.phone,
+        buyer_address=address,
+        order_number=order.number,
+        coupon_code=order.coupon_code,
+        lines=[_line(order, part) for part in parts],
+        tax_rate=order.tax_rate,
+        tax_included=order.tax_included,
+        exempt=sum(part.value for part in parts if not part.taxable),
+    )
+
+
+def of_credit(credit: Credit, invoice: Invoice) -> Snapshot:
+    """A credit note has the kind, the seller and the buyer of the invoice that it corrects."""
+    original: Snapshot = invoice.snapshot
+    sold = {line["key"]: line for line in original["lines"]}
+    return {
+        **original,
+        "lines": [
+            {**sold[part["key"]], "quantity": part["units"], "amount": part["value"], "discount": 0}
+            for part in credit.parts
+        ],
+        "tax_included": True,
+        "exempt": credit.total - credit.taxable,
+        "credited": Credited(
+            invoice_number=invoice.number,
+            invoice_issued_at=invoice.issued_at.isoformat(),
+            reason=credit.reason,
+        ),
+    }
+
+
+def _line(order: Order, part: Part) -> Line:
+    line = part.line
+    price = line.unit_price if line else getattr(order, part.key)  # a fee's key is its column
+    return Line(
+        key=part.key,
+        name=_with_options(line.name, line.options) if line else "",
+        name_en=_with_options(line.name_en, line.options_en) if line else "",
+        sku=line.sku if line else "",
+        quantity=part.units,
+        unit_price=price,
+        amount=price * part.units,
+        discount=line.discount if line else 0,
+        taxable=part.taxable,
+    )
+
+
+def _with_options(name: str, options: str) -> str:
+    return f"{name} · {options}" if name and options else name

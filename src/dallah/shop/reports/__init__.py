@@ -1,0 +1,1 @@
+"""Sums of sales, tax and payments over a period."""

@@ -1,0 +1,1 @@
+"""The list of invoices and credit notes, and their settings."""

@@ -1,0 +1,32 @@
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.accounts.roles import Right
+from dallah.web.backoffice.area import Area, MenuEntry, Page
+from dallah.web.backoffice.invoices import views
+
+_ICON = "M6 3h12v18l-3-2-3 2-3-2-3 2zM9 8h6M9 12h6"
+
+AREA = Area(
+    pages=[
+        Page("invoices/", views.invoice_list, "invoices", Right.SEE_REPORTS),
+        # Whoever packs an order may print its invoice.
+        Page(
+            "invoices/<uuid:order_id>/<int:number>.pdf",
+            views.invoice_pdf,
+            "invoice_pdf",
+            Right.HANDLE_ORDERS,
+        ),
+    ],
+    menu=MenuEntry(
+        _("Invoices"), _ICON, under="more", hint=_("Find and download invoices and credit notes.")
+    ),
+)
+SETTINGS = Area(
+    pages=[Page("settings/invoices/", views.settings, "invoice_settings", Right.CHANGE_SETTINGS)],
+    menu=MenuEntry(
+        _("Invoice settings"),
+        _ICON,
+        under="settings",
+        hint=_("The seller's name, address and VAT number."),
+    ),
+)

@@ -1,0 +1,1 @@
+"""The sales and VAT report."""

@@ -1,0 +1,44 @@
+from datetime import date
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.refusal import Refusal
+from dallah.shop.reports.period import Period
+from dallah.shop.text import ascii_digits
+from dallah.web.backoffice.forms.base import Form
+from dallah.web.backoffice.forms.fields import FIRST_YEAR, LAST_YEAR
+
+
+class DayField(forms.Field):
+    widget = forms.DateInput({"type": "date"})
+
+    def to_python(self, value: object) -> date:
+        try:
+            day = date.fromisoformat(ascii_digits(str(value)).strip())
+        except ValueError:
+            day = date.min
+        if not FIRST_YEAR <= day.year <= LAST_YEAR:
+            raise ValidationError(_("Choose a date between the years 2000 and 2100."))
+        return day
+
+
+class PeriodForm(Form):
+    first = DayField(label=_("First day"))
+    last = DayField(label=_("Last day"))
+    by = forms.ChoiceField(
+        label=_("Rows"), choices=[("day", _("By day")), ("month", _("By month"))]
+    )
+
+    def period(self) -> Period | None:
+        """`None` if the form has errors to show."""
+        if not self.is_valid():
+            return None
+        try:
+            return Period(
+                self.cleaned_data["first"], self.cleaned_data["last"], self.store.time_zone
+            )
+        except Refusal as refusal:
+            self.refuse(refusal)
+            return None

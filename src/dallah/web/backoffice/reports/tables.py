@@ -1,0 +1,105 @@
+"""The report's tables, which its page and its file share."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from dallah.infra.spreadsheet import Cell
+from dallah.shop.money import decimal_string
+from dallah.shop.pricing.quote import percent
+from dallah.shop.reports.period import Step
+from dallah.shop.reports.sales import Figures, Sales
+from dallah.shop.reports.takings import Takings
+
+
+class Table(NamedTuple):
+    title: str
+    heads: list[str]
+    rows: list[list[Cell]]
+    foot: list[Cell]
+
+
+class Tables:
+    def __init__(self, currency: str) -> None:
+        self._currency = currency
+
+    def summary(self, whole: Figures) -> Table:
+        sold = (whole.taxed, whole.exempt, whole.vat, whole.total)
+        back = (whole.credited_taxed, whole.credited_exempt, whole.credited_vat, whole.credited)
+        net = (whole.net_taxed, whole.net_exempt, whole.net_vat, whole.net)
+        labels = (_("Taxed, before VAT"), _("Exempt from VAT"), _("VAT"), _("Total"))
+        *rows, foot = (
+            self._row([label], *each) for label, *each in zip(labels, sold, back, net, strict=True)
+        )
+        return Table(_("Sales and VAT"), ["", _("Invoiced"), _("Credits"), _("Net")], rows, foot)
+
+    def by_rate(self, sales: Sales) -> Table:
+        def row(label: str, of: Figures) -> list[Cell]:
+            return self._row([label], of.net_taxed, of.net_vat)
+
+        return Table(
+            _("VAT by rate, after credits"),
+            [_("Rate"), _("Taxed, before VAT"), _("VAT")],
+            [row(f"{percent(rate)}%", figures) for rate, figures in sales.by_rate.items()],
+            row(_("Total"), sales.whole),
+        )
+
+    def by_method(self, takings: Sequence[Takings]) -> Table:
+        def row(of: Takings) -> list[Cell]:
+            return self._row([of.method], of.received, of.refunded, of.net)
+
+        received, refunded = sum(t.received for t in takings), sum(t.refunded for t in takings)
+        return Table(
+            _("Money received and refunded"),
+            [_("Payment method"), _("Received"), _("Paid back"), _("Net")],
+            [row(each) for each in takings],
+            row(Takings(_("Total"), received, refunded)),
+        )
+
+    def by_step(self, sales: Sales, step: Step) -> Table:
+        """Days or months in which nothing happened are left out."""
+        columns = {
+            "taxed": _("Taxed, before VAT"),
+            "exempt": _("Exempt from VAT"),
+            "vat": _("VAT"),
+            "total": _("Invoiced"),
+            "credited": _("Credits"),
+            "net": _("Net"),
+            "net_vat": _("VAT after credits"),
+            "fees": _("Shipping and fees"),
+            "discounts": _("Discounts"),
+        }
+
+        def row(label: date | str, of: Figures) -> list[Cell]:
+            return self._row([label, of.orders], *(getattr(of, name) for name in columns))
+
+        return Table(
+            _("By day") if step == "day" else _("By month"),
+            [_("Date"), _("Orders"), *columns.values()],
+            [
+                row(when if step == "day" else f"{when:%Y-%m}", figures)
+                for when, figures in sales.by_step.items()
+                if figures != Figures()
+            ],
+            row(_("Total"), sales.whole),
+        )
+
+    def _row(self, start: list[Cell], *amounts: int) -> list[Cell]:
+        return [*start, *(Decimal(decimal_string(n, self._currency)) for n in amounts)]
+
+
+def sheet_rows(tables: Sequence[Table]) -> Iterator[Sequence[Cell]]:
+    for table in tables:
+        yield from ([], [table.title], table.heads, *table.rows, table.foot)
+
+
+def shown(table: Table) -> Table:
+    """With its cells as text, which the language's own number format would otherwise change."""
+
+    def texts(row: list[Cell]) -> list[Cell]:
+        return [f"{cell:,}" if isinstance(cell, int | Decimal) else str(cell) for cell in row]
+
+    return table._replace(rows=[texts(row) for row in table.rows], foot=texts(table.foot))

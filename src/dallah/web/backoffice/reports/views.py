@@ -1,0 +1,70 @@
+from django.http import HttpResponse, QueryDict
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from dallah.infra.spreadsheet import csv_bytes
+from dallah.shop.money import currency_symbol
+from dallah.shop.reports.period import Period, presets
+from dallah.shop.reports.sales import sales_in
+from dallah.shop.reports.takings import takings_in
+from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.forms.base import form_page
+from dallah.web.backoffice.listing import tabs_of
+from dallah.web.backoffice.reports.forms import PeriodForm
+from dallah.web.backoffice.reports.tables import Tables, sheet_rows, shown
+from dallah.web.downloads import download
+
+_PAGE = "backoffice/reports/report.html"
+_PRESETS = {
+    "month": gettext_lazy("This month"),
+    "last_month": gettext_lazy("Last month"),
+    "quarter": gettext_lazy("This quarter"),
+    "last_quarter": gettext_lazy("Last quarter"),
+    "year": gettext_lazy("This year"),
+    "today": gettext_lazy("Today"),
+}
+
+
+def report(request: StaffRequest) -> HttpResponse:
+    """For the form's dates, or else a preset. With `?csv`, the same tables as a file."""
+    store = request.store
+    preset, tabs = tabs_of(request, _PRESETS)
+    asked = request.GET
+    if "first" in asked:
+        tabs = [tab._replace(current=False) for tab in tabs]
+    else:
+        asked = _query_for(presets(timezone.localdate(), store.time_zone)[preset])
+    form = PeriodForm(store, asked)
+    frame = {"title": _("Reports"), "tabs": tabs}
+    if (period := form.period()) is None:
+        return form_page(request, _PAGE, form, **frame)
+
+    step, make = form.cleaned_data["by"], Tables(store.currency)
+    sales = sales_in(period, step)
+    tables = {
+        "summary": make.summary(sales.whole),
+        "by_rate": make.by_rate(sales),
+        "by_method": make.by_method(takings_in(period)),
+        "by_step": make.by_step(sales, step),
+    }
+    if "csv" in request.GET:
+        about = [store.label, period.first, period.last, store.currency]
+        content = csv_bytes([about, *sheet_rows(list(tables.values()))])
+        return download(
+            content, f"sales-{period.first}-{period.last}.csv", "text/csv; charset=utf-8"
+        )
+    return form_page(
+        request,
+        _PAGE,
+        form,
+        **frame,
+        whole=sales.whole,
+        unit=currency_symbol(store.currency),
+        tables={name: shown(table) for name, table in tables.items()},
+    )
+
+
+def _query_for(period: Period) -> QueryDict:
+    step = "month" if period.days > 31 else "day"
+    return QueryDict(f"first={period.first}&last={period.last}&by={step}")
