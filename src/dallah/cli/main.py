@@ -2,7 +2,7 @@ import sys
 
 import typer
 
-from dallah.cli import check, import_products, serve, token, worker
+from dallah.cli import check, import_products, recover, serve, token, worker
 
 app = typer.Typer(
     name="dallah",
@@ -14,6 +14,7 @@ app.command()(serve.serve)
 app.command()(worker.worker)
 app.command("import")(import_products.import_products)
 app.add_typer(token.app, name="token")
+app.command()(recover.recover)
 app.command()(check.check)
 
 

@@ -11,7 +11,7 @@ from jinja2 import Environment, StrictUndefined
 
 from dallah.shop.geography.phones import format_phone
 from dallah.shop.money import currency_symbol, decimal_string, format_money
-from dallah.shop.paths import local
+from dallah.shop.paths import local, order_path
 from dallah.shop.pricing.totals import total_rows
 from dallah.shop.text import localized
 
@@ -24,6 +24,7 @@ def environment(**options: Any) -> Environment:
     env.globals.update(
         static=cache(lambda name: staticfiles_storage.url(name)),
         local=local,
+        order_path=order_path,
         total_rows=total_rows,
         localized=localized,
         currency_symbol=currency_symbol,

@@ -1,1 +1,1 @@
-"""Staff, their roles and their API tokens."""
+"""Staff, their roles, how they sign in, their API tokens and the log of what they change."""

@@ -4,12 +4,11 @@ from datetime import timedelta
 
 from django.core import signing
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from dallah.infra.database.locks import lock
+from dallah.shop.accounts.links import LinkUsed
 from dallah.shop.accounts.models import User
 from dallah.shop.accounts.roles import Role
-from dallah.shop.refusal import Conflict
 from dallah.shop.text import one_line
 
 LINK_LIFE = timedelta(minutes=30)
@@ -38,6 +37,6 @@ def create_first_owner(token: str, *, email: str, name: str, password: str) -> U
     with transaction.atomic():
         lock("first-owner")
         if not link_is_good(token):
-            raise Conflict(_("This link has expired or has already been used."))
+            raise LinkUsed
         owner.save()
     return owner

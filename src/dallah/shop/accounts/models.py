@@ -3,8 +3,10 @@ from typing import ClassVar
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
+from dallah.shop.accounts.links import MailedLink
 from dallah.shop.accounts.roles import Role
 from dallah.shop.text import one_line
 
@@ -13,6 +15,9 @@ class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(email=one_line(username or "").lower())
 
+    def owners(self) -> models.QuerySet["User"]:
+        return self.filter(role=Role.OWNER, is_active=True)
+
 
 class User(AbstractBaseUser):
     email = models.EmailField(_("Email"), unique=True)  # kept in lower case
@@ -20,6 +25,9 @@ class User(AbstractBaseUser):
     role = models.CharField(_("Role"), max_length=20, choices=Role, blank=True)
     is_active = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
+    epoch = models.PositiveIntegerField(default=0)  # raising it ends every session
+    totp_secret = models.TextField(blank=True)  # sealed; empty while two-step sign-in is off
+    totp_step = models.PositiveBigIntegerField(default=0)  # the half minute of the last code used
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -28,6 +36,35 @@ class User(AbstractBaseUser):
     @property
     def is_staff(self) -> bool:
         return bool(self.role)
+
+    @property
+    def label(self) -> str:
+        return self.name or self.email
+
+    @property
+    def has_two_step(self) -> bool:
+        return bool(self.totp_secret)
+
+    def get_session_auth_hash(self) -> str:
+        state = f"{self.password} {self.epoch}"
+        return salted_hmac("staff-session", state, algorithm="sha256").hexdigest()
+
+
+class RecoveryCode(models.Model):
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="recovery_codes")
+    digest = models.CharField(max_length=64)
+
+
+class Invitation(MailedLink):
+    role = models.CharField(max_length=20, choices=Role)
+    invited_by = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return self.email
+
+    @property
+    def path(self) -> str:
+        return f"/admin/join/{self.token}/"
 
 
 class ApiToken(models.Model):
@@ -39,3 +76,17 @@ class ApiToken(models.Model):
 
     def __str__(self) -> str:
         return f"token:{self.name}"
+
+
+class LogEntry(models.Model):
+    """Its texts are `[Arabic, English]` pairs: see `log.Words` and `log.Change`."""
+
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    actor = models.CharField(max_length=254)  # an email, or `token:NAME`
+    action = models.JSONField()
+    subject = models.JSONField()
+    path = models.CharField(max_length=200, blank=True)  # the subject's page
+    changes = models.JSONField()
+
+    class Meta:
+        indexes = [models.Index(name="log_by_actor", fields=["actor", "id"])]

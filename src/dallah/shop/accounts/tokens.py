@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from dallah.shop.accounts.models import ApiToken
 from dallah.shop.accounts.roles import Role
@@ -16,7 +17,7 @@ from dallah.shop.text import one_line
 def create_token(name: str, role: Role, days: int | None = None) -> str:
     name = one_line(name)
     if not 0 < len(name) <= 100:
-        raise BadInput("A token's name must have 1 to 100 characters.", field="name")
+        raise BadInput(_("A token's name must have 1 to 100 characters."), field="name")
     token = f"dallah_{secrets.token_urlsafe(32)}"
     expires_at = None if days is None else timezone.now() + timedelta(days=days)
     try:
@@ -26,7 +27,9 @@ def create_token(name: str, role: Role, days: int | None = None) -> str:
             )
     except IntegrityError:
         raise Conflict(
-            f"A token named {name} exists; revoke it first, or choose another name."
+            _("A token named %(name)s exists; revoke it first, or choose another name.")
+            % {"name": name},
+            field="name",
         ) from None
     return token
 

@@ -79,14 +79,19 @@ def _required(text: str, message: str) -> str:
     return text
 
 
-def _email(text: str) -> str:
+def is_mailable(email: str) -> bool:
     try:
-        if text:
-            validate_email(text)
-            text.rpartition("@")[2].encode("idna")
-            text.rpartition("@")[0].encode("ascii")
+        validate_email(email)
+        email.rpartition("@")[2].encode("idna")
+        email.rpartition("@")[0].encode("ascii")
     except (ValidationError, UnicodeError):
-        raise BadInput(_("Check the email address, or leave it empty.")) from None
+        return False
+    return True
+
+
+def _email(text: str) -> str:
+    if text and not is_mailable(text):
+        raise BadInput(_("Check the email address, or leave it empty."))
     return text
 
 

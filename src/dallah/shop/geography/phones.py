@@ -32,7 +32,9 @@ def parse_phone(typed: str, country: Country, *, field: str = "phone") -> str:
 
 
 def format_phone(e164: str) -> str:
-    """`+966 50 123 4567`. Show it left to right."""
+    """`+966 50 123 4567`. Show it left to right. An erased order's is empty."""
+    if not e164:
+        return ""
     return phonenumbers.format_number(
         phonenumbers.parse(e164), phonenumbers.PhoneNumberFormat.INTERNATIONAL
     )

@@ -5,10 +5,12 @@ from django.views.decorators.http import require_http_methods
 from dallah.shop.cart.changes import add_to_cart, set_quantities
 from dallah.shop.cart.contents import Contents, cart_contents
 from dallah.shop.catalog.browse import for_sale, galleries, published
+from dallah.shop.customers.carts import add_to_own_cart
 from dallah.shop.paths import local
 from dallah.shop.pictures.models import Picture
 from dallah.shop.refusal import BadInput, Conflict, Refusal
 from dallah.web.limits import CART_CHANGES, client_of
+from dallah.web.storefront.account.cookie import customer_of
 from dallah.web.storefront.cart_cookie import cart_token, forget_cart, keep_cart
 from dallah.web.storefront.forms import same_origin, see_other, whole_number
 from dallah.web.storefront.frame import Frame
@@ -50,7 +52,10 @@ def add(request: HttpRequest) -> HttpResponse:
             raise BadInput(_("This combination is not available. Choose another."))
         if not (quantity := whole_number(typed)):
             raise BadInput(_("Enter a quantity of 1 or more."))
-        cart = add_to_cart(cart_token(request), variant, quantity, frame.store)
+        if customer := customer_of(request):
+            cart = add_to_own_cart(customer, variant, quantity, frame.store)
+        else:
+            cart = add_to_cart(cart_token(request), variant, quantity, frame.store)
     except Refusal as refusal:
         product = published().filter(pk=product_id).first()
         if product is None:

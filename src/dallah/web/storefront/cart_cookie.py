@@ -5,9 +5,16 @@ import re
 from django.http import HttpRequest, HttpResponse
 
 from dallah.shop.cart.jobs import CART_LIFE
+from dallah.web.storefront.account.cookie import customer_of
 
 
 def cart_token(request: HttpRequest) -> str:
+    """A customer's cart is the account's, whatever this device last saw."""
+    customer = customer_of(request)
+    return customer.cart_token if customer else device_cart_token(request)
+
+
+def device_cart_token(request: HttpRequest) -> str:
     token = request.COOKIES.get("cart", "")
     return token if re.fullmatch(r"[\w-]{32}", token, re.ASCII) else ""
 

@@ -1,5 +1,7 @@
 """The one-page checkout."""
 
+from contextlib import suppress
+
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
@@ -13,6 +15,7 @@ from dallah.shop.checkout.buyer import BadDetails
 from dallah.shop.checkout.from_cart import checkout_key, order_cart
 from dallah.shop.checkout.items import UnknownSku
 from dallah.shop.checkout.place_order import OrderRequest, PriceChanged, order_for_key
+from dallah.shop.customers.addresses import TooManyAddresses, save_address
 from dallah.shop.paths import local
 from dallah.shop.refusal import Refusal
 from dallah.web.limits import CHECKOUTS, COUPON_TRIES, client_of
@@ -71,6 +74,7 @@ def _submit(form: CheckoutForm) -> HttpResponse:
                 seen_quote=request.POST.get("seen", ""),
                 language=language_of(request),
                 client=client_of(request),
+                customer_id=form.customer.pk if form.customer else None,
             ),
         )
     except BadDetails as refusal:
@@ -82,4 +86,7 @@ def _submit(form: CheckoutForm) -> HttpResponse:
         explained = isinstance(refusal, OutOfStock | QuantityLimit) and form.contents.problems
         changed = isinstance(refusal, PriceChanged | UnknownSku)
         return form.render(status=409, notice="" if explained or changed else str(refusal))
+    if form.customer and not order.is_pickup:
+        with suppress(TooManyAddresses):
+            save_address(form.customer, order)
     return forget_cart(see_other(order.path))

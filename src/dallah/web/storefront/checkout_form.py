@@ -13,6 +13,8 @@ from dallah.shop.checkout.place_order import fingerprint
 from dallah.shop.checkout.terms import Choices, Terms, served_countries, terms_for
 from dallah.shop.paths import local
 from dallah.shop.text import one_line, printable
+from dallah.web.storefront.account.cookie import customer_of
+from dallah.web.storefront.account.prefill import checkout_details
 from dallah.web.storefront.cart import line_pictures
 from dallah.web.storefront.forms import see_other, whole_number
 from dallah.web.storefront.frame import Frame
@@ -30,6 +32,12 @@ class CheckoutForm:
     def __init__(self, frame: Frame, contents: Contents) -> None:
         self.frame, self.contents = frame, contents
         self.typed = {name: printable(frame.request.POST.get(name, ""))[:1000] for name in FIELDS}
+        self.customer = customer_of(frame.request)
+        self.addresses = list(self.customer.addresses.all()) if self.customer else []
+        if self.customer and frame.request.method != "POST":
+            asked = whole_number(frame.request.GET.get("address"))
+            chosen = min(self.addresses, key=lambda each: each.pk != asked, default=None)
+            self.typed |= checkout_details(self.customer, chosen, OTHER_CITY)
         self.countries = served_countries(contents.rates, frame.store)
         wanted = self.typed["country_code"]
         self.country = next((c for c in self.countries if c.code == wanted), self.countries[0])

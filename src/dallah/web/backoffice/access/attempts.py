@@ -4,25 +4,30 @@ import math
 
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from dallah.infra.rate_limit import RateLimited
+from dallah.shop.refusal import BadInput
 from dallah.shop.text import one_line
 from dallah.web import limits
+from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.forms.base import Form, form_page
 
 
 def count_attempt(request: HttpRequest, email: str) -> None:
-    """Raises `RateLimited`. Call it before hashing the password, which is the costly part."""
-    client, account = limits.client_of(request), one_line(email).lower()
-    limits.SIGN_INS_BY_ADDRESS.hit(client)
-    # The pair comes first, so that one address cannot use up the account's allowance.
-    limits.SIGN_INS_BY_ACCOUNT_AND_ADDRESS.hit(f"{account} {client}")
-    limits.SIGN_INS_BY_ACCOUNT.hit(account)
+    limits.count_sign_in(request, one_line(email).lower())
+
+
+def confirm_password(request: StaffRequest, password: str) -> None:
+    """Raises `RateLimited` or `BadInput`."""
+    count_attempt(request, request.user.email)
+    if not request.user.check_password(password):
+        raise BadInput(_("This is not your current password."), field="old_password")
 
 
 def too_many_attempts(
-    request: HttpRequest, template: str, form: Form, limited: RateLimited
+    request: HttpRequest, template: str, form: Form, limited: RateLimited, **more: object
 ) -> TemplateResponse:
     minutes = math.ceil(limited.retry_after / 60)
     message = ngettext(
@@ -31,7 +36,7 @@ def too_many_attempts(
         minutes,
     )
     form.add_error(None, message % {"minutes": minutes})
-    response = form_page(request, template, form)
+    response = form_page(request, template, form, **more)
     response.status_code = 429
     response["Retry-After"] = limited.retry_after
     return response

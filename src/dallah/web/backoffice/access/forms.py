@@ -1,20 +1,16 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from dallah.shop.accounts.models import User
+from dallah.shop.accounts.strength import check_strength
 from dallah.web.backoffice.forms.base import Form
 from dallah.web.backoffice.forms.fields import EmailField, column_field
 
 _USERNAME = forms.EmailInput({"dir": "ltr", "autocomplete": "username"})
-_WEAKNESSES = {
-    "password_too_short": _("The password is too short. Use 10 characters or more."),
-    "password_too_common": _("The password is too common. Choose one that is harder to guess."),
-    "password_entirely_numeric": _("The password is all digits. Add some letters."),
-}
+_CODE = forms.TextInput({"dir": "ltr", "inputmode": "numeric", "autocomplete": "one-time-code"})
 
 
 class PasswordField(forms.CharField):
@@ -30,18 +26,12 @@ class SignInForm(Form):
 
 class NewPasswordForm(Form):
     password = PasswordField(
-        "new-password", label=_("New password"), help_text=_("At least 10 characters.")
+        "new-password",
+        label=_("New password"),
+        help_text=_("At least 10 characters."),
+        validators=[check_strength],
     )
     password_again = PasswordField("new-password", label=_("The password again"))
-
-    def clean_password(self) -> str:
-        password: str = self.cleaned_data["password"]
-        try:
-            validate_password(password)
-        except ValidationError as refusal:
-            first = refusal.error_list[0]
-            raise ValidationError(_WEAKNESSES.get(first.code or "", first)) from None
-        return password
 
     def clean_password_again(self) -> str:
         again: str = self.cleaned_data["password_again"]
@@ -57,7 +47,25 @@ class FirstOwnerForm(NewPasswordForm):
     field_order = ["name", "email"]
 
 
-class ChangePasswordForm(NewPasswordForm):
+class JoinForm(NewPasswordForm):
+    name = column_field(User, "name", required=True)
+
+    field_order = ["name"]
+
+
+class PasswordForm(Form):
     old_password = PasswordField(label=_("Current password"))
 
+    logged = False
+
+
+class ChangePasswordForm(NewPasswordForm, PasswordForm):
     field_order = ["old_password"]
+
+
+class CodeForm(Form):
+    code = forms.CharField(label=_("Verification code"), max_length=40, widget=_CODE)
+
+
+class EnrolForm(PasswordForm, CodeForm):
+    field_order = ["code"]

@@ -5,19 +5,18 @@ from django.contrib import auth, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from django.utils.encoding import iri_to_uri
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from dallah.infra.rate_limit import RateLimited
 from dallah.shop.accounts.first_owner import create_first_owner, has_owner, link_is_good
 from dallah.shop.refusal import Refusal
-from dallah.web.backoffice.access.attempts import count_attempt, too_many_attempts
+from dallah.web.backoffice.access.attempts import confirm_password, count_attempt, too_many_attempts
+from dallah.web.backoffice.access.entering import HOME, let_in, next_page
 from dallah.web.backoffice.access.forms import ChangePasswordForm, FirstOwnerForm, SignInForm
+from dallah.web.backoffice.access.two_step import ask_for_code
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.forms.base import form_page, submitted
-
-HOME = "/admin/"
 
 
 def welcome(request: StaffRequest, token: str) -> HttpResponse:
@@ -28,11 +27,9 @@ def welcome(request: StaffRequest, token: str) -> HttpResponse:
     if form.is_valid():
         typed = {name: form.cleaned_data[name] for name in ("name", "email", "password")}
         try:
-            auth.login(request, create_first_owner(token, **typed))
+            return let_in(request, create_first_owner(token, **typed))
         except Refusal as refusal:
             form.refuse(refusal)
-        else:
-            return redirect("admin:index")
     return form_page(request, "backoffice/access/welcome.html", form)
 
 
@@ -47,8 +44,7 @@ def sign_in(request: StaffRequest) -> HttpResponse:
             return too_many_attempts(request, template, form, limited)
         user = auth.authenticate(request, username=email, password=password)
         if user and user.is_staff:
-            auth.login(request, user)
-            return redirect(_next_page(request))
+            return ask_for_code(request, user) if user.has_two_step else let_in(request, user)
         form.add_error(None, _("The email or the password is wrong."))
     return form_page(request, template, form, needs_owner=not has_owner())
 
@@ -64,21 +60,22 @@ def change_password(request: StaffRequest) -> HttpResponse:
     form = ChangePasswordForm(request.store, **submitted(request))
     if form.is_valid():
         try:
-            count_attempt(request, user.email)
+            confirm_password(request, form.cleaned_data["old_password"])
         except RateLimited as limited:
             return too_many_attempts(request, template, form, limited)
-        if user.check_password(form.cleaned_data["old_password"]):
+        except Refusal as refusal:
+            form.refuse(refusal)
+        else:
             user.set_password(form.cleaned_data["password"])
             user.save(update_fields=["password"])
             auth.update_session_auth_hash(request, user)
             messages.success(request, _("Password changed. Your other devices are signed out."))
             return redirect("admin:index")
-        form.add_error("old_password", _("This is not your current password."))
     return form_page(request, template, form)
 
 
 def switch_language(request: HttpRequest) -> HttpResponse:
-    response = redirect(_next_page(request))
+    response = redirect(next_page(request))
     response.set_cookie(
         settings.LANGUAGE_COOKIE_NAME,
         "en" if request.GET.get("to") == "en" else "ar",
@@ -88,9 +85,3 @@ def switch_language(request: HttpRequest) -> HttpResponse:
         samesite="Lax",
     )
     return response
-
-
-def _next_page(request: HttpRequest) -> str:
-    """Where `?next=` leads, provided that it is inside the back office."""
-    asked = iri_to_uri(request.GET.get("next", ""))
-    return asked if asked.startswith(HOME) and len(asked) <= 2000 else HOME

@@ -1,5 +1,6 @@
 """The fields that a product has once."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -13,15 +14,20 @@ from dallah.shop.store.models import Store
 from dallah.web.backoffice.forms.base import Form
 from dallah.web.backoffice.forms.categories import category_choices
 from dallah.web.backoffice.forms.fields import QuantityField, RichText, column_field
+from dallah.web.backoffice.products.shown import digests, unlike
 from dallah.web.backoffice.products.stock import count_of, total_stock
 
+_DESCRIPTIONS = ("description", "description_en")
 _COLUMNS = (
-    *("name", "name_en", "summary", "summary_en", "description", "description_en"),
-    *("slug", "status", "featured", "shared_stock"),
+    *("name", "name_en", "summary", "summary_en", *_DESCRIPTIONS),
+    *("slug", "status", "featured", "taxable", "shared_stock"),
 )
+_WATCHED = (*_COLUMNS, "categories")
 
 
 class DetailsForm(Form):
+    logged = False  # the log compares the product before and after
+
     name = column_field(Product, "name")
     name_en = column_field(Product, "name_en")
     summary = column_field(Product, "summary")
@@ -31,6 +37,8 @@ class DetailsForm(Form):
     slug = column_field(Product, "slug", help_text=_("Leave it empty to use the name."))
     status = column_field(Product, "status", help_text=_("Customers do not see a draft."))
     featured = column_field(Product, "featured")
+    taxable = column_field(Product, "taxable")
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
     categories = forms.TypedMultipleChoiceField(
         label=_("Categories"), required=False, coerce=int, widget=forms.CheckboxSelectMultiple
     )
@@ -47,15 +55,28 @@ class DetailsForm(Form):
         self.set_choices("categories", category_choices(Tree()))
         if data is None:
             self.initial = _initial(stored)
+            if stored.product.pk:
+                self.initial["shown"] = digests(_WATCHED, _as_shown(self.initial))
+
+    @property
+    def touched(self) -> set[str]:
+        typed = {name: self.cleaned_data[name] for name in _WATCHED}
+        typed["categories"] = sorted(typed["categories"])
+        return unlike(self.cleaned_data["shown"], _WATCHED, typed)
 
     def apply_to(self, edit: ProductEdit, *, regrouped: bool) -> None:
-        typed = self.cleaned_data
-        for name in _COLUMNS:
+        typed, touched = self.cleaned_data, self.touched
+        for name in touched.intersection(_COLUMNS):
             setattr(edit.product, name, typed[name])
-        edit.category_ids = typed["categories"]
+        edit.category_ids = typed["categories"] if "categories" in touched else None
         edit.shared_count = count_of(
             typed["shared_quantity"], typed["shared_seen"], regrouped=regrouped
         )
+
+
+def _as_shown(initial: Mapping[str, Any]) -> dict[str, Any]:
+    texts = {name: RichText().format_value(initial[name]) for name in _DESCRIPTIONS}
+    return {**initial, **texts, "categories": sorted(initial["categories"])}
 
 
 def _initial(stored: ProductEdit) -> dict[str, Any]:

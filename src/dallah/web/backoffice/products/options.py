@@ -16,6 +16,8 @@ LONGEST_NAME = 100
 
 
 class OptionForm(Form):
+    logged = False  # the log compares the product before and after
+
     name = forms.CharField(
         label=_("Option name"),
         required=False,

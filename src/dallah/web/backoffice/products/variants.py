@@ -13,15 +13,20 @@ from dallah.shop.store.models import Store
 from dallah.shop.text import localized
 from dallah.web.backoffice.forms.base import Form
 from dallah.web.backoffice.forms.fields import MomentField, MoneyField, QuantityField, column_field
+from dallah.web.backoffice.products.shown import digests, unlike
 from dallah.web.backoffice.products.stock import count_of
 
 _COLUMNS = ("price", "compare_at", "sale_price", "sale_starts", "sale_ends", "sku", "barcode")
+_WATCHED = (*_COLUMNS, "grams", "picture_id", "choices")
 _CODE = forms.TextInput({"dir": "ltr", "autocapitalize": "none", "autocomplete": "off"})
 
 
 class VariantForm(Form):
+    logged = False  # the log compares the product before and after
+
     id = QuantityField(required=False, most=2**63 - 1, widget=forms.HiddenInput)
     seen = QuantityField(required=False, widget=forms.HiddenInput)  # the stock that was shown
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
     price = MoneyField(label=_("Price"))
     stock = QuantityField(
         label=_("Stock"), required=False, help_text=_("Leave it empty not to count it.")
@@ -81,14 +86,20 @@ class VariantForm(Form):
         if starts and ends and ends <= starts:
             self.add_error("sale_ends", _("A sale must end after it starts."))
 
+    def showed_other_choices(self, stored: Variant) -> bool:
+        shown = self.cleaned_data["shown"]
+        return bool(shown and unlike(shown, _WATCHED, {"choices": stored.choices}))
+
     def as_edit(self, variant: Variant, dropped: Collection[int], regrouped: bool) -> VariantEdit:
         """`dropped` are the pictures that are leaving the product."""
         typed = self.cleaned_data
-        for name in _COLUMNS:
-            setattr(variant, name, typed[name])
+        values = {name: typed[name] for name in _COLUMNS}
+        values |= {"grams": typed["grams"] or 0, "picture_id": typed["picture"]}
+        for name in unlike(typed["shown"] if variant.pk else "", _WATCHED, values):
+            setattr(variant, name, values[name])
         variant.choices = [typed[name] for name in self._choice_names]
-        variant.grams = typed["grams"] or 0
-        variant.picture_id = None if typed["picture"] in dropped else typed["picture"]
+        if variant.picture_id in dropped:
+            variant.picture_id = None
         fresh = regrouped or not variant.pk
         return VariantEdit(variant, count_of(typed["stock"], typed["seen"], regrouped=fresh))
 
@@ -99,6 +110,7 @@ def variant_initial(variant: Variant) -> dict[str, Any]:
         **{name: getattr(variant, name) for name in _COLUMNS},
         **{f"choice_{slot}": choice for slot, choice in enumerate(variant.choices)},
         "id": variant.pk,
+        "shown": digests(_WATCHED, {name: getattr(variant, name) for name in _WATCHED}),
         # Splitting a shared stock starts each variant from 0, not from endless.
         "stock": 0 if shared else variant.quantity,
         "seen": None if shared else variant.quantity,

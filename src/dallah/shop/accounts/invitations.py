@@ -1,0 +1,50 @@
+"""Adding staff by a link that works once, so that only they ever know their password."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from dallah.infra.database.locks import lock
+from dallah.shop.accounts.jobs import mail_invitation
+from dallah.shop.accounts.links import LinkUsed
+from dallah.shop.accounts.models import Invitation, User
+from dallah.shop.refusal import Conflict
+from dallah.shop.text import one_line
+
+INVITATION_LIFE = timedelta(days=3)
+
+
+def invite(email: str, role: str, *, by: User, shop_name: str) -> Invitation:
+    """Inviting an address again ends its earlier link."""
+    email = one_line(email).lower()
+    with transaction.atomic():
+        lock("staff")
+        if not User.objects.owners().filter(pk=by.pk).exists():
+            raise Conflict(_("Only an owner can invite staff."))
+        if User.objects.filter(email=email).exists():
+            raise Conflict(
+                _("This email is on the staff list already. Change it from there."), field="email"
+            )
+        Invitation.objects.filter(email=email).delete()
+        invitation = Invitation.objects.create(
+            email=email, role=role, invited_by=by, expires_at=timezone.now() + INVITATION_LIFE
+        )
+        mail_invitation.enqueue(str(invitation.pk), shop_name, get_language())
+    return invitation
+
+
+def accept_invitation(token: str, *, name: str, password: str) -> User:
+    member = User(name=one_line(name))
+    member.set_password(password)  # slow by design, so before the transaction
+    with transaction.atomic():
+        lock("staff")
+        invitation = Invitation.find(token)
+        if invitation is None:
+            raise LinkUsed
+        member.email, member.role = invitation.email, invitation.role
+        member.save()
+        invitation.delete()
+    return member

@@ -1,0 +1,34 @@
+"""Changing who works in the shop, without ever leaving it ownerless."""
+
+from django.db import transaction
+from django.db.models import F
+from django.utils.translation import gettext as _
+
+from dallah.infra.database.locks import lock
+from dallah.shop.accounts.models import Invitation, User
+from dallah.shop.accounts.roles import Role
+from dallah.shop.refusal import Conflict
+
+
+class LastOwner(Conflict):
+    code = "last_owner"
+
+
+def change_member(user_id: int, *, role: str | None = None, active: bool | None = None) -> User:
+    with transaction.atomic():
+        # Two owners who remove each other at once must not both see the other still there.
+        lock("staff")
+        member = User.objects.get(pk=user_id)
+        member.role = member.role if role is None else role
+        member.is_active = member.is_active if active is None else active
+        if not (member.is_active and member.role == Role.OWNER):
+            if not User.objects.owners().exclude(pk=user_id).exists():
+                raise LastOwner(
+                    _("The shop needs an active owner. Make someone else an owner first.")
+                )
+            # They have seen these links, and could come back in through one.
+            Invitation.objects.filter(invited_by=member).delete()
+        member.save(update_fields=["role", "is_active"])
+        if not member.is_active:  # or reactivating them would bring old sessions back
+            User.objects.filter(pk=user_id).update(epoch=F("epoch") + 1)
+    return member

@@ -1,0 +1,96 @@
+"""The second step of signing in: a code from an authenticator app (TOTP), or a recovery code."""
+
+import re
+import secrets
+
+import pyotp
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.translation import gettext as _
+
+from dallah.infra.sealing import seal, unseal
+from dallah.shop.accounts.models import RecoveryCode, User
+from dallah.shop.refusal import BadInput, Conflict
+from dallah.shop.text import bare
+
+RECOVERY_CODES = 8
+_STEP_SECONDS = 30
+
+
+class WrongCode(BadInput):
+    def __init__(self) -> None:
+        super().__init__(
+            _("This code is wrong or has been used. Type the next one that the app shows."),
+            field="code",
+        )
+
+
+def new_secret() -> str:
+    return pyotp.random_base32()
+
+
+def app_link(secret: str, user: User, shop_name: str) -> str:
+    # Apps split the label at a colon.
+    return pyotp.TOTP(secret).provisioning_uri(user.email, shop_name.replace(":", " "))
+
+
+def turn_on(user: User, secret: str, code: str) -> list[str]:
+    """Ends the user's sessions, and returns the recovery codes, which cannot be shown again."""
+    step = _step_of(_digits(code), secret)
+    if step is None:
+        raise WrongCode
+    # Digits only, so that they can be typed on an Arabic keyboard.
+    codes = [
+        "-".join(f"{secrets.randbelow(10**4):04}" for _group in range(3))
+        for _code in range(RECOVERY_CODES)
+    ]
+    with transaction.atomic():
+        if not User.objects.filter(pk=user.pk, totp_secret="").update(
+            totp_secret=seal(secret), totp_step=step, epoch=F("epoch") + 1
+        ):
+            raise Conflict(_("Two-step sign-in is on already."))
+        RecoveryCode.objects.bulk_create(
+            RecoveryCode(user=user, digest=_digest(_digits(each))) for each in codes
+        )
+    user.refresh_from_db()
+    return codes
+
+
+def turn_off(user: User) -> None:
+    """Ends the user's sessions, since one of them may be on a lost phone."""
+    with transaction.atomic():
+        User.objects.filter(pk=user.pk).update(totp_secret="", totp_step=0, epoch=F("epoch") + 1)
+        user.recovery_codes.all().delete()
+    user.refresh_from_db()
+
+
+def use_code(user: User, code: str) -> None:
+    """Each kind is claimed by one conditional write, so of two racing requests one fails."""
+    digits = _digits(code)
+    step = _step_of(digits, unseal(user.totp_secret))
+    if step is None:
+        claimed = user.recovery_codes.filter(digest=_digest(digits)).delete()[0]
+    else:
+        claimed = User.objects.filter(pk=user.pk, totp_step__lt=step).update(totp_step=step)
+    if not claimed:
+        raise WrongCode
+
+
+def _step_of(digits: str, secret: str) -> int | None:
+    """The half minute whose code this is. A phone's clock may be one out either way."""
+    if not secret:  # the secret key has changed; anyone could compute an empty secret's codes
+        return None
+    now = int(timezone.now().timestamp()) // _STEP_SECONDS
+    app = pyotp.TOTP(secret)
+    steps = (now + 1, now, now - 1)
+    return next((s for s in steps if constant_time_compare(app.generate_otp(s), digits)), None)
+
+
+def _digits(code: str) -> str:
+    return re.sub(r"[\s-]", "", bare(code))
+
+
+def _digest(digits: str) -> str:
+    return salted_hmac("recovery-code", digits, algorithm="sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""Shoppers' optional accounts, and everything that the shop holds about a buyer."""

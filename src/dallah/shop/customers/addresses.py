@@ -1,0 +1,34 @@
+"""Saved addresses. The one used last comes first, and fills in the checkout."""
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from dallah.shop.checkout.buyer import Buyer
+from dallah.shop.customers.models import Address, Customer
+from dallah.shop.orders.models import Order
+from dallah.shop.refusal import Conflict
+
+MOST_ADDRESSES = 10
+ADDRESS_FIELDS = ("name", "phone", "country_code", "city", "district", "line1", "short_address")
+
+
+class TooManyAddresses(Conflict):
+    code = "too_many_addresses"
+
+
+def save_address(customer: Customer, details: Buyer | Order, replacing: int | None = None) -> None:
+    """`details` have been checked. Saving the same ones again only brings them to the front."""
+    values = {name: getattr(details, name) for name in ADDRESS_FIELDS}
+    with transaction.atomic():
+        if not Customer.objects.select_for_update().filter(pk=customer.pk).first():
+            return  # erased meanwhile
+        if replacing:
+            customer.addresses.filter(pk=replacing).delete()
+        if customer.addresses.filter(**values).update(used_at=timezone.now()):
+            return
+        if customer.addresses.count() >= MOST_ADDRESSES:
+            raise TooManyAddresses(
+                _("You can keep %(most)s addresses. Delete one first.") % {"most": MOST_ADDRESSES}
+            )
+        Address.objects.create(customer=customer, **values)

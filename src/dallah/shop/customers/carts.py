@@ -1,0 +1,44 @@
+"""An account has one cart, on every device."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from dallah.shop.cart.changes import add_to_cart
+from dallah.shop.cart.models import Cart
+from dallah.shop.catalog.models import Variant
+from dallah.shop.catalog.quantities import MAX_LINES
+from dallah.shop.customers.models import Customer
+from dallah.shop.store.models import Store
+
+
+def merge_carts(customer: Customer, guest_token: str) -> Cart | None:
+    """Move this device's cart into the account's. An item in both keeps its larger quantity."""
+    with transaction.atomic():
+        held = Customer.objects.select_for_update().get(pk=customer.pk)
+        carts = Cart.objects.select_for_update().order_by("pk")
+        found = {cart.token: cart for cart in carts.filter(pk__in=[held.cart_token, guest_token])}
+        own, guest = found.get(held.cart_token), found.get(guest_token)
+        # A session that merely expired leaves its account's cart in the browser.
+        if guest is None or Customer.objects.filter(cart_token=guest_token).exists():
+            return own
+        if own is None:
+            Customer.objects.filter(pk=held.pk).update(cart_token=guest.token)
+            return guest
+        lines = {line[0]: line for line in guest.lines}
+        for line in own.lines:
+            kept = lines.setdefault(line[0], line)
+            kept[1] = max(kept[1], line[1])
+        own.lines, own.updated_at = list(lines.values())[:MAX_LINES], timezone.now()
+        own.save()
+        guest.delete()
+    return own
+
+
+def add_to_own_cart(customer: Customer, variant: Variant, quantity: int, store: Store) -> Cart:
+    with transaction.atomic():
+        account = Customer.objects.filter(pk=customer.pk)
+        token = account.select_for_update().values_list("cart_token", flat=True).first()
+        cart = add_to_cart(token or "", variant, quantity, store)
+        if cart.token != token:
+            account.update(cart_token=cart.token)
+    return cart

@@ -1,0 +1,72 @@
+"""Forgetting a person. Their orders stay, nameless, so that sales and tax still add up."""
+
+import secrets
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from dallah.infra.mail import delete_mail_files
+from dallah.infra.outbox.models import Job
+from dallah.shop.cart.models import Cart
+from dallah.shop.customers.models import AccountLink, Customer
+from dallah.shop.customers.people import Person
+from dallah.shop.orders.models import CLOSED, BlockedPhone, Order, OrderEvent, OrderKey, Status
+from dallah.shop.orders.status import lock_order
+from dallah.shop.payments.models import Refund
+from dallah.shop.pricing.models import Redemption
+from dallah.shop.refusal import Conflict
+from dallah.shop.webhooks.models import Delivery
+
+_PERSONAL = (
+    *("name", "phone", "email", "city", "district", "line1", "short_address", "note"),
+    "tracking_number",  # a carrier's page would give the address back
+)
+
+
+class OrderStillOpen(Conflict):
+    code = "order_still_open"
+
+
+def erase(person: Person) -> None:
+    with transaction.atomic():
+        account = person.account and (
+            Customer.objects.select_for_update().filter(pk=person.account.pk).first()
+        )
+        orders = [lock_order(pk) for pk in sorted(person.orders.values_list("pk", flat=True))]
+        _check_finished(orders)
+        emails = {each.email.lower() for each in (person, *orders) if each.email}
+        links = AccountLink.objects.filter(email__in=emails)
+        ids = [str(each.pk) for each in (*orders, *links)]
+        # A mail job's error may quote the address that it could not reach.
+        Job.objects.filter(task__contains=".mail_", args__0__in=ids).delete()
+        links.delete()
+        _forget_orders(orders)
+        if account:
+            Cart.objects.filter(token=account.cart_token).delete()
+            account.delete()
+    delete_mail_files(keys=[f"order-{order.pk}-" for order in orders], to=emails, among="link-")
+
+
+def _check_finished(orders: list[Order]) -> None:
+    refunding = Refund.objects.filter(state=Refund.State.PENDING)
+    for order in orders:
+        ended = order.status in (Status.DELIVERED, *CLOSED)
+        if not ended or order.due or order.owed or refunding.filter(order=order).exists():
+            raise OrderStillOpen(
+                _("Order %(number)s is still open. Finish it and settle its money, or cancel it.")
+                % {"number": order.number}
+            )
+
+
+def _forget_orders(orders: list[Order]) -> None:
+    ids = [order.pk for order in orders]
+    BlockedPhone.objects.filter(phone__in={order.phone for order in orders}).delete()
+    Delivery.objects.filter(subject__in=[str(pk) for pk in ids]).delete()
+    OrderEvent.objects.filter(order__in=ids).update(text="")
+    # These two are digests, which a guess at the details could be checked against.
+    Redemption.objects.filter(order_id__in=ids).update(customer="")
+    OrderKey.objects.filter(order_id__in=ids).update(request_digest="")
+    for pk in ids:
+        Order.objects.filter(pk=pk).update(
+            customer_id=None, secret=secrets.token_hex(16), **dict.fromkeys(_PERSONAL, "")
+        )

@@ -1,0 +1,27 @@
+"""Which orders are an account's."""
+
+from django.db.models import QuerySet
+from django.db.models.functions import Lower
+
+from dallah.infra.database.batches import in_batches
+from dallah.shop.customers.models import Customer
+from dallah.shop.orders.models import Order
+
+
+def orders_of(customer: Customer) -> QuerySet[Order]:
+    return Order.objects.filter(customer_id=customer.pk).order_by("-pk")
+
+
+def unclaimed_orders(email: str) -> QuerySet[Order]:
+    return Order.objects.alias(lower_email=Lower("email")).filter(
+        customer_id=None, lower_email=email
+    )
+
+
+def claim_guest_orders(customer: Customer) -> None:
+    """Orders placed with the account's email while signed out become its own."""
+    guests = unclaimed_orders(customer.email)
+    in_batches(
+        list(guests.values_list("pk", flat=True)),
+        lambda ids: guests.filter(pk__in=ids).update(customer_id=customer.pk),
+    )

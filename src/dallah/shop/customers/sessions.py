@@ -1,0 +1,39 @@
+"""Staying signed in. Only a digest of the cookie is stored."""
+
+import secrets
+from datetime import timedelta
+from hashlib import sha256
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from dallah.shop.customers.models import Customer, CustomerSession
+from dallah.shop.refusal import BadInput
+
+SESSION_LIFE = timedelta(days=30)
+
+
+def start_session(customer: Customer) -> str:
+    token = secrets.token_urlsafe(32)
+    with transaction.atomic():
+        # A reset that came while the old password was being checked must shut this out too.
+        same = Customer.objects.filter(pk=customer.pk, password=customer.password)
+        if not same.select_for_update().first():
+            raise BadInput(_("The email or the password is wrong."))
+        customer.sessions.create(digest=_digest(token), expires_at=timezone.now() + SESSION_LIFE)
+    return token
+
+
+def customer_in_session(token: str) -> Customer | None:
+    return Customer.objects.filter(
+        sessions__digest=_digest(token), sessions__expires_at__gt=timezone.now()
+    ).first()
+
+
+def end_session(token: str) -> None:
+    CustomerSession.objects.filter(digest=_digest(token)).delete()
+
+
+def _digest(token: str) -> str:
+    return sha256(token.encode()).hexdigest()

@@ -1,0 +1,24 @@
+"""The last step of every way in."""
+
+from django.contrib import auth
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.encoding import iri_to_uri
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.accounts.log import record
+from dallah.shop.accounts.models import User
+
+HOME = "/admin/"
+
+
+def let_in(request: HttpRequest, user: User) -> HttpResponse:
+    auth.login(request, user)
+    record(user, _("Signed in."))
+    return redirect(next_page(request))
+
+
+def next_page(request: HttpRequest) -> str:
+    """Where `?next=` leads, provided that it is inside the back office."""
+    asked = iri_to_uri(request.GET.get("next", ""))
+    return asked if asked.startswith(HOME) and len(asked) <= 2000 else HOME

@@ -1,0 +1,1 @@
+"""Buyers, with or without an account, and their personal data."""

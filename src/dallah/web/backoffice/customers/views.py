@@ -1,0 +1,71 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from dallah.shop.accounts.log import Subject, in_both, record
+from dallah.shop.customers.erasure import erase
+from dallah.shop.customers.export import personal_data
+from dallah.shop.refusal import Refusal
+from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.customers import finding
+from dallah.web.backoffice.listing import PAGE_SIZE, page_of, search_of
+
+
+def customer_list(request: StaffRequest) -> TemplateResponse:
+    """Both kinds at once, since staff cannot know which one a caller is."""
+    search, number = search_of(request), request.GET.get("page")
+    accounts, guests = (
+        Paginator(rows, PAGE_SIZE) for rows in (finding.accounts(search), finding.guests(search))
+    )
+    page = max(accounts, guests, key=lambda each: each.count).get_page(number)
+    shown = slice((page.number - 1) * PAGE_SIZE, page.number * PAGE_SIZE)
+    groups = [
+        (_("With an account"), finding.account_rows(list(accounts.object_list[shown]))),
+        (_("Without an account"), finding.guest_rows(list(guests.object_list[shown]))),
+    ]
+    context = {"search": search, "page": page, "groups": [each for each in groups if each[1]]}
+    return TemplateResponse(request, "backoffice/customers/list.html", context)
+
+
+def customer_page(request: StaffRequest, key: str) -> TemplateResponse:
+    person = finding.person_at(key)
+    context = {"key": key, "person": person, "page": page_of(request, person.orders)}
+    return TemplateResponse(request, "backoffice/customers/customer.html", context)
+
+
+@require_POST
+def export(request: StaffRequest, key: str) -> HttpResponse:
+    data = personal_data(finding.person_at(key))
+    # A download shows no message, so the log is told directly.
+    subject = Subject(in_both(lambda: _("Customer")), reverse("admin:customer", args=[key]))
+    record(request.user, gettext_lazy("Exported a customer's personal data."), subject)
+    response = JsonResponse(data, json_dumps_params={"ensure_ascii": False, "indent": 2})
+    response["Content-Disposition"] = 'attachment; filename="customer-data.json"'
+    return response
+
+
+def erase_page(request: StaffRequest, key: str) -> HttpResponse:
+    person = finding.person_at(key)
+    if request.method != "POST":
+        context = {
+            "name": person.name,
+            "consequence": _(
+                "Their account and addresses are deleted, and their orders lose the name, phone, "
+                "email, address and notes. Issued invoices stay. This cannot be undone."
+            ),
+            "back": reverse("admin:customer", args=[key]),
+        }
+        return TemplateResponse(request, "backoffice/confirm_delete.html", context)
+    try:
+        erase(person)
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect("admin:customer", key)
+    messages.success(request, _("The customer's personal data has been erased."))
+    return redirect("admin:customers")

@@ -1,0 +1,1 @@
+"""A shopper's optional account. No page here is cached."""

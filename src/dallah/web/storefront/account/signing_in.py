@@ -1,0 +1,95 @@
+"""Getting in and out, and passwords."""
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_POST
+
+from dallah.shop.customers import passwords
+from dallah.shop.customers.carts import merge_carts
+from dallah.shop.customers.models import AccountLink, Customer
+from dallah.shop.customers.sessions import SESSION_LIFE, end_session, start_session
+from dallah.shop.paths import local
+from dallah.shop.text import one_line
+from dallah.web import limits
+from dallah.web.storefront.account.cookie import COOKIE
+from dallah.web.storefront.account.pages import form_page, open_page, own_page
+from dallah.web.storefront.cart_cookie import device_cart_token, forget_cart, keep_cart
+from dallah.web.storefront.forms import same_origin, see_other
+from dallah.web.storefront.frame import Frame
+
+
+@open_page
+def sign_in(request: HttpRequest) -> HttpResponse:
+    def submit() -> HttpResponse:
+        email = request.POST.get("email", "")
+        _count_attempt(request, email)
+        customer = passwords.authenticate(email, request.POST.get("password", ""))
+        to_checkout = request.GET.get("next") == "checkout"
+        return _let_in(request, customer, "/checkout" if to_checkout else "/account")
+
+    return form_page(request, "sign_in.html", submit)
+
+
+@same_origin
+@require_POST
+def sign_out(request: HttpRequest) -> HttpResponse:
+    end_session(request.COOKIES.get(COOKIE, ""))
+    response = forget_cart(see_other(local("/")))
+    response.delete_cookie(COOKIE, samesite="Lax")
+    return response
+
+
+@open_page
+def ask_for_link(request: HttpRequest, *, registering: bool) -> HttpResponse:
+    def submit() -> HttpResponse:
+        email = passwords.read_email(request.POST.get("email", ""))
+        limits.ACCOUNT_MAILS_BY_ADDRESS.hit(limits.client_of(request))
+        limits.ACCOUNT_MAILS_BY_EMAIL.hit(email)
+        passwords.send_link(email)
+        return see_other(local("/account/sent"))
+
+    return form_page(request, "ask_for_link.html", submit, registering=registering)
+
+
+@open_page
+def link_sent(request: HttpRequest) -> HttpResponse:
+    return Frame(request).render("account/sent.html")
+
+
+@open_page
+def use_link(request: HttpRequest, token: str) -> HttpResponse:
+    """Opening it changes nothing, since mail scanners open links too."""
+
+    def submit() -> HttpResponse:
+        typed = {name: request.POST.get(name, "") for name in ("name", "password")}
+        return _let_in(request, passwords.use_link(token, **typed), "/account")
+
+    link = AccountLink.find(token)
+    if link is None:
+        return Frame(request).render("account/expired.html", status=403)
+    is_new = not Customer.objects.filter(email=link.email).exists()
+    return form_page(request, "use_link.html", submit, email=link.email, is_new=is_new)
+
+
+@own_page
+def change_password(request: HttpRequest, customer: Customer) -> HttpResponse:
+    def submit() -> HttpResponse:
+        _count_attempt(request, customer.email)
+        old, new = (request.POST.get(name, "") for name in ("old_password", "password"))
+        passwords.change_password(customer, old=old, new=new)
+        return _let_in(request, customer, "/account?changed=password")
+
+    return form_page(request, "password.html", submit)
+
+
+def _count_attempt(request: HttpRequest, email: str) -> None:
+    # Apart from staff's, so that the storefront's form cannot use up an owner's allowance.
+    limits.count_sign_in(request, f"customer {one_line(email).lower()}")
+
+
+def _let_in(request: HttpRequest, customer: Customer, path: str) -> HttpResponse:
+    response = see_other(local(path))
+    token = start_session(customer)
+    end_session(request.COOKIES.get(COOKIE, ""))
+    response.set_cookie(COOKIE, token, max_age=SESSION_LIFE, httponly=True, samesite="Lax")
+    cart = merge_carts(customer, device_cart_token(request))
+    return keep_cart(response, cart.token, cart.count) if cart else forget_cart(response)

@@ -1,0 +1,17 @@
+from django.urls import path
+
+from dallah.web.storefront.account import addresses, overview, signing_in
+
+urlpatterns = [
+    path("account", overview.overview),
+    path("account/sign-in", signing_in.sign_in),
+    path("account/sign-out", signing_in.sign_out),
+    path("account/register", signing_in.ask_for_link, {"registering": True}),
+    path("account/reset", signing_in.ask_for_link, {"registering": False}),
+    path("account/sent", signing_in.link_sent),
+    path("account/link/<str:token>", signing_in.use_link),
+    path("account/password", signing_in.change_password),
+    path("account/addresses/new", addresses.edit),
+    path("account/addresses/<int:address_id>", addresses.edit),
+    path("account/addresses/<int:address_id>/delete", addresses.delete),
+]
