@@ -7,6 +7,7 @@ across all orders live apart, in `OrderKey`, and nothing here has a foreign key 
 from typing import TypedDict
 
 from django.db import models
+from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
@@ -106,6 +107,7 @@ class Order(models.Model):
         indexes = [
             models.Index(name="order_by_status", fields=["status", "id"]),
             models.Index(name="order_by_phone", fields=["phone", "status"]),
+            models.Index(Lower("email"), name="order_by_email"),  # for an account's guest orders
         ]
         constraints = [
             models.CheckConstraint(
