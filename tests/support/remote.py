@@ -14,6 +14,7 @@ class Remote(ThreadingHTTPServer):
         self.url = f"http://{address}:{self.port}"
         self.replies = {}
         self.requests = []
+        self.headers = []  # of each request
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -28,6 +29,7 @@ class _Handler(BaseHTTPRequestHandler):
     def answer(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append((self.command, self.headers["Host"], self.path, sent))
+        self.server.headers.append(dict(self.headers))
         reply = self.server.replies.get(self.path, (404, {}, b""))
         with contextlib.suppress(ConnectionError):  # a client may hang up on purpose
             if callable(reply):

@@ -7,9 +7,9 @@ from aiosmtpd.controller import Controller
 
 
 class Mailbox:
-    def __init__(self, port):
+    def __init__(self, port, **options):
         self.messages = []
-        self._controller = Controller(self, hostname="127.0.0.1", port=port, ready_timeout=30)
+        self._controller = Controller(self, "127.0.0.1", port, ready_timeout=30, **options)
 
     def __enter__(self):
         self._controller.start()

@@ -62,6 +62,7 @@ class MailForm(Form):
         if not values["password"] and not (same_account and unseal(self.initial["password"])):
             self.add_error("password", _("Type the password for this server and user."))
 
-    def server(self) -> MailServer:
+    def save(self) -> None:
         password = sealed_value(self, "password") if self.cleaned_data["username"] else ""
-        return MailServer(**self.cleaned_data | {"password": password})
+        values = self.cleaned_data | {"password": password}
+        MailServer.objects.update_or_create(pk=1, defaults=values)

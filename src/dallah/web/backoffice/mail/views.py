@@ -20,7 +20,7 @@ def mail_settings(request: StaffRequest) -> HttpResponse:
     form = MailForm(request.store, server, **submitted(request))
     by_operator = bool(settings().smtp_url)
     if not by_operator and form.is_valid():
-        form.server().save()
+        form.save()
         messages.success(request, _("The settings have been saved."))
         return redirect("admin:mail")
     shown = {"title": _("Sending email"), "by_operator": by_operator, "is_sent": mail_is_sent()}

@@ -1,0 +1,52 @@
+import re
+
+import pytest
+
+
+def links(html, within):
+    part = re.search(within, html, re.S)[0]
+    return re.findall(r'<a (?:class="row-link" )?href="/admin/([^"]*)"(?! class="wide-only")', part)
+
+
+@pytest.mark.parametrize(
+    ("role", "bar"),
+    [
+        ("owner", ["", "orders/", "products/", "more/", "settings/"]),
+        ("fulfilment", ["", "orders/", "products/", "more/"]),
+    ],
+)
+def test_a_phones_bar_has_five_entries_at_most(signed_in, role, bar):
+    page = signed_in(role).get("/admin/").text
+
+    assert links(page, r'<nav class="menu".*?</nav>') == bar
+
+
+@pytest.mark.parametrize(
+    ("role", "hub", "some"),
+    [
+        ("owner", "settings", {"settings/look/", "pages/", "settings/mail/", "webhooks/"}),
+        ("manager", "more", {"categories/", "jobs/"}),
+        ("fulfilment", "more", {"categories/"}),
+    ],
+)
+def test_every_tile_opens_for_whoever_sees_it(signed_in, role, hub, some):
+    client = signed_in(role)
+
+    tiles = links(client.get(f"/admin/{hub}/").text, r'<ul class="tiles".*?</ul>')
+
+    assert some <= set(tiles)
+    assert {client.get(f"/admin/{path}").status_code for path in tiles} == {200}
+
+
+def test_a_page_under_a_hub_marks_the_hub_as_current(owner):
+    page = owner.get("/admin/pages/add/").text
+
+    assert re.findall(r'href="([^"]*)" aria-current', page) == ["/admin/settings/"]
+
+
+def test_only_the_owner_opens_settings(signed_in):
+    manager = signed_in("manager")
+    paths = ["pages/add/", "webhooks/", "webhooks/add/", "settings/mail/test/"]
+    paths += [f"settings/{name}/" for name in ("look", "contact", "selling", "mail", "pixels")]
+
+    assert {manager.get(f"/admin/{path}").status_code for path in paths} == {403}
