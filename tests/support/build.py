@@ -13,7 +13,8 @@ from dallah.shop.accounts.models import User
 from dallah.shop.catalog.categories import save_category
 from dallah.shop.catalog.editing import editing_catalog, load_edits, save_products
 from dallah.shop.catalog.edits import Count, ProductEdit, VariantEdit
-from dallah.shop.catalog.models import Category, Product, ProductPicture, Variant
+from dallah.shop.catalog.models import Category, Product, ProductPicture, Sale, Variant
+from dallah.shop.catalog.sales import save_sale
 from dallah.shop.checkout.buyer import Buyer
 from dallah.shop.checkout.place_order import OrderRequest, place_order
 from dallah.shop.pictures.uploads import add_picture
@@ -68,6 +69,12 @@ def edit_product(made, *, variant=None, **fields):
                 setattr(row, name, value)
         save_products([edit], actor="test")
     return edit.product
+
+
+def sale(rate, *, categories=(), **fields):
+    made = Sale(name="تخفيض العيد", rate=rate, **fields)
+    save_sale(made, [each.pk for each in categories])
+    return made
 
 
 def stock_of(sku):

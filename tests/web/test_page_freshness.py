@@ -8,9 +8,10 @@ from django.utils import timezone
 
 from dallah.shop.catalog.editing import delete_products
 from dallah.shop.catalog.jobs import reprice_products
+from dallah.shop.orders.models import Order
 from dallah.shop.pictures.uploads import add_picture
 from dallah.shop.store.editing import editing_store
-from tests.support import build
+from tests.support import build, shopping
 from tests.support.html import Page, card_names
 
 
@@ -102,3 +103,27 @@ def test_a_cached_page_ends_when_a_sale_starts_and_when_it_ends(visitor, travel)
     travel(101)
     reprice_products.call()
     assert card_names(visitor.get("/products?sort=price-asc")) == ["مخفض", "ثابت"]
+
+
+def test_a_category_sale_ends_on_cached_pages_and_at_checkout_together(new_visitor, travel):
+    coffee = build.category(slug="coffee")
+    product = build.product(categories=[build.category("بن", parent=coffee)])
+    build.sale(2500, categories=[coffee], ends=timezone.now() + timedelta(seconds=100))
+
+    seen = []
+    for seconds in (0, 50, 101):
+        travel(seconds)
+        shopper = new_visitor()
+        pages = [shopper.get(path) for path in (product.path, coffee.path)]
+        price = Page(pages[0]).all("meta", property="product:price:amount")[0]["content"]
+        shopping.add(shopper, product.pk)
+        shopping.check_out(shopper)
+        paid = Order.objects.latest("number").subtotal
+        seen.append((price, "90.00" in pages[1].text, paid, {p.headers["X-Cache"] for p in pages}))
+
+    assert Order.objects.count() == 3
+    assert seen == [
+        ("90.00", True, 9000, {"MISS"}),
+        ("90.00", True, 9000, {"HIT"}),
+        ("120.00", False, 12000, {"MISS"}),
+    ]

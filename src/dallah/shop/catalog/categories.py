@@ -9,6 +9,7 @@ from dallah.infra.pagecache.purge import purge
 from dallah.infra.pagecache.versions import EVERYTHING
 from dallah.shop.catalog.editing import editing_catalog
 from dallah.shop.catalog.edits import tidy_text
+from dallah.shop.catalog.jobs import changing_coverage
 from dallah.shop.catalog.models import Category
 from dallah.shop.catalog.slugs import forget_slugs, settle_slugs
 from dallah.shop.refusal import BadInput, Conflict
@@ -51,7 +52,8 @@ def save_category(category: Category) -> None:
     tidy_text(category)
     if not category.name:
         raise BadInput(_("Give the category a name."), field="name")
-    with editing_catalog():
+    # A new category is empty, so no product's sales change.
+    with changing_coverage() if category.pk else editing_catalog():
         tree = Tree()
         _check_place(category, tree)
         settle_slugs(Category, [category], {pk: each.slug for pk, each in tree.by_id.items()})
@@ -61,7 +63,7 @@ def save_category(category: Category) -> None:
 
 def delete_category(category_id: int) -> None:
     """Its products stay, without it."""
-    with editing_catalog():
+    with changing_coverage():
         if Category.objects.filter(parent_id=category_id).exists():
             raise Conflict(_("This category has others inside it. Move or delete them first."))
         Category.objects.filter(pk=category_id).delete()

@@ -18,10 +18,11 @@ from dallah.infra.database.locks import lock
 from dallah.infra.pagecache.purge import purge
 from dallah.shop.catalog.announce import announce
 from dallah.shop.catalog.counting import apply_counts
+from dallah.shop.catalog.coverage import Coverage
 from dallah.shop.catalog.descriptions import plain_text
 from dallah.shop.catalog.edits import ProductEdit, VariantEdit, tidy_and_check
 from dallah.shop.catalog.models import Membership, Product, ProductPicture, StockMove, Variant
-from dallah.shop.catalog.offer import offer_for
+from dallah.shop.catalog.offer import place_in_price_order
 from dallah.shop.catalog.page_keys import ASSORTMENT, LISTINGS, product_key
 from dallah.shop.catalog.slugs import forget_slugs, settle_slugs
 from dallah.shop.refusal import BadInput
@@ -103,10 +104,10 @@ def _save_product_rows(edits: Sequence[ProductEdit]) -> bool:
     stored = Product.objects.only("slug", "status").in_bulk([p.pk for p in products if p.pk])
     settle_slugs(Product, products, {pk: product.slug for pk, product in stored.items()})
     came_or_went = any(p.pk not in stored or stored[p.pk].status != p.status for p in products)
+    coverage = Coverage(now, list(stored))
     for edit in edits:
-        offers = [offer_for(each.variant, now) for each in edit.variants]
-        edit.product.sort_price = min(offer.price for offer in offers)
-        edit.product.reprice_at = min((o.until for o in offers if o.until), default=None)
+        edit.product.sale_terms = coverage.terms_for(edit.product.pk, edit.category_ids)
+        place_in_price_order(edit.product, [each.variant for each in edit.variants], now)
         edit.product.updated_at = now
         if edit.product.pk:
             edit.product.save(force_update=True)

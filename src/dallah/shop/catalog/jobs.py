@@ -1,20 +1,40 @@
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 
 from django.utils import timezone
 from django_tasks import task
 
 from dallah.infra.database.batches import in_batches
-from dallah.shop.catalog.editing import editing_catalog, load_edits, save_products
+from dallah.shop.catalog.editing import editing_catalog
 from dallah.shop.catalog.models import Product
+from dallah.shop.catalog.repricing import reprice, spread_sales
+
+# Long enough that the request has usually done the work, and the job finds nothing left.
+SAFETY_NET_AFTER = timedelta(seconds=30)
 
 
 @task()
 def reprice_products() -> None:
     """Move products whose sale has started or ended to their new place in price order."""
     due = Product.objects.filter(reprice_at__lte=timezone.now())
-    in_batches(list(due.values_list("pk", flat=True)), save_again)
+    in_batches(list(due.values_list("pk", flat=True)), reprice)
 
 
-def save_again(product_ids: Sequence[int]) -> None:
+@task()
+def finish_spreading_sales(among: list[int] | None) -> None:
+    spread_sales(among)
+
+
+@contextmanager
+def changing_coverage(among: Collection[int] | None = None) -> Iterator[None]:
+    """A catalog edit that may change the sales of these products, or of any.
+
+    The products follow once it commits, in batches; so enter it outside any transaction.
+    A job commits with the edit, in case this process dies before the last batch.
+    """
     with editing_catalog():
-        save_products(list(load_edits(product_ids).values()), actor="")
+        yield
+        later = finish_spreading_sales.using(run_after=timezone.now() + SAFETY_NET_AFTER)
+        later.enqueue(None if among is None else list(among))
+    spread_sales(among)

@@ -23,6 +23,12 @@ class Option(TypedDict):
     values: list[OptionValue]
 
 
+class SaleTerms(TypedDict):
+    rate: int
+    starts: str | None  # ISO 8601
+    ends: str | None
+
+
 class Availability(models.TextChoices):
     IN = "in", _("In stock")
     LOW = "low", _("Only a few left")
@@ -92,6 +98,8 @@ class Product(models.Model):
     categories = models.ManyToManyField(
         Category, verbose_name=_("Categories"), blank=True, related_name="products"
     )
+    # A copy of each unfinished `Sale` that covers it, so that pricing needs no query.
+    sale_terms = models.JSONField(default=list, editable=False)  # list[SaleTerms]
     # The lowest price now, for sorting and filtering only. Pages ask `offer_for` what to show.
     sort_price = models.BigIntegerField(default=0, editable=False)
     # When a sale next starts or ends, and so `sort_price` needs working out again.
@@ -131,13 +139,32 @@ class Product(models.Model):
 Membership = Product.categories.through
 
 
+class Sale(models.Model):
+    """A percentage off some products and whole categories. Change it through `sales`."""
+
+    name = models.CharField(_("Name"), max_length=100)
+    rate = models.PositiveSmallIntegerField()  # hundredths of a percent
+    starts = models.DateTimeField(null=True, blank=True)
+    ends = models.DateTimeField(null=True, blank=True)
+    categories = models.ManyToManyField(Category, related_name="+")
+    products = models.ManyToManyField(Product, related_name="+")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def terms(self) -> SaleTerms:
+        starts, ends = (each.isoformat() if each else None for each in (self.starts, self.ends))
+        return {"rate": self.rate, "starts": starts, "ends": ends}
+
+
 class StockItem(models.Model):
     """A count of units, for one variant or for all of a product's. Change it through `stock`.
 
     It is never deleted, so that its ledger outlives the product.
     """
 
-    product_id = models.BigIntegerField()
+    product_id = models.BigIntegerField(db_index=True)
     quantity = models.PositiveIntegerField(default=0)
 
 

@@ -18,6 +18,8 @@ from dallah.shop.orders.models import Order
 from dallah.shop.pictures.imaging import Size, open_picture
 from dallah.shop.pictures.jobs import resize_picture, store_sizes
 from dallah.shop.pictures.models import Picture
+from dallah.shop.pricing.edit_coupons import save_coupon
+from dallah.shop.pricing.models import Coupon, ShippingRate
 from dallah.shop.store.editing import editing_store
 from dallah.shop.store.models import current_store
 
@@ -57,7 +59,16 @@ def stock_demo() -> None:
         _choose_covers(edits)
         # Listings put the newest first, so the file's first product is saved last.
         save_products(edits[::-1], actor="")
+        _make_offers()
+        store.save()  # the invoices of the past orders name the seller
         write_past_orders(store)
+
+
+def _make_offers() -> None:
+    ShippingRate.objects.update(free_above=parse_amount("300", "SAR"))
+    save_coupon(Coupon(code="WELCOME10", kind=Coupon.Kind.PERCENT, value=1000, max_per_customer=1))
+    amount, minimum = parse_amount("20", "SAR"), parse_amount("150", "SAR")
+    save_coupon(Coupon(code="DALLAH20", kind=Coupon.Kind.AMOUNT, value=amount, minimum=minimum))
 
 
 def _picture(name: str) -> Picture:

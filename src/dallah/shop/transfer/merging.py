@@ -33,6 +33,8 @@ def merge(
         product.name = record.name or product.name
         product.name_en = record.name_en or product.name_en
         product.description = record.description or product.description
+        if record.taxable is not None:
+            product.taxable = record.taxable
     paired = pair_variants(record, edit)
     for given, each in zip(record.variants, paired, strict=True):
         _merge_variant(given, each, warnings)

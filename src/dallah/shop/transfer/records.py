@@ -46,6 +46,7 @@ class ProductRecord:
     name_en: str = ""
     description: str = ""
     published: bool | None = None
+    taxable: bool | None = None
     options: list[str] = field(default_factory=list)
     category: tuple[str, ...] = ()  # from the top down
     pictures: dict[str, str] = field(default_factory=dict)  # address: alternative text

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from django.db.models import Model
 from django.urls import reverse
@@ -11,7 +12,9 @@ from dallah.shop.accounts.log import Subject, in_both
 from dallah.shop.accounts.models import ApiToken, Invitation, User
 from dallah.shop.catalog.models import Category, Product, Sale
 from dallah.shop.orders.models import Order
+from dallah.shop.pages.models import ContentPage
 from dallah.shop.pricing.models import Coupon, ShippingRate
+from dallah.shop.webhooks.models import Endpoint
 from dallah.web.change_log.values import readable
 
 
@@ -35,6 +38,9 @@ _KINDS = {
     "sale_id": _Kind(Sale, "sale"),
     "coupon_id": _Kind(Coupon, "coupon"),
     "rate_id": _Kind(ShippingRate, "rate"),
+    "page_id": _Kind(ContentPage, "page"),
+    # The rest of its address may be a secret.
+    "endpoint_id": _Kind(Endpoint, "webhook", lambda hook: urlsplit(hook.url).hostname or ""),
     "user_id": _Kind(User, "member"),
     "invitation_id": _Kind(Invitation),
     "token_id": _Kind(ApiToken, name=lambda token: token.name),

@@ -176,3 +176,18 @@ def test_pictures_that_cannot_come_in_are_warnings():
         "A product can have 30 pictures at most.",
         "The picture “tea.jpg” was left out: it is not a web address.",
     ]
+
+
+@pytest.mark.parametrize("column", ["Variant Taxable", "Charge tax"])
+def test_the_taxable_column_sets_the_products_switch(column):
+    header = f"{SHORT.strip()},{column}\n"
+
+    report = run(header + "a,A,,,A,5,FALSE\nb,B,,,B,5,\nc,C,Size,S,C1,5,false\nc,,,L,C2,5,true\n")
+    run(header + "a,A,,,A,6,\n")
+
+    assert list(Product.objects.order_by("pk").values_list("taxable", flat=True)) == [
+        False,
+        True,
+        True,
+    ]
+    assert [note.row for note in report.warnings] == [4]

@@ -26,6 +26,7 @@ _HEADERS = {
     "barcode": ("Variant Barcode", "Barcode"),
     "price": ("Variant Price", "Price"),
     "compare_at": ("Variant Compare At Price", "Compare-at price"),
+    "taxable": ("Variant Taxable", "Charge tax"),
     "grams": ("Variant Grams", "Weight value (grams)"),
     "tracker": ("Variant Inventory Tracker", "Inventory tracker"),
     "stock": ("Variant Inventory Qty", "Inventory quantity"),
@@ -97,10 +98,20 @@ def _product(handle: str, rows: list[Row]) -> ProductRecord:
         used = []
     record.options = [next(filter(None, (r.name(f"option{n}") for r in rows)), "") for n in used]
     record.variants = [_variant(row, used, record.warnings) for row in sold]
+    _read_taxable(rows, record)
     pictured = [row for row in rows if row["image"]]
     for row in sorted(pictured, key=lambda row: row.quantity("image_position") or len(rows)):
         record.pictures.setdefault(row["image"], row["image_alt"])
     return record
+
+
+def _read_taxable(rows: list[Row], record: ProductRecord) -> None:
+    """Shopify says it for each variant; here it belongs to the product."""
+    said = {row.read("taxable", _yes) for row in rows} - {None}
+    record.taxable = any(said) if said else None
+    if len(said) > 1:
+        reason = _("Only some of its variants are taxed in the file. Here VAT applies to them all.")
+        record.warnings.append(Note(record.row, reason))
 
 
 def _variant(row: Row, options: list[int], warnings: list[Note]) -> VariantRecord:

@@ -40,7 +40,7 @@ def product_list(request: StaffRequest) -> TemplateResponse:
     search, tree = search_of(request), Tree()
     asked = request.GET.get("category")
     category = next((each for each in tree.walk() if str(each.pk) == asked), None)
-    products = Product.objects.filter(_in_tab(tab), _matching(search)).order_by("-pk")
+    products = Product.objects.filter(_in_tab(tab), named_or_coded(search)).order_by("-pk")
     if category:
         members = Membership.objects.filter(category_id__in=tree.family_ids(category))
         products = products.filter(pk__in=members.values("product_id"))
@@ -72,7 +72,7 @@ def _in_tab(tab: str) -> Q:
     return Q(status=tab) if tab else Q()
 
 
-def _matching(search: str) -> Q:
+def named_or_coded(search: str) -> Q:
     """Not the storefront's index, which has no drafts."""
     if not search:
         return Q()

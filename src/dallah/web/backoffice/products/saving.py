@@ -18,6 +18,8 @@ def save_editor(editor: Editor, product_id: int | None, *, actor: str) -> Produc
             raise Conflict(_("Someone has just deleted this product."))
         product, stored_options = edit.product, edit.product.options
         regrouped = product.shared_stock != editor.details.cleaned_data["shared_stock"]
+        if regrouped and product.pk and "shared_stock" not in editor.details.touched:
+            raise _changed_meanwhile()
         editor.details.apply_to(edit, regrouped=regrouped)
         product.options = list(editor.options.values())
         edit.gallery = editor.gallery.kept()
@@ -40,7 +42,7 @@ def _typed_variants(
         stored = unseen.pop(variant_id, None) if variant_id else None
         if row.is_removed:
             continue
-        if variant_id and not stored:
+        if variant_id and (not stored or row.showed_other_choices(stored.variant)):
             raise _changed_meanwhile()
         edits.append(row.as_edit(stored.variant if stored else Variant(), dropped, regrouped))
     return edits

@@ -3,6 +3,7 @@ from django.utils.translation import gettext_lazy as _
 from dallah.shop.accounts.roles import Right
 from dallah.web.backoffice.area import Area, MenuEntry, Page
 from dallah.web.backoffice.products import views
+from dallah.web.backoffice.products.ledger import ledger
 from dallah.web.backoffice.products.product_list import product_list
 
 _ONE = "products/<int:product_id>/"
@@ -12,6 +13,7 @@ AREA = Area(
         Page("products/", product_list, "products", Right.SEE_CATALOG),
         Page("products/add/", views.edit, "product_add", Right.EDIT_CATALOG),
         Page(_ONE, views.edit, "product", Right.EDIT_CATALOG),
+        Page(f"{_ONE}stock/", ledger, "product_stock", Right.EDIT_CATALOG),
         Page(f"{_ONE}delete/", views.delete, "product_delete", Right.EDIT_CATALOG),
     ],
     menu=MenuEntry(_("Products"), icon="M12 3l8 4v10l-8 4-8-4V7zM4 7l8 4 8-4M12 11v10"),

@@ -1,0 +1,56 @@
+"""Which sales cover which products."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from dallah.shop.catalog.models import Category, Membership, Sale, SaleTerms
+
+
+def unfinished_sales(now: datetime) -> QuerySet[Sale]:
+    return Sale.objects.exclude(ends__lte=now)
+
+
+class Coverage:
+    """The unfinished sales of some stored products, or of all. With no such sale, one query."""
+
+    def __init__(self, now: datetime, product_ids: Collection[int] | None) -> None:
+        sales = unfinished_sales(now)
+        self._terms = {sale.pk: sale.terms for sale in sales}
+        self._by_category: defaultdict[int, set[int]] = defaultdict(set)
+        self._by_product: defaultdict[int, set[int]] = defaultdict(set)
+        self._homes: defaultdict[int, list[int]] = defaultdict(list)
+        if not self._terms:
+            return
+        only = {} if product_ids is None else {"product_id__in": product_ids}
+        chosen = Sale.products.through.objects.filter(sale_id__in=list(self._terms), **only)
+        for product_id, sale_id in chosen.values_list("product_id", "sale_id"):
+            self._by_product[product_id].add(sale_id)
+        self._read_categories()
+        if self._by_category:
+            members = Membership.objects.filter(**only)
+            for product_id, category_id in members.values_list("product_id", "category_id"):
+                self._homes[product_id].append(category_id)
+
+    def terms_for(
+        self, product_id: int, category_ids: Iterable[int] | None = None
+    ) -> list[SaleTerms]:
+        """`category_ids` stand in for the product's stored categories."""
+        homes = self._homes.get(product_id, ()) if category_ids is None else category_ids
+        sale_ids = set(self._by_product.get(product_id, ()))
+        sale_ids.update(*(self._by_category.get(pk, ()) for pk in homes))
+        return [self._terms[pk] for pk in sorted(sale_ids)]
+
+    def _read_categories(self) -> None:
+        """A category on sale passes it down to all its descendants."""
+        chosen = Sale.categories.through.objects.filter(sale_id__in=list(self._terms))
+        waiting = list(chosen.values_list("category_id", "sale_id"))
+        children: defaultdict[int | None, list[int]] = defaultdict(list)
+        for pk, parent_id in Category.objects.values_list("pk", "parent_id") if waiting else ():
+            children[parent_id].append(pk)
+        while waiting:
+            category_id, sale_id = waiting.pop()
+            self._by_category[category_id].add(sale_id)
+            waiting += [(child, sale_id) for child in children[category_id]]

@@ -1,0 +1,53 @@
+"""Bringing stored products in step with the sales and the clock, in short batches."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from django.db import connection
+from django.utils import timezone
+
+from dallah.infra.database.batches import in_batches
+from dallah.infra.pagecache.purge import purge
+from dallah.shop.catalog.announce import announce
+from dallah.shop.catalog.coverage import Coverage
+from dallah.shop.catalog.editing import editing_catalog
+from dallah.shop.catalog.models import Product, Variant
+from dallah.shop.catalog.offer import place_in_price_order
+from dallah.shop.catalog.page_keys import LISTINGS, product_key
+
+_COLUMNS = ("sale_terms", "sort_price", "reprice_at")
+
+
+def spread_sales(among: Collection[int] | None = None) -> None:
+    """Find, without a lock, each product whose copy of its sales is out of date, and mend it."""
+    coverage = Coverage(timezone.now(), among)
+    products = Product.objects.all() if among is None else Product.objects.filter(pk__in=among)
+    stored = products.order_by("pk").values_list("pk", "sale_terms")
+    in_batches([pk for pk, terms in stored if terms != coverage.terms_for(pk)], reprice)
+
+
+def reprice(product_ids: Sequence[int]) -> None:
+    """Only the derived columns are written: a sale may cover the whole catalog."""
+    with editing_catalog():
+        now = timezone.now()
+        coverage = Coverage(now, product_ids)
+        variants: defaultdict[int, list[Variant]] = defaultdict(list)
+        for variant in Variant.objects.filter(product_id__in=product_ids):
+            variants[variant.product_id].append(variant)
+        products = [Product(pk=pk, sale_terms=coverage.terms_for(pk)) for pk in variants]
+        for product in products:
+            place_in_price_order(product, variants[product.pk], now)
+        _write(products)
+        announce("product.updated", list(variants))
+        purge([LISTINGS, *map(product_key, variants)])
+
+
+def _write(products: Sequence[Product]) -> None:
+    fields = [field for field in Product._meta.concrete_fields if field.name in _COLUMNS]
+    assignments = ", ".join(f"{field.column} = %s" for field in fields)
+    rows = [
+        [*(f.get_db_prep_save(getattr(product, f.name), connection) for f in fields), product.pk]
+        for product in products
+    ]
+    with connection.cursor() as cursor:  # `bulk_update` builds a CASE for each cell, slowly
+        cursor.executemany(f"UPDATE catalog_product SET {assignments} WHERE id = %s", rows)  # noqa: S608

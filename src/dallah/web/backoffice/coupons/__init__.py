@@ -1,0 +1,1 @@
+"""Listing, adding, editing and retiring coupons."""

@@ -1,0 +1,22 @@
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.accounts.roles import Right
+from dallah.web.backoffice.area import Area, MenuEntry, Page
+from dallah.web.backoffice.coupons import views
+
+_ONE = "coupons/<int:coupon_id>/"
+
+AREA = Area(
+    pages=[
+        Page("coupons/", views.coupon_list, "coupons", Right.EDIT_CATALOG),
+        Page("coupons/add/", views.edit, "coupon_add", Right.EDIT_CATALOG),
+        Page(_ONE, views.edit, "coupon", Right.EDIT_CATALOG),
+        Page(f"{_ONE}delete/", views.delete, "coupon_delete", Right.EDIT_CATALOG),
+    ],
+    menu=MenuEntry(
+        _("Coupons"),
+        icon="M3 6h18v4a2 2 0 0 0 0 4v4H3v-4a2 2 0 0 0 0-4zM14 8v1M14 11.5v1M14 15v1",
+        under="more",
+        hint=_("Codes for a discount or free shipping."),
+    ),
+)

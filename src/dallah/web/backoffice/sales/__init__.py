@@ -1,0 +1,1 @@
+"""Scheduled sales, and choosing their products."""

@@ -1,0 +1,1 @@
+"""The VAT rate, and what it is charged on."""

@@ -1,0 +1,15 @@
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.accounts.roles import Right
+from dallah.web.backoffice.area import Area, MenuEntry, Page
+from dallah.web.backoffice.tax import views
+
+AREA = Area(
+    pages=[Page("tax/", views.tax, "tax", Right.CHANGE_SETTINGS)],
+    menu=MenuEntry(
+        _("Tax"),
+        icon="M5 3h14v18H5zM15 9l-6 6M9 9h.1M15 15h.1",
+        under="settings",
+        hint=_("The VAT rate, and whether prices include it."),
+    ),
+)
