@@ -41,6 +41,17 @@ def test_an_invitation_accepted_twice_at_once_makes_one_member(shop):
     assert User.objects.get(email="new@example.com").role == "manager"
 
 
+def test_a_deactivated_member_invited_again_gets_a_new_password(shop):
+    owner, member = owner_named("a"), owner_named("forgetful")
+    change_member(member.pk, active=False)
+    token = invite(member.email, "manager", by=owner, shop_name="محمصة").token
+
+    back = accept_invitation(token, name="سارة", password="a new password")
+
+    assert (back.pk, back.role, back.is_active) == (member.pk, "manager", True)
+    assert back.check_password("a new password")
+
+
 def test_a_dismissed_owner_cannot_come_back_through_an_invitation_of_theirs(shop):
     leaving, _ = owner_named("leaving"), owner_named("staying")
     token = invite("alias@example.com", "owner", by=leaving, shop_name="محمصة").token

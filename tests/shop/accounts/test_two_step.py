@@ -57,4 +57,4 @@ def test_a_secret_that_cannot_be_unsealed_admits_no_code(enrolled):
     user.totp_secret = "sealed under another key"
 
     with pytest.raises(WrongCode):
-        use_code(user, pyotp.TOTP("").at(NOW))
+        use_code(user, CODE)

@@ -59,6 +59,29 @@ def test_a_token_is_logged_with_old_and_new_but_not_for_reading_or_a_refusal(own
     assert ("Changed the price" in shown, "Signed in." in shown) == (True, False)
 
 
+def test_an_orders_step_shows_what_it_did_to_the_order(shop, visitor):
+    build.product(sku="BN")
+    order = build.order(("BN", 1))
+    visitor.headers["Authorization"] = f"Bearer {create_token('till', 'manager')}"
+
+    visitor.post(f"/api/v1/staff/orders/{order.pk}/mark-paid")
+
+    assert last()[1:3] == ("Recorded the payment.", "Order 1001")
+    assert ("Amount paid", "SAR 0.00", "SAR 145.00") in last()[4]
+
+
+def test_the_api_logs_settings_and_a_new_product(owner, visitor):
+    visitor.headers["Authorization"] = f"Bearer {create_token('erp', 'owner')}"
+
+    visitor.patch("/api/v1/staff/settings", json={"cod_fee": "5"})
+    settings = last()
+    visitor.post("/api/v1/staff/products", json={"name": "هيل", "variants": [{"price": "9"}]})
+
+    assert settings[4] == [("Cash on delivery fee", "SAR 0.00", "SAR 5.00")]
+    assert last()[1:3] == ("Added the product.", "هيل")
+    assert ("Price", None, "SAR 9.00") in last()[4]
+
+
 def test_a_sale_made_during_a_request_is_not_put_down_to_staff(shop):
     build.product(sku="BN")
     watch = Watch({"sku": "BN"}, Store())
@@ -100,10 +123,8 @@ class Mixed(Form):
     amount = MoneyField(label="Amount")
 
 
-@pytest.mark.parametrize(
-    ("copy_text", "phone", "city"), [(False, None, None), (True, "0501234567", "Jeddah")]
-)
-def test_secrets_are_never_copied_nor_text_on_pages_about_buyers(copy_text, phone, city):
+@pytest.mark.parametrize(("copy_text", "phone"), [(False, None), (True, "0501234567")])
+def test_secrets_are_never_copied_nor_text_on_pages_about_buyers(copy_text, phone):
     data = QueryDict("key=sk_live&phone=0501234567&city=jed&amount=18.6")
 
     changes = form_changes(Mixed(Store(currency="KWD"), data), copy_text=copy_text)
@@ -111,7 +132,7 @@ def test_secrets_are_never_copied_nor_text_on_pages_about_buyers(copy_text, phon
     assert in_english(changes) == [
         ("Key", None, None),
         ("Phone", None, phone),
-        ("City", None, city),
+        ("City", None, None),
         ("Amount", None, "KWD 18.600"),
     ]
 

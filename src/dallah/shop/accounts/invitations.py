@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import get_language
@@ -11,6 +12,7 @@ from dallah.infra.database.locks import lock
 from dallah.shop.accounts.jobs import mail_invitation
 from dallah.shop.accounts.links import LinkUsed
 from dallah.shop.accounts.models import Invitation, User
+from dallah.shop.accounts.two_step import turn_off
 from dallah.shop.refusal import Conflict
 from dallah.shop.text import one_line
 
@@ -24,7 +26,7 @@ def invite(email: str, role: str, *, by: User, shop_name: str) -> Invitation:
         lock("staff")
         if not User.objects.owners().filter(pk=by.pk).exists():
             raise Conflict(_("Only an owner can invite staff."))
-        if User.objects.filter(email=email).exists():
+        if User.objects.filter(email=email, is_active=True).exists():
             raise Conflict(
                 _("This email is on the staff list already. Change it from there."), field="email"
             )
@@ -37,14 +39,17 @@ def invite(email: str, role: str, *, by: User, shop_name: str) -> Invitation:
 
 
 def accept_invitation(token: str, *, name: str, password: str) -> User:
-    member = User(name=one_line(name))
-    member.set_password(password)  # slow by design, so before the transaction
+    """A deactivated member who is invited again starts afresh, with a new password."""
+    hashed = make_password(password)  # slow by design, so before the transaction
     with transaction.atomic():
         lock("staff")
         invitation = Invitation.find(token)
         if invitation is None:
             raise LinkUsed
-        member.email, member.role = invitation.email, invitation.role
+        member = User.objects.filter(email=invitation.email).first() or User(email=invitation.email)
+        member.name, member.role = one_line(name), invitation.role
+        member.password, member.is_active = hashed, True
         member.save()
+        turn_off(member)
         invitation.delete()
     return member

@@ -28,6 +28,8 @@ def change_member(user_id: int, *, role: str | None = None, active: bool | None 
                 )
             # They have seen these links, and could come back in through one.
             Invitation.objects.filter(invited_by=member).delete()
+        # A link from while they were deactivated must not overrule this.
+        Invitation.objects.filter(email=member.email).delete()
         member.save(update_fields=["role", "is_active"])
         if not member.is_active:  # or reactivating them would bring old sessions back
             User.objects.filter(pk=user_id).update(epoch=F("epoch") + 1)

@@ -32,8 +32,8 @@ def new_secret() -> str:
 
 
 def app_link(secret: str, user: User, shop_name: str) -> str:
-    # Apps split the label at a colon.
-    return pyotp.TOTP(secret).provisioning_uri(user.email, shop_name.replace(":", " "))
+    issuer = shop_name.replace(":", " ")  # apps split the label at a colon
+    return pyotp.TOTP(secret, name=user.email, issuer=issuer).provisioning_uri()
 
 
 def turn_on(user: User, secret: str, code: str) -> list[str]:
@@ -80,7 +80,7 @@ def use_code(user: User, code: str) -> None:
 
 def _step_of(digits: str, secret: str) -> int | None:
     """The half minute whose code this is. A phone's clock may be one out either way."""
-    if not secret:  # the secret key has changed; anyone could compute an empty secret's codes
+    if not secret:  # sealed under a secret key that has since changed
         return None
     now = int(timezone.now().timestamp()) // _STEP_SECONDS
     app = pyotp.TOTP(secret)

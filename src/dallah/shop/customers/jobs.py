@@ -23,7 +23,7 @@ def mail_account_link(link_id: str) -> None:
             link.path,
             shop_name=current_store().label,
             heading=heading,
-            message=f"{message} {_('The link works once, for an hour.')}",
+            message=message + " " + _("The link works once, for an hour."),
             button=button,
         )
 

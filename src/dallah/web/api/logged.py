@@ -18,6 +18,15 @@ from dallah.web.change_log.watch import Watch
 ACTIONS = {
     "patch_variant": _("Changed the price or the stock."),
     "mark_order_paid": _("Recorded the payment."),
+    "create_product": _("Added the product."),
+    "patch_settings": _("The settings have been saved."),
+    "confirm": _("Confirmed the order."),
+    "ship": _("Shipped the order."),
+    "deliver": _("Marked the order as delivered."),
+    "cancel": _("Cancelled the order."),
+    "refuse": _("Marked the order as refused at the door."),
+    "take_back": _("Marked the order as returned."),
+    "refund": _("Made a refund."),
 }
 _BY_METHOD = {
     "POST": _("Made a change."),

@@ -1,8 +1,8 @@
-"""A product or the settings at one moment, so that two moments can be compared."""
+"""A product, an order or the settings at one moment, so that two moments can be compared."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Field, Model, Sum
 from django.utils.functional import Promise
@@ -11,12 +11,12 @@ from django.utils.translation import gettext as _
 from dallah.shop.accounts.log import Change, Words, in_both
 from dallah.shop.catalog.models import Product, StockMove, Variant
 from dallah.shop.money import format_money
+from dallah.shop.orders.models import Order, Status
 from dallah.shop.pricing.quote import percent
 from dallah.shop.store.models import Store
-from dallah.shop.text import localized
 from dallah.web.change_log.values import readable
 
-_MONEY = {"price", "compare_at", "sale_price", "shipping_fee", "cod_fee", "cod_max"}
+_MONEY = {"price", "compare_at", "sale_price", "cod_fee", "cod_max"}
 
 
 class Fact(NamedTuple):
@@ -24,7 +24,7 @@ class Fact(NamedTuple):
 
     value: object
     label: Callable[[], str]
-    show: Callable[[object], str] = readable
+    show: Callable[[Any], str] = readable
     stock_id: int | None = None
 
 
@@ -40,14 +40,28 @@ def product_facts(product: Product, currency: str) -> Facts:
     facts = {(0, name): fact for name, fact in _columns(product, currency)}
     facts[0, "categories"] = Fact(list(product.categories.order_by("pk")), lambda: _("Categories"))
     gallery = list(product.gallery.order_by("position").values_list("picture_id", flat=True))
-    facts[0, "gallery"] = Fact(gallery, lambda: _("Pictures"), lambda ids: "")
-    names = [[localized(o["name"], ""), *(v["name"] for v in o["values"])] for o in product.options]
+    facts[0, "gallery"] = Fact(gallery, lambda: _("Pictures"), _unsaid)
+    names = [[o["name"], *(v["name"] for v in o["values"])] for o in product.options]
     facts[0, "options"] = Fact(names, lambda: _("Options"))
     for variant in product.variants.select_related("stock").order_by("position"):
         stock = Fact(variant.quantity, lambda: _("Stock"), stock_id=variant.stock_id)
         for name, fact in (*_columns(variant, currency), ("stock", stock)):
             facts[variant.pk, name] = fact._replace(label=partial(_of_variant, fact, variant))
     return facts
+
+
+def order_facts(order: Order) -> Facts:
+    money = partial(format_money, currency=order.currency)
+    buyer = (order.name, order.phone, order.email, order.address_lines, order.note)
+    return {
+        (0, "status"): Fact(Status(order.status), lambda: _("Status")),
+        (0, "total"): Fact(order.total, lambda: _("Total"), money),
+        (0, "paid"): Fact(order.paid, lambda: _("Amount paid"), money),
+        (0, "refunded"): Fact(order.refunded, lambda: _("Amount refunded"), money),
+        (0, "carrier"): Fact(order.carrier, lambda: _("Carrier")),
+        (0, "tracking"): Fact(order.tracking_number, lambda: _("Tracking number"), _unsaid),
+        (0, "buyer"): Fact(buyer, lambda: _("The customer's details"), _unsaid),
+    }
 
 
 def last_stock_move() -> int:
@@ -77,6 +91,10 @@ def _without_sales(old: Fact, new: Fact, since_move: int) -> Fact:
 
 def _shown(fact: Fact | None) -> Words | None:
     return in_both(lambda: fact.show(fact.value)) if fact else None
+
+
+def _unsaid(value: object) -> str:
+    return ""
 
 
 def _of_variant(fact: Fact, variant: Variant) -> str:

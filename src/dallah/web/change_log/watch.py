@@ -6,8 +6,15 @@ from django.db.models import Model
 
 from dallah.shop.accounts.log import Change, Subject
 from dallah.shop.catalog.models import Product
+from dallah.shop.orders.models import Order
 from dallah.shop.store.models import Store
-from dallah.web.change_log.facts import Facts, differences, last_stock_move, product_facts
+from dallah.web.change_log.facts import (
+    Facts,
+    differences,
+    last_stock_move,
+    order_facts,
+    product_facts,
+)
 from dallah.web.change_log.subjects import row_of, subject_of
 
 
@@ -32,4 +39,6 @@ class Watch:
         return subject_of(row, linked=True), list(changes)
 
     def _facts(self, row: Model | None) -> Facts:
+        if isinstance(row, Order):
+            return order_facts(row)
         return product_facts(row, self._currency) if isinstance(row, Product) else {}

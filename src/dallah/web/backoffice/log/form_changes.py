@@ -17,8 +17,7 @@ from dallah.web.change_log.values import readable
 
 # What can hold no buyer's details, on a page that is about buyers.
 _IMPERSONAL_KINDS = (MoneyField, PercentField, QuantityField, forms.BooleanField, forms.ChoiceField)
-_IMPERSONAL_NAMES = {"carrier", "tracking_number"}
-_PERSONAL_NAMES = {"city"}
+_NEVER_COPIED = {"city", "url"}  # a buyer's, though chosen from a list; may hold a key
 
 
 def form_changes(form: Form, *, copy_text: bool) -> Iterator[Change]:
@@ -39,15 +38,10 @@ def form_changes(form: Form, *, copy_text: bool) -> Iterator[Change]:
             was, now = (in_both(partial(_shown, field, value)) for value in (old, new))
             if was == now or not (old or new):
                 continue
-            if copy_text or _is_impersonal(name, field):
-                yield Change(label, was if name in form.initial else None, now)
+            if name not in _NEVER_COPIED and (copy_text or isinstance(field, _IMPERSONAL_KINDS)):
+                yield Change(label, was if any(was) else None, now)
             else:
                 yield Change(label)
-
-
-def _is_impersonal(name: str, field: forms.Field) -> bool:
-    plain = isinstance(field, _IMPERSONAL_KINDS) and name not in _PERSONAL_NAMES
-    return plain or name in _IMPERSONAL_NAMES
 
 
 def _shown(field: forms.Field, value: Any) -> str:
