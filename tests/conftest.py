@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import tempfile
 from pathlib import Path
 
@@ -30,6 +31,13 @@ def pytest_configure(config):
     for name in [name for name in os.environ if name.startswith("DALLAH_")]:
         del os.environ[name]
     os.environ["DALLAH_DATA"] = str(folder)
+    # No test may reach a real gateway. Without a simulator, both are a port that refuses.
+    nobody = socket.socket()
+    config.add_cleanup(nobody.close)
+    nobody.bind(("127.0.0.1", 0))
+    for name in ("DALLAH_MOYASAR_URL", "DALLAH_STRIPE_URL"):
+        os.environ[name] = f"http://127.0.0.1:{nobody.getsockname()[1]}"
+    os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy"), "127.0.0.1"]))
     config.postgres = None
     if config.getoption("database") == "postgresql":
         config.postgres = Postgres()
@@ -53,3 +61,4 @@ def pytest_configure(config):
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
     post_migrate.disconnect(create_contenttypes)
     config.pluginmanager.import_plugin("tests.support.fixtures")
+    config.pluginmanager.import_plugin("tests.support.gateways.fixtures")

@@ -38,6 +38,8 @@ class Settings(BaseSettings):
     trusted_proxies: Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode] = ()
     rate_limits: bool = True
     allow_private_addresses: bool = False
+    moyasar_url: str = "https://api.moyasar.com"
+    stripe_url: str = "https://api.stripe.com"
     page_cache_mb: int = Field(default=32, ge=1, le=65536)
 
     @field_validator("data")
@@ -45,7 +47,7 @@ class Settings(BaseSettings):
     def _absolute(cls, folder: Path) -> Path:
         return Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111 (Path's raises on ~typo)
 
-    @field_validator("public_url")
+    @field_validator("public_url", "moyasar_url", "stripe_url")
     @classmethod
     def _origin_only(cls, url: str) -> str:
         if not url:
@@ -55,6 +57,14 @@ class Settings(BaseSettings):
             raise ValueError
         host = parts.netloc.encode("idna").decode().lower()
         return f"{parts.scheme}://{host}".removesuffix(":443" if parts.scheme == "https" else ":80")
+
+    @field_validator("moyasar_url", "stripe_url")
+    @classmethod
+    def _fit_for_keys(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme != "https" and parts.hostname not in ("localhost", "127.0.0.1", "::1"):
+            raise ValueError
+        return url
 
     @field_validator("database_url")
     @classmethod
@@ -97,6 +107,8 @@ _EXPECTED = {
     "trusted_proxies": "addresses or networks with commas between, like 127.0.0.1,10.0.0.0/8",
     "rate_limits": "on or off",
     "allow_private_addresses": "on or off",
+    "moyasar_url": "an https address with no path, or an http one on this machine",
+    "stripe_url": "an https address with no path, or an http one on this machine",
     "page_cache_mb": "a whole number of megabytes from 1 to 65536",
 }
 

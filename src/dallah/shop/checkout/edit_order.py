@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,10 +17,12 @@ from dallah.shop.checkout.write_order import write_contents
 from dallah.shop.orders.events import record
 from dallah.shop.orders.models import Order, OrderEvent
 from dallah.shop.orders.status import WrongStatus, lock_order
-from dallah.shop.pricing.models import Coupon
-from dallah.shop.pricing.quote import quote
+from dallah.shop.payments.checking import retire_stale
+from dallah.shop.pricing.models import Coupon, ShippingRate
+from dallah.shop.pricing.quote import Quote, quote
 from dallah.shop.pricing.shipping import active_rates
 from dallah.shop.store.editing import held_store
+from dallah.shop.store.models import Store
 
 
 def edit_order(
@@ -41,28 +43,40 @@ def edit_order(
         order = lock_order(order_id, version)
         if not order.is_editable:
             raise WrongStatus(_("The order has been invoiced or closed, so it cannot be edited."))
-        agreed = {line.variant_id: line.unit_price for line in order.lines.all()}
-        sold = Q(product__status=Product.Status.PUBLISHED) | Q(pk__in=list(agreed))
-        items = items_of(lines, Variant.objects.filter(sold).select_related("product"))
+        items = items_of(lines, items_allowed(order))
         rates = active_rates()
         country = country_of(buyer.country_code, served_countries(rates, store))
         rate, _offered, refusal = choose_rate(rates, country, buyer.city, shipping)
         buyer = checked(buyer, country, pickup=bool(rate and rate.is_pickup))
         if refusal:
             raise refusal
-        priced = quote(
-            items,
-            store,
-            timezone.now(),
-            rate=rate,
-            coupon=Coupon(kind=order.coupon_kind, value=order.coupon_value)
-            if order.coupon_code
-            else None,
-            cod_fee=order.cod_fee,
-            agreed=agreed,
-        )
+        priced = requote(order, items, store, rate)
         retake_stock(items, order.id, actor)
         order.lines.all().delete()
         write_contents(order, priced, buyer)
         record(order, OrderEvent.EDITED, actor, amount=order.total)
+        retire_stale(order)
     return order
+
+
+def items_allowed(order: Order) -> QuerySet[Variant]:
+    """What is for sale, and what the order has already."""
+    held = [line.variant_id for line in order.lines.all()]
+    sold = Q(product__status=Product.Status.PUBLISHED) | Q(pk__in=held)
+    return Variant.objects.filter(sold).select_related("product")
+
+
+def requote(
+    order: Order, items: Sequence[tuple[Variant, int]], store: Store, rate: ShippingRate | None
+) -> Quote:
+    """What the order would come to, once edited."""
+    coupon = Coupon(code=order.coupon_code, kind=order.coupon_kind, value=order.coupon_value)
+    return quote(
+        items,
+        store,
+        timezone.now(),
+        rate=rate,
+        coupon=coupon if order.coupon_code else None,
+        cod_fee=order.cod_fee,
+        agreed={line.variant_id: line.unit_price for line in order.lines.all()},
+    )

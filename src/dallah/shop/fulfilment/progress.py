@@ -11,6 +11,7 @@ from dallah.shop.invoices.issue import issue_invoice
 from dallah.shop.orders.events import record
 from dallah.shop.orders.models import Order, OrderEvent, Status
 from dallah.shop.orders.status import lock_order, step
+from dallah.shop.payments.checking import retire_stale
 from dallah.shop.refusal import BadInput
 from dallah.shop.text import ascii_digits, one_line
 
@@ -69,6 +70,7 @@ def _hand_over(order: Order, to: Status, actor: str, at: datetime) -> None:
     if order.status == Status.PENDING:  # sending a cash order out confirms it
         step(order, Status.CONFIRMED, actor, at=at, mail=False)
     step(order, to, actor, at=at)
+    retire_stale(order)
     issue_invoice(order, actor, at)
 
 

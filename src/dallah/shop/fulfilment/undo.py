@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from dallah.shop.invoices.credits import CreditRequest, all_that_is_left, credit_order
 from dallah.shop.orders.models import Order, Status
 from dallah.shop.orders.status import WrongStatus, check_step, lock_order, step
+from dallah.shop.payments.checking import retire_stale
 from dallah.shop.payments.pay_back import pay_back
 from dallah.shop.pricing.coupons import release_coupon
 from dallah.shop.refusal import BadInput
@@ -78,6 +79,7 @@ def refund_order(
         elif not order.owed:
             raise WrongStatus(_("Nothing is owed to the customer."))
         pay_back(order, actor, at, by_hand=by_hand)
+        retire_stale(order)
     return order
 
 
@@ -104,4 +106,5 @@ def _close(
             reason = reason.strip() or str(to.label)
         credit_order(order, all_that_is_left(order, reason, restock=restock, fees=fees), actor, at)
         step(order, to, actor, at=at, mail=mail)
+        retire_stale(order)
     return order

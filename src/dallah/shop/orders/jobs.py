@@ -35,8 +35,8 @@ def mail_buyer(order_id: str, position: int) -> None:
 
 
 @task()
-def mail_merchant(order_id: str, about: str = "new") -> None:
-    """To the shop's address, or else to its owners."""
+def mail_merchant(order_id: str, about: str = "new", occasion: int | None = None) -> None:
+    """To the shop's address, or else to its owners. `occasion` tells repeated news apart."""
     order, store = Order.objects.get(pk=order_id), current_store()
     owners = User.objects.filter(role=Role.OWNER, is_active=True)
     recipients = [store.email] if store.email else [owner.email for owner in owners]
@@ -48,7 +48,7 @@ def mail_merchant(order_id: str, about: str = "new") -> None:
             order,
             store,
             News(subject % {"number": order.number}, message),
-            key=f"order-{order.id}-merchant-{about}",
+            key=f"order-{order.id}-merchant-{about}" + (f"-{occasion}" if occasion else ""),
             to=recipients,
             reply_to=order.email,
             button=_("Open the order"),
@@ -59,6 +59,15 @@ def mail_merchant(order_id: str, about: str = "new") -> None:
 def _merchant_news() -> dict[str, tuple[str, str]]:
     return {
         "new": (_("New order %(number)s"), _("A new order is waiting for you.")),
+        "paid": (_("Order %(number)s has been paid"), _("The buyer has paid by card.")),
+        "part-paid": (
+            _("Order %(number)s is only part paid"),
+            _("The order changed while the buyer was paying by card, so some is still due."),
+        ),
+        "check-payment": (
+            _("Check the payment for order %(number)s"),
+            _("The gateway may hold money that is not recorded. The order's timeline says why."),
+        ),
         "overpaid": (
             _("Order %(number)s has money to refund"),
             _("Money arrived that this order no longer needs. Refund it, or contact the buyer."),

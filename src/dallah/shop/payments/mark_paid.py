@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from dallah.shop.money import format_money
 from dallah.shop.orders.models import CLOSED, COD, Order
 from dallah.shop.orders.status import WrongStatus, lock_order
+from dallah.shop.payments.checking import retire_stale
 from dallah.shop.payments.receive import receive_payment
 from dallah.shop.refusal import BadInput
 
@@ -45,4 +46,5 @@ def mark_paid(
                 at=at or timezone.now(),
                 reference=reference,
             )
+            retire_stale(order)
     return order

@@ -8,6 +8,10 @@ from django.utils.translation import gettext as _
 
 from dallah.shop.money import format_money
 from dallah.shop.orders.models import COD
+from dallah.shop.payments.gateways import GATEWAYS
+from dallah.shop.payments.gateways.base import Gateway
+from dallah.shop.payments.models import Option
+from dallah.shop.payments.options import gateway_of
 from dallah.shop.store.models import Store
 from dallah.shop.text import localized
 
@@ -32,13 +36,20 @@ class Method:
 
 def payment_methods(store: Store) -> list[Method]:
     """In the order in which the checkout lists them."""
-    return [cash_on_delivery(store)] if store.cod_enabled else []
+    options = Option.objects.filter(enabled=True).order_by("gateway", "pk")
+    gateways = [gateway_of(option) for option in options if option.gateway]
+    return [
+        *(_card(gateway, store.currency) for gateway in gateways if gateway.secret_key),
+        *([cash_on_delivery(store)] if store.cod_enabled else []),
+        *(_manual(option) for option in options if not option.gateway),
+    ]
 
 
 def payment_label(method_code: str) -> str:
     """What a `Payment.method` is called, in the active language."""
-    labels = {COD: _("Cash on delivery"), "moyasar": _("Moyasar"), "stripe": _("Stripe")}
-    return labels.get(method_code) or _("Transfer or cash")
+    if method_code in GATEWAYS:
+        return str(GATEWAYS[method_code].label)
+    return _("Cash on delivery") if method_code == COD else _("Transfer or cash")
 
 
 def cash_on_delivery(store: Store) -> Method:
@@ -57,4 +68,31 @@ def cash_on_delivery(store: Store) -> Method:
         hint=_("You pay when you receive your order."),
         fee=store.cod_fee,
         objection=objection,
+    )
+
+
+def _card(gateway: Gateway, currency: str) -> Method:
+    if gateway.is_live:
+        hint = _("You pay on the secure page of %(gateway)s.") % {"gateway": gateway.label}
+    else:
+        hint = _("Test mode: no real money is taken.")
+    return Method(
+        code=gateway.code,
+        kind="card",
+        name=gateway.method_name,
+        name_en=gateway.method_name_en,
+        hint=hint,
+        objection=lambda total: gateway.objection(total, currency) if total else "",
+    )
+
+
+def _manual(option: Option) -> Method:
+    return Method(
+        code=f"manual:{option.pk}",
+        kind="manual",
+        name=option.name,
+        name_en=option.name_en,
+        hint=_("We show you how to pay once you have placed the order."),
+        instructions=option.instructions,
+        instructions_en=option.instructions_en,
     )

@@ -1,6 +1,105 @@
 from django.db import models
+from django.utils import timezone
 
 from dallah.shop.orders.models import Order
+from dallah.shop.text import localized
+
+
+class Option(models.Model):
+    """A gateway's account, or else a manual method. One table, so a checkout reads it once."""
+
+    gateway = models.CharField(max_length=20, blank=True)
+    enabled = models.BooleanField(default=True)
+
+    secret_key = models.TextField(blank=True)  # sealed
+    webhook_secret = models.TextField(blank=True)  # sealed
+    verification_code = models.CharField(max_length=20, blank=True)
+    verification_at = models.DateTimeField(null=True)
+
+    name = models.CharField(max_length=100, blank=True)
+    name_en = models.CharField(max_length=100, blank=True)
+    instructions = models.TextField(blank=True)
+    instructions_en = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                name="one_account_a_gateway", fields=["gateway"], condition=~models.Q(gateway="")
+            )
+        ]
+
+    @property
+    def label(self) -> str:
+        return localized(self.name, self.name_en)
+
+
+class TransferWait(models.Model):
+    """How long an order with a manual method may stay unpaid. At most one row."""
+
+    days = models.PositiveSmallIntegerField(null=True, default=7)  # none: for ever
+
+
+class Attempt(models.Model):
+    """A gateway's hosted page, which asks for one amount. It changes under its order's lock."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        CLOSING = "closing"  # no longer offered, but the gateway has yet to confirm that
+        CLOSED = "closed"
+        CHARGED = "charged"
+
+    LIVE = (State.OPEN, State.CLOSING)
+
+    pk = models.CompositePrimaryKey("order_id", "id")
+    id = models.UUIDField()
+    order = models.ForeignKey(
+        Order, on_delete=models.PROTECT, related_name="attempts", db_index=False
+    )
+    gateway = models.CharField(max_length=20)
+    reference = models.CharField(max_length=200)
+    url = models.TextField()
+    amount = models.PositiveBigIntegerField()
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    created_at = models.DateTimeField()
+    shown_at = models.DateTimeField()  # when the buyer was last sent there
+    expires_at = models.DateTimeField()  # at the gateway
+    check_at = models.DateTimeField(null=True)  # the next poll
+
+    class Meta:
+        indexes = [
+            models.Index(
+                name="attempt_to_poll",
+                fields=["check_at"],
+                condition=models.Q(check_at__isnull=False),
+            )
+        ]
+
+
+class Reference(models.Model):
+    """A gateway's id for a page or a charge, which belongs to one order only."""
+
+    gateway = models.CharField(max_length=20)
+    reference = models.CharField(max_length=200)
+    order_id = models.UUIDField()
+    attempt_id = models.UUIDField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="reference_once", fields=["gateway", "reference"])
+        ]
+
+
+class Notice(models.Model):
+    """A verified webhook."""
+
+    source = models.CharField(max_length=20)
+    event_id = models.CharField(max_length=200)
+    kind = models.CharField(max_length=100)
+    reference = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="notice_once", fields=["source", "event_id"])]
 
 
 class Payment(models.Model):
@@ -34,3 +133,6 @@ class Refund(models.Model):
     state = models.CharField(max_length=10, choices=State)
     actor = models.CharField(max_length=254, blank=True)
     created_at = models.DateTimeField()
+    sent_at = models.DateTimeField(null=True)  # when it last left for a gateway
+    sends = models.PositiveSmallIntegerField(default=0)
+    refunded_before = models.PositiveBigIntegerField(default=0)  # by the gateway's count, then

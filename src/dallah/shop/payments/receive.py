@@ -34,7 +34,7 @@ def receive_payment(
     if order.status in UNCONFIRMED and order.is_paid:
         step(order, Status.CONFIRMED, actor, at=at, mail=False)
     if order.owed:
-        mail_merchant.enqueue(str(order.id), "overpaid")
+        mail_merchant.enqueue(str(order.id), "overpaid", order.version)
     if order.status not in CLOSED:
         issue_invoice(order, actor, at)
     return payment

@@ -2,6 +2,7 @@ from django.urls import path
 from django.views.generic import RedirectView
 
 from dallah.web.backoffice.access import urls as access
+from dallah.web.backoffice.cash import urls as cash
 from dallah.web.backoffice.categories import urls as categories
 from dallah.web.backoffice.coupons import urls as coupons
 from dallah.web.backoffice.customers import urls as customers
@@ -12,6 +13,7 @@ from dallah.web.backoffice.log import urls as log
 from dallah.web.backoffice.mail import urls as mail
 from dallah.web.backoffice.orders import urls as orders
 from dallah.web.backoffice.pages import urls as pages
+from dallah.web.backoffice.payments import urls as payments
 from dallah.web.backoffice.pixels import urls as pixels
 from dallah.web.backoffice.products import urls as products
 from dallah.web.backoffice.sales import urls as sales
@@ -30,9 +32,11 @@ AREAS = [
     orders.AREA,
     products.AREA,
     categories.AREA,
+    cash.COURIER,
     sales.AREA,
     coupons.AREA,
     customers.AREA,
+    cash.PHONES,
     reports.AREA,
     invoices.AREA,
     jobs.AREA,
@@ -41,6 +45,8 @@ AREAS = [
     pages.AREA,
     invoices.SETTINGS,
     settings.SELLING,
+    payments.AREA,
+    cash.SETTINGS,
     shipping.AREA,
     tax.AREA,
     mail.AREA,

@@ -16,14 +16,14 @@ from dallah.shop.checkout.from_cart import checkout_key, order_cart
 from dallah.shop.checkout.items import UnknownSku
 from dallah.shop.checkout.place_order import OrderRequest, PriceChanged, order_for_key
 from dallah.shop.customers.addresses import TooManyAddresses, save_address
-from dallah.shop.paths import local
 from dallah.shop.refusal import Refusal
 from dallah.web.limits import CHECKOUTS, COUPON_TRIES, client_of
 from dallah.web.middleware import language_of
 from dallah.web.storefront.cart_cookie import cart_token, forget_cart
 from dallah.web.storefront.checkout_form import FIELDS, CheckoutForm
-from dallah.web.storefront.forms import same_origin, see_other
+from dallah.web.storefront.forms import same_origin
 from dallah.web.storefront.frame import Frame
+from dallah.web.storefront.pay import after_checkout, without_cart
 
 
 @same_origin
@@ -35,10 +35,10 @@ def checkout_page(request: HttpRequest) -> HttpResponse:
     contents = cart_contents(token, frame.store)
     key = request.POST.get("key") or checkout_key(token)
     if key.startswith("cart:") and (order := order_for_key(key)):
-        response = see_other(order.path)
+        response = after_checkout(request, order)
         return response if contents.token else forget_cart(response)
     if not contents.quote.lines:
-        return see_other(local("/cart"))
+        return without_cart(request)
     form = CheckoutForm(frame, contents)
     if request.method != "POST":
         return form.render()
@@ -89,4 +89,4 @@ def _submit(form: CheckoutForm) -> HttpResponse:
     if form.customer and not order.is_pickup:
         with suppress(TooManyAddresses):
             save_address(form.customer, order)
-    return forget_cart(see_other(order.path))
+    return forget_cart(after_checkout(request, order))

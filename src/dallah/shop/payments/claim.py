@@ -1,0 +1,63 @@
+"""Taking a gateway's charge into its order, once."""
+
+from collections.abc import Callable
+
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from dallah.shop.money import format_money
+from dallah.shop.orders.events import record
+from dallah.shop.orders.jobs import mail_merchant
+from dallah.shop.orders.models import Order, OrderEvent, Status
+from dallah.shop.payments.gateways import GATEWAYS
+from dallah.shop.payments.gateways.base import Charge
+from dallah.shop.payments.models import Attempt, Reference
+from dallah.shop.payments.receive import receive_payment
+
+
+def claim(order: Order, attempt: Attempt, charge: Charge) -> None:
+    """For a locked order. Whoever writes the charge's `Reference` acts on it."""
+    _reference, is_new = Reference.objects.get_or_create(
+        gateway=attempt.gateway,
+        reference=charge.reference,
+        defaults={"order_id": order.id, "attempt_id": attempt.id},
+    )
+    if not is_new:
+        return
+    if charge.currency != order.currency or charge.amount < attempt.amount:
+        flag(order, lambda: _mismatch(order, attempt, charge))
+        return
+    was_due, was_waiting = order.due, order.status == Status.AWAITING_PAYMENT
+    receive_payment(
+        order,
+        charge.amount,
+        method=attempt.gateway,
+        actor="",
+        at=timezone.now(),
+        reference=charge.reference,
+    )
+    if order.due:  # it grew while the buyer was paying
+        mail_merchant.enqueue(str(order.id), "part-paid", order.version)
+    elif was_waiting and order.payment_method in GATEWAYS and not order.entered_by:
+        mail_merchant.enqueue(str(order.id))  # the first that the merchant hears of it
+    elif was_due:
+        mail_merchant.enqueue(str(order.id), "paid", order.version)
+
+
+def flag(order: Order, wording: Callable[[], str]) -> None:
+    """Put a doubt about money on a locked order's timeline, and tell the merchant."""
+    with translation.override("ar"):
+        record(order, OrderEvent.NOTE, "", text=wording()[:500])
+    mail_merchant.enqueue(str(order.id), "check-payment", order.version)
+
+
+def _mismatch(order: Order, attempt: Attempt, charge: Charge) -> str:
+    return _(
+        "%(gateway)s took %(got)s instead of %(asked)s, so nothing was marked as paid. "
+        "Refund it at the gateway, or record it by hand. Its reference there: %(reference)s"
+    ) % {
+        "gateway": GATEWAYS[attempt.gateway].label,
+        "got": format_money(charge.amount, charge.currency),
+        "asked": format_money(attempt.amount, order.currency),
+        "reference": charge.reference,
+    }

@@ -1,0 +1,134 @@
+"""What the shop needs of a gateway. Amounts are minor units, and currencies upper case."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum, auto
+from typing import ClassVar, NamedTuple
+
+from django_stubs_ext import StrOrPromise
+
+
+class GatewayError(OSError):
+    """A call that did not give what was asked for."""
+
+
+class NoAnswer(GatewayError):
+    """The gateway may or may not have done it."""
+
+
+class Declined(GatewayError):
+    """The gateway has certainly not done it."""
+
+
+class Forged(Exception):
+    """A webhook that is not the gateway's, or cannot be read."""
+
+
+class Bill(NamedTuple):
+    key: str
+    amount: int
+    currency: str
+    description: str
+    return_url: str
+    expires_at: datetime
+
+
+class HostedPage(NamedTuple):
+    reference: str
+    url: str
+
+
+class Charge(NamedTuple):
+    reference: str
+    amount: int
+    currency: str
+
+
+class Report(NamedTuple):
+    """How a hosted page stands."""
+
+    is_open: bool
+    charges: list[Charge]  # only those that succeeded
+
+
+class Repayment(NamedTuple):
+    key: str
+    charge: str
+    amount: int
+    refunded_before: int  # the charge's refunds, just before this one was sent
+
+
+class Outcome(Enum):
+    DONE = auto()
+    UNDER_WAY = auto()
+    FAILED = auto()
+
+
+class Hint(NamedTuple):
+    """All that is kept of a webhook."""
+
+    event_id: str
+    kind: str
+    reference: str = ""  # of a hosted page
+    verification_code: str = ""
+
+
+@dataclass(frozen=True)
+class Gateway(ABC):
+    """Methods that call out raise `GatewayError`. None may run inside a transaction."""
+
+    code: ClassVar[str]
+    label: ClassVar[StrOrPromise]
+    method_name: ClassVar[str]  # what shoppers choose
+    method_name_en: ClassVar[str]
+    key_pattern: ClassVar[str]
+    webhook_secret_pattern: ClassVar[str]
+    events: ClassVar[tuple[str, ...]]  # the webhooks to subscribe to
+
+    secret_key: str = field(repr=False)
+    webhook_secret: str = field(repr=False)
+    seconds: float  # for each wait on the network
+
+    @property
+    def is_live(self) -> bool:
+        return self.secret_key[2:].startswith("_live_")
+
+    @abstractmethod
+    def objection(self, amount: int, currency: str) -> str:
+        """Why it cannot charge this, in the active language; empty if it can."""
+
+    def refund_objection(self, amount: int, currency: str) -> str:
+        return ""
+
+    @abstractmethod
+    def open_page(self, bill: Bill) -> HostedPage: ...
+
+    @abstractmethod
+    def report(self, reference: str) -> Report: ...
+
+    @abstractmethod
+    def close_page(self, reference: str) -> None:
+        """`Declined` if it is no longer open, which may be because it has been paid."""
+
+    @abstractmethod
+    def refunded(self, charge: str) -> int:
+        """The sum of a charge's refunds, whoever asked for them."""
+
+    @abstractmethod
+    def send_refund(self, repayment: Repayment) -> Outcome: ...
+
+    @abstractmethod
+    def find_refund(self, repayment: Repayment) -> Outcome | None:
+        """`None` if the gateway shows no sign of it."""
+
+    @abstractmethod
+    def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Hint:
+        """Raises `Forged`."""
+
+
+def error_for(status: int | None, message: str) -> GatewayError:
+    """After a conflict or a time-out, a twin of the call may still be at work."""
+    certain = status is not None and 400 <= status < 500 and status not in (408, 409, 429)
+    return (Declined if certain else NoAnswer)(message)

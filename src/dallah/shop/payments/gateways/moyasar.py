@@ -1,0 +1,153 @@
+"""Moyasar's hosted invoices."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import httpx
+from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from pydantic import BaseModel, ValidationError
+
+from dallah.infra.settings import settings
+from dallah.shop.money import format_money
+from dallah.shop.payments.gateways.base import (
+    Bill,
+    Charge,
+    Forged,
+    Gateway,
+    Hint,
+    HostedPage,
+    NoAnswer,
+    Outcome,
+    Repayment,
+    Report,
+    error_for,
+)
+
+LEAST = 100
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class _Payment(BaseModel):
+    id: str
+    status: str
+    amount: int
+    currency: str
+    refunded: int
+
+
+class _Invoice(BaseModel):
+    id: str
+    status: str
+    url: str
+    payments: list[_Payment] = []
+
+
+class _Subject(BaseModel):
+    invoice_id: str | None = None
+    verification_code: str | int = ""
+
+
+class _Webhook(BaseModel):
+    id: str
+    type: str
+    secret_token: str
+    data: _Subject
+
+
+class Moyasar(Gateway):
+    code = "moyasar"
+    label = gettext_lazy("Moyasar")
+    method_name = "مدى أو بطاقة ائتمانية أو Apple Pay"
+    method_name_en = "mada, credit card or Apple Pay"
+    key_pattern = "sk_(test|live)_[A-Za-z0-9]{16,}"
+    webhook_secret_pattern = "[!-~]{16,}"  # noqa: S105
+    events = ("payment_paid", "payment_captured")
+
+    def objection(self, amount: int, currency: str) -> str:
+        if amount >= LEAST:
+            return ""
+        return _("This way to pay is for amounts of %(least)s or more.") % {
+            "least": format_money(LEAST, currency)
+        }
+
+    def open_page(self, bill: Bill) -> HostedPage:
+        asked = {
+            "amount": bill.amount,
+            "currency": bill.currency,
+            "description": bill.description,
+            "success_url": bill.return_url,
+            "back_url": bill.return_url,
+            "expired_at": bill.expires_at.isoformat(timespec="seconds"),
+            "metadata": {"attempt": bill.key},
+        }
+        invoice = self._call(_Invoice, "POST", "invoices", body=asked)
+        return HostedPage(invoice.id, invoice.url)
+
+    def report(self, reference: str) -> Report:
+        invoice = self._call(_Invoice, "GET", "invoices", reference)
+        charges = [
+            # Money that has gone back before the shop heard of it pays for nothing.
+            Charge(each.id, each.amount - each.refunded, each.currency.upper())
+            for each in invoice.payments
+            if each.status in ("paid", "captured", "refunded")
+        ]
+        return Report(invoice.status in ("initiated", "on_hold"), charges)
+
+    def close_page(self, reference: str) -> None:
+        self._call(_Invoice, "PUT", "invoices", reference, "cancel")
+
+    def refunded(self, charge: str) -> int:
+        return self._call(_Payment, "GET", "payments", charge).refunded
+
+    def send_refund(self, repayment: Repayment) -> Outcome:
+        asked = {"amount": repayment.amount}
+        payment = self._call(_Payment, "POST", "payments", repayment.charge, "refund", body=asked)
+        if payment.refunded < repayment.refunded_before + repayment.amount:
+            raise NoAnswer("Moyasar's reply does not show the refund.")
+        return Outcome.DONE
+
+    def find_refund(self, repayment: Repayment) -> Outcome | None:
+        """A refund has no id here. The only evidence is that the payment's sum has grown."""
+        grown = self.refunded(repayment.charge) - repayment.refunded_before
+        return Outcome.DONE if grown >= repayment.amount else None
+
+    def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Hint:
+        try:
+            event = _Webhook.model_validate_json(body)
+        except ValidationError:
+            raise Forged from None
+        if not self.webhook_secret or not constant_time_compare(
+            event.secret_token, self.webhook_secret
+        ):
+            raise Forged
+        code = str(event.data.verification_code) if event.type == "webhook_verification" else ""
+        return Hint(event.id, event.type, event.data.invoice_id or "", code)
+
+    def _call(
+        self, shape: type[Shape], method: str, *path: str, body: dict[str, Any] | None = None
+    ) -> Shape:
+        url = "/".join([settings().moyasar_url, "v1", *(quote(part, safe="") for part in path)])
+        try:
+            reply = httpx.request(
+                method, url, json=body, auth=(self.secret_key, ""), timeout=self.seconds
+            )
+        except httpx.HTTPError as error:
+            raise NoAnswer(f"Moyasar did not answer: {error}") from None
+        if not reply.is_success:
+            raise error_for(reply.status_code, f"Moyasar {reply.status_code}: {_reason(reply)}")
+        try:
+            return shape.model_validate_json(reply.content)
+        except ValidationError:
+            raise NoAnswer("Moyasar's reply cannot be read.") from None
+
+
+def _reason(reply: httpx.Response) -> str:
+    try:
+        error = reply.json()
+        return f"{error['message']} {error.get('errors') or ''}".strip()
+    except (ValueError, KeyError, TypeError):
+        return reply.reason_phrase

@@ -1,0 +1,188 @@
+"""Stripe Checkout. The SDK is large, so only a shop that calls Stripe imports it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from pydantic import BaseModel
+
+from dallah.infra.settings import settings
+from dallah.shop.money import decimals, format_money
+from dallah.shop.payments.gateways.base import (
+    Bill,
+    Charge,
+    Forged,
+    Gateway,
+    Hint,
+    HostedPage,
+    Outcome,
+    Repayment,
+    Report,
+    error_for,
+)
+
+if TYPE_CHECKING:
+    from stripe import Refund, StripeClient
+
+MOST = 99_999_999
+SIGNATURE_SECONDS = 300
+
+
+class _Subject(BaseModel):
+    id: str = ""
+
+
+class _Data(BaseModel):
+    object: _Subject
+
+
+class _Webhook(BaseModel):
+    id: str
+    type: str
+    data: _Data
+
+
+class Stripe(Gateway):
+    code = "stripe"
+    label = gettext_lazy("Stripe")
+    method_name = "بطاقة بنكية"
+    method_name_en = "Bank card"
+    key_pattern = "[sr]k_(test|live)_[A-Za-z0-9]{16,}"
+    webhook_secret_pattern = "whsec_[A-Za-z0-9+/=]{16,}"  # noqa: S105
+    events = ("checkout.session.completed", "checkout.session.async_payment_succeeded")
+
+    def objection(self, amount: int, currency: str) -> str:
+        if amount > MOST:
+            return _("This way to pay is for amounts of up to %(most)s.") % {
+                "most": format_money(MOST, currency)
+            }
+        if _too_fine(amount, currency):
+            return _("This way to pay takes only multiples of %(step)s.") % {
+                "step": format_money(10, currency)
+            }
+        return ""
+
+    def refund_objection(self, amount: int, currency: str) -> str:
+        if not _too_fine(amount, currency):
+            return ""
+        return _(
+            "Stripe refunds only multiples of %(step)s, and this refund is %(amount)s. "
+            "Change the amount, or return the money yourself and record that."
+        ) % {"step": format_money(10, currency), "amount": format_money(amount, currency)}
+
+    def open_page(self, bill: Bill) -> HostedPage:
+        with self._client() as client:
+            session = client.v1.checkout.sessions.create(
+                {
+                    "mode": "payment",
+                    "line_items": [
+                        {
+                            "quantity": 1,
+                            "price_data": {
+                                "currency": bill.currency.lower(),
+                                "unit_amount": bill.amount,
+                                "product_data": {"name": bill.description},
+                            },
+                        }
+                    ],
+                    "adaptive_pricing": {"enabled": False},  # or it may charge another currency
+                    "payment_intent_data": {"description": bill.description},
+                    "client_reference_id": bill.key,
+                    "success_url": bill.return_url,
+                    "cancel_url": bill.return_url,
+                    "expires_at": int(bill.expires_at.timestamp()),
+                    "locale": "auto",  # Stripe's page has no Arabic
+                },
+                {"idempotency_key": bill.key},
+            )
+        return HostedPage(session.id, session.url or "")
+
+    def report(self, reference: str) -> Report:
+        with self._client() as client:
+            session = client.v1.checkout.sessions.retrieve(reference)
+        if session.payment_status != "paid":
+            return Report(session.status == "open", [])
+        currency = (session.currency or "").upper()
+        charge = Charge(str(session.payment_intent), session.amount_total or 0, currency)
+        return Report(False, [charge])
+
+    def close_page(self, reference: str) -> None:
+        with self._client() as client:
+            client.v1.checkout.sessions.expire(reference)
+
+    def refunded(self, charge: str) -> int:
+        refunds = self._refunds(charge)
+        return sum(each.amount for each in refunds if _outcome(each) != Outcome.FAILED)
+
+    def send_refund(self, repayment: Repayment) -> Outcome:
+        with self._client() as client:
+            refund = client.v1.refunds.create(
+                {
+                    "payment_intent": repayment.charge,
+                    "amount": repayment.amount,
+                    "metadata": {"refund": repayment.key},
+                },
+                {"idempotency_key": repayment.key},
+            )
+        return _outcome(refund)
+
+    def find_refund(self, repayment: Repayment) -> Outcome | None:
+        for refund in self._refunds(repayment.charge):
+            if (refund.to_dict().get("metadata") or {}).get("refund") == repayment.key:
+                return _outcome(refund)
+        return None
+
+    def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Hint:
+        import stripe
+
+        signature = headers.get("Stripe-Signature", "")
+        if not self.webhook_secret or not signature.isascii():
+            raise Forged
+        try:
+            stripe.WebhookSignature.verify_header(
+                body.decode(), signature, self.webhook_secret, SIGNATURE_SECONDS
+            )
+            event = _Webhook.model_validate_json(body)
+        except (stripe.SignatureVerificationError, ValueError):
+            raise Forged from None
+        is_ours = event.type.startswith("checkout.session.")
+        return Hint(event.id, event.type, event.data.object.id if is_ours else "")
+
+    def _refunds(self, charge: str) -> list["Refund"]:
+        with self._client() as client:
+            page = client.v1.refunds.list({"payment_intent": charge, "limit": 100})
+            return list(page.auto_paging_iter())
+
+    @contextmanager
+    def _client(self) -> Iterator["StripeClient"]:
+        import stripe
+
+        stripe.enable_telemetry = False
+        http = stripe.RequestsClient(timeout=self.seconds)
+        try:
+            yield stripe.StripeClient(
+                self.secret_key,
+                base_addresses={"api": settings().stripe_url},
+                max_network_retries=0,  # the caller decides what may be sent again
+                http_client=http,
+            )
+        except stripe.StripeError as error:
+            status = error.http_status
+            reason = (
+                f"Stripe {status}: {error.user_message}" if status else "Stripe did not answer."
+            )
+            raise error_for(status, reason) from None
+        finally:
+            http.close()
+
+
+def _too_fine(amount: int, currency: str) -> bool:
+    return decimals(currency) == 3 and amount % 10 != 0
+
+
+def _outcome(refund: "Refund") -> Outcome:
+    if refund.status in ("failed", "canceled"):
+        return Outcome.FAILED
+    return Outcome.DONE if refund.status == "succeeded" else Outcome.UNDER_WAY

@@ -1,0 +1,71 @@
+"""The merchant's gateways and manual methods."""
+
+from django.utils.translation import gettext as _
+
+from dallah.infra.sealing import unseal
+from dallah.shop.payments.gateways import GATEWAYS
+from dallah.shop.payments.gateways.base import Declined, Gateway
+from dallah.shop.payments.models import Attempt, Option, TransferWait
+from dallah.shop.refusal import BadInput
+from dallah.shop.store.editing import editing_store
+
+MOST_MANUAL_METHODS = 10
+JOB_SECONDS = 20.0
+REQUEST_SECONDS = 6.0  # while a shopper waits
+
+
+def gateway_option(code: str) -> Option:
+    return Option.objects.filter(gateway=code).first() or Option(gateway=code, enabled=False)
+
+
+def gateway_of(option: Option, *, in_request: bool = False) -> Gateway:
+    seconds = REQUEST_SECONDS if in_request else JOB_SECONDS
+    keys = unseal(option.secret_key), unseal(option.webhook_secret)
+    return GATEWAYS[option.gateway](*keys, seconds)
+
+
+def connect(code: str, *, in_request: bool = False) -> Gateway:
+    """Also one that is switched off, since its payments still need checking and refunding."""
+    gateway = gateway_of(gateway_option(code), in_request=in_request)
+    if not gateway.secret_key:
+        raise Declined(f"The shop has no key for {code}. Enter it in the payment settings.")
+    return gateway
+
+
+def save_gateway(code: str, *, enabled: bool, secret_key: str, webhook_secret: str) -> None:
+    """The two secrets come sealed."""
+    if enabled and not unseal(secret_key):
+        raise BadInput(_("Enter the secret key to switch this gateway on."), field="secret_key")
+    with editing_store():
+        option = gateway_option(code)
+        if not enabled or unseal(option.secret_key) != unseal(secret_key):
+            # Another key may be another account's, which would never see these pages paid.
+            pages = Attempt.objects.filter(gateway=code, state=Attempt.State.OPEN)
+            pages.filter(check_at__isnull=False).update(state=Attempt.State.CLOSING)
+        option.enabled, option.secret_key = enabled, secret_key
+        option.webhook_secret = webhook_secret
+        option.save()
+
+
+def save_manual_method(option: Option) -> None:
+    with editing_store():
+        if not option.pk and Option.objects.filter(gateway="").count() >= MOST_MANUAL_METHODS:
+            raise BadInput(
+                _("A shop can have %(most)s manual methods. Delete one first.")
+                % {"most": MOST_MANUAL_METHODS}
+            )
+        option.save()
+
+
+def delete_manual_method(option_id: int) -> None:
+    """Orders keep their own copy of its name and instructions."""
+    with editing_store():
+        Option.objects.filter(pk=option_id, gateway="").delete()
+
+
+def transfer_days() -> int | None:
+    return (TransferWait.objects.first() or TransferWait()).days
+
+
+def set_transfer_days(days: int | None) -> None:
+    TransferWait.objects.update_or_create(pk=1, defaults={"days": days})

@@ -1,0 +1,157 @@
+"""Sending a pending refund to its gateway, without ever sending it twice.
+
+`sent_at` commits before the call. So whoever finds it set, after a time-out or a killed
+worker, looks the refund up first.
+"""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet, Sum
+from django.utils import timezone, translation
+from django.utils.translation import gettext_lazy
+from django_stubs_ext import StrOrPromise
+from django_tasks import task
+
+from dallah.shop.orders.events import record
+from dallah.shop.orders.jobs import mail_merchant
+from dallah.shop.orders.models import OrderEvent
+from dallah.shop.orders.status import lock_order
+from dallah.shop.payments.gateways.base import Declined, Outcome, Repayment
+from dallah.shop.payments.models import Payment, Refund
+from dallah.shop.payments.options import connect
+from dallah.shop.text import one_line
+
+# A call that timed out may still be applied. Only after this long does "not there" mean no.
+IN_FLIGHT = timedelta(minutes=15)
+MOST_SENDS = 3
+
+_REFUSED = gettext_lazy("The gateway refused the refund.")
+_NEVER_ARRIVED = gettext_lazy("The refund did not reach the gateway.")
+_UNKNOWN_REFUND = gettext_lazy(
+    "The gateway shows a refund that the shop does not know of. "
+    "If you made it there, record it here as returned by hand."
+)
+
+
+@task()
+def send_refund(order_id: str, refund_id: str) -> None:
+    """A gateway that cannot be asked fails the job, which runs again; never the refund."""
+    refund = Refund.objects.get(order_id=order_id, id=refund_id)
+    if refund.state != Refund.State.PENDING:
+        return
+    payment = Payment.objects.get(order_id=order_id, id=refund.payment_id)
+    if refund.sent_at is None:
+        _send(refund, payment)
+    elif outcome := connect(payment.method).find_refund(_repayment(refund, payment)):
+        _conclude(refund, outcome)
+    elif timezone.now() < refund.sent_at + IN_FLIGHT:
+        _look_again(refund)
+    elif refund.sends < MOST_SENDS:
+        _send(refund, payment)
+    else:
+        _end(refund, failure=_NEVER_ARRIVED)
+
+
+def _send(refund: Refund, payment: Payment) -> None:
+    done = _of_payment(refund).filter(state=Refund.State.DONE)
+    # Moyasar's only evidence is the payment's sum of refunds, so they go one at a time.
+    # The end of the one that is out starts the next.
+    out = _of_payment(refund).filter(state=Refund.State.PENDING, sent_at__isnull=False)
+    if out.exclude(id=refund.id).exists():
+        return
+    known = done.aggregate(sum=Sum("amount"))["sum"] or 0
+    try:
+        gateway = connect(payment.method)
+        before = gateway.refunded(payment.reference)
+    except Declined as error:
+        _end(refund, failure=_REFUSED, detail=str(error), unless_moved_from=known)
+        return
+    if before > known:
+        _end(refund, failure=_UNKNOWN_REFUND, unless_moved_from=known)
+        return
+    with transaction.atomic():
+        lock_order(refund.order_id)
+        if not _is_as_read(refund, known):
+            return
+        _of_payment(refund).filter(id=refund.id).update(
+            sent_at=timezone.now(), sends=F("sends") + 1, refunded_before=before
+        )
+        refund.refresh_from_db()
+    repayment = _repayment(refund, payment)
+    try:
+        _conclude(refund, gateway.send_refund(repayment))
+    except Declined as error:
+        # It may be refusing because an earlier send has only now been applied.
+        if refund.sends > 1 and (outcome := gateway.find_refund(repayment)):
+            _conclude(refund, outcome)
+        else:
+            _end(refund, failure=_REFUSED, detail=str(error))
+
+
+def _is_as_read(refund: Refund, known: int) -> bool:
+    """Under the order's lock: whether nothing of this payment has been sent or ended since.
+
+    If something has, this refund is another job's, or waits its turn, or is queued afresh.
+    """
+    rows = _of_payment(refund)
+    pending = rows.filter(state=Refund.State.PENDING)
+    if not pending.filter(id=refund.id, sends=refund.sends).exists():
+        return False
+    if pending.filter(~Q(id=refund.id), sent_at__isnull=False).exists():
+        return False
+    if known != (rows.filter(state=Refund.State.DONE).aggregate(sum=Sum("amount"))["sum"] or 0):
+        send_refund.enqueue(str(refund.order_id), str(refund.id))
+        return False
+    return True
+
+
+def _conclude(refund: Refund, outcome: Outcome) -> None:
+    if outcome == Outcome.UNDER_WAY:
+        _look_again(refund)
+    else:
+        _end(refund, failure=_REFUSED if outcome == Outcome.FAILED else None)
+
+
+def _look_again(refund: Refund) -> None:
+    now = timezone.now()
+    wait = min(max(timedelta(minutes=1), now - refund.created_at), timedelta(hours=1))
+    send_refund.using(run_after=now + wait).enqueue(str(refund.order_id), str(refund.id))
+
+
+def _end(
+    refund: Refund,
+    *,
+    failure: StrOrPromise | None,
+    detail: str = "",
+    unless_moved_from: int | None = None,
+) -> None:
+    with transaction.atomic():
+        order = lock_order(refund.order_id)
+        if unless_moved_from is not None and not _is_as_read(refund, unless_moved_from):
+            return
+        pending = _of_payment(refund).filter(state=Refund.State.PENDING)
+        if failure is None:
+            if not pending.filter(id=refund.id).update(state=Refund.State.DONE):
+                return
+            record(order, OrderEvent.REFUNDED, refund.actor, amount=refund.amount)
+        else:
+            if not pending.filter(id=refund.id, sends=refund.sends).update(
+                state=Refund.State.FAILED
+            ):
+                return
+            order.refunded -= refund.amount
+            with translation.override("ar"):
+                text = one_line(f"{failure} {detail}")[:500]
+            record(order, OrderEvent.REFUND_FAILED, refund.actor, amount=refund.amount, text=text)
+            mail_merchant.enqueue(str(order.id), "refund-failed", order.version)
+        if waiting := pending.order_by("id").first():
+            send_refund.enqueue(str(order.id), str(waiting.id))
+
+
+def _of_payment(refund: Refund) -> QuerySet[Refund]:
+    return Refund.objects.filter(order_id=refund.order_id, payment_id=refund.payment_id)
+
+
+def _repayment(refund: Refund, payment: Payment) -> Repayment:
+    return Repayment(str(refund.id), payment.reference, refund.amount, refund.refunded_before)

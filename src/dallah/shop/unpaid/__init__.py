@@ -1,0 +1,1 @@
+"""Orders that wait for a card or a transfer, and how long they may hold their stock."""

@@ -1,0 +1,65 @@
+"""Cancelling orders that nobody has paid for."""
+
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+from django_tasks import task
+
+from dallah.shop.fulfilment.undo import cancel_order
+from dallah.shop.orders.models import Order, OrderEvent, Status
+from dallah.shop.orders.status import lock_order
+from dallah.shop.payments.checking import retire
+from dallah.shop.payments.gateways import GATEWAYS
+from dallah.shop.payments.models import Attempt
+from dallah.shop.payments.options import transfer_days
+from dallah.shop.payments.start import PAGE_LIFE, TIME_TO_PAY
+
+CARD_LIFE = timedelta(hours=1)
+LINK_LIFE = timedelta(days=3)  # of a card order that staff entered
+
+
+@task()
+def expire_unpaid_orders() -> None:
+    days, now = transfer_days(), timezone.now()
+    for order_id in list(_overdue(days, now).values_list("pk", flat=True)):
+        _expire(order_id, days, now)
+
+
+def _overdue(days: int | None, now: datetime) -> QuerySet[Order]:
+    """Not those with any money at a gateway, even money that was only flagged."""
+    by_card = Q(payment_method__in=list(GATEWAYS))
+    late = by_card & Q(entered_by="", created_at__lt=now - CARD_LIFE)
+    late |= by_card & Q(created_at__lt=now - LINK_LIFE)
+    if days:
+        late |= ~by_card & Q(created_at__lt=now - timedelta(days=days))
+    charged = Attempt.objects.filter(order_id=OuterRef("pk"), state=Attempt.State.CHARGED)
+    return Order.objects.filter(late, ~Exists(charged), status=Status.AWAITING_PAYMENT, paid=0)
+
+
+def _expire(order_id: UUID, days: int | None, now: datetime) -> None:
+    """An order with an open page takes two rounds: the page is closed, then the stock goes."""
+    with transaction.atomic():
+        order = lock_order(order_id)
+        if not _overdue(days, now).filter(pk=order_id).exists():
+            return
+        # Past its expiry a page is shut even if the gateway cannot be reached to say so.
+        live = order.attempts.filter(state__in=Attempt.LIVE, expires_at__gt=now - TIME_TO_PAY)
+        # A buyer who keeps opening pages gets the time to pay, but not the stock for ever.
+        if not _overdue(days, now - PAGE_LIFE).filter(pk=order_id).exists():
+            retire(live.filter(shown_at__lt=now - TIME_TO_PAY))
+        else:
+            retire(live)
+        if live.exists():
+            return
+        with translation.override("ar"):
+            reason = _("It was not paid in time.")
+        has_heard_from_us = (
+            order.payment_method not in GATEWAYS
+            or bool(order.entered_by)
+            or order.events.filter(kind=OrderEvent.EDITED).exists()
+        )
+        cancel_order(order_id, actor="", reason=reason, mail=has_heard_from_us)

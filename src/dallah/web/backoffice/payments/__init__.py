@@ -1,0 +1,1 @@
+"""Gateways, manual methods, and how long a transfer is waited for."""

@@ -1,0 +1,24 @@
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.accounts.roles import Right
+from dallah.web.backoffice.area import Area, MenuEntry, Page
+from dallah.web.backoffice.payments import views
+
+_RIGHT = Right.CHANGE_SETTINGS
+_MANUAL = "settings/payments/manual/"
+
+AREA = Area(
+    pages=[
+        Page("settings/payments/", views.overview, "payments", _RIGHT),
+        Page("settings/payments/gateways/<slug:code>/", views.gateway, "gateway", _RIGHT),
+        Page(f"{_MANUAL}add/", views.manual, "manual_method_add", _RIGHT),
+        Page(f"{_MANUAL}<int:option_id>/", views.manual, "manual_method", _RIGHT),
+        Page(f"{_MANUAL}<int:option_id>/delete/", views.delete, "manual_method_delete", _RIGHT),
+    ],
+    menu=MenuEntry(
+        _("Payment methods"),
+        icon="M3 5h18v14H3zM3 10h18M7 15h4",
+        under="settings",
+        hint=_("Cards, mada, bank transfers and wallets."),
+    ),
+)

@@ -1,0 +1,104 @@
+"""The way to a gateway's page, and back.
+
+The gateway is never given the order's secret link. A cookie keeps it while the buyer is away.
+"""
+
+import logging
+from datetime import timedelta
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils import translation
+from django.views.decorators.http import require_POST, require_safe
+
+from dallah.infra.rate_limit import RateLimit, RateLimited
+from dallah.shop.orders.models import Order, Status
+from dallah.shop.paths import local, order_path
+from dallah.shop.payments.checking import check_attempt
+from dallah.shop.payments.gateways import GATEWAYS
+from dallah.shop.payments.gateways.base import GatewayError
+from dallah.shop.payments.models import Attempt
+from dallah.shop.payments.start import CannotPay, start_payment
+from dallah.web.storefront.forms import same_origin, see_other
+from dallah.web.storefront.frame import Frame
+from dallah.web.storefront.order import PAYMENT_NEWS, order_at
+
+log = logging.getLogger(__name__)
+
+# Each can hold a thread for as long as a gateway takes to answer.
+GATEWAY_CALLS_BY_ORDER = RateLimit("gateway-calls", 20, seconds=300)
+_COOKIE = "paying"
+
+
+@same_origin
+@require_POST
+def pay(request: HttpRequest, order_id: UUID, secret: str) -> HttpResponse:
+    return _hand_over(request, order_at(order_id, secret), request.POST.get("method", ""))
+
+
+def after_checkout(request: HttpRequest, order: Order) -> HttpResponse:
+    by_card = order.status == Status.AWAITING_PAYMENT and order.payment_method in GATEWAYS
+    if by_card and request.method == "POST":
+        return _hand_over(request, order, order.payment_method)
+    return see_other(order.path)
+
+
+def without_cart(request: HttpRequest) -> HttpResponse:
+    """The browser's Back button leads from a gateway to the checkout, whose cart is gone."""
+    order = _remembered(request)
+    is_waiting = order and order.status == Status.AWAITING_PAYMENT
+    return see_other(order.path if order and is_waiting else local("/cart"))
+
+
+@require_safe
+def come_back(request: HttpRequest, order_id: UUID, attempt_id: UUID) -> HttpResponse:
+    """Coming here proves nothing; it is only a good moment to ask the gateway."""
+    attempt, news = get_object_or_404(Attempt, order_id=order_id, id=attempt_id), "unpaid"
+    try:
+        if attempt.state != Attempt.State.CHARGED:
+            GATEWAY_CALLS_BY_ORDER.hit(str(order_id))
+            attempt = check_attempt(order_id, attempt_id, in_request=True)
+    except (GatewayError, RateLimited):
+        news = "checking"
+    order = Order.objects.get(pk=order_id)
+    if attempt.state == Attempt.State.CHARGED:
+        news = "" if order.payments.filter(method=attempt.gateway).exists() else "doubtful"
+    if _remembered(request) == order:
+        return see_other(f"{order.path}?payment={news}" if news else order.path)
+    # Another browser, as when a bank's app opens this address. It learns only the outcome.
+    with translation.override(order.language):
+        return Frame(request).render(
+            "pay_outcome.html", here="/", number=order.number, notice=PAYMENT_NEWS.get(news)
+        )
+
+
+def _hand_over(request: HttpRequest, order: Order, code: str) -> HttpResponse:
+    """A page that moves on by itself, since `form-action` would block a redirect off the site."""
+    frame, path = Frame(request), order_path(order.id, order.secret)
+    try:
+        GATEWAY_CALLS_BY_ORDER.hit(str(order.id))
+        url = start_payment(order, code, frame.store).url
+    except CannotPay:
+        return see_other(f"{path}?payment=changed")
+    except (GatewayError, RateLimited) as error:
+        log.warning("No payment page for order %s: %s", order.number, error)
+        return see_other(f"{path}?payment=unavailable")
+    response = frame.render("pay.html", here=order_path(order.id, order.secret, "ar"), url=url)
+    response["Refresh"] = f"0; url={url}"
+    response.set_cookie(
+        _COOKIE,
+        f"{order.id}.{order.secret}",
+        max_age=timedelta(hours=3),
+        httponly=True,
+        samesite="Lax",
+    )
+    return response
+
+
+def _remembered(request: HttpRequest) -> Order | None:
+    order_id, _dot, secret = request.COOKIES.get(_COOKIE, "").partition(".")
+    try:
+        return order_at(UUID(order_id), secret)
+    except (ValueError, Http404):
+        return None

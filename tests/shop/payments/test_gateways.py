@@ -1,0 +1,97 @@
+"""What every gateway must do, and then what is each one's own."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from dallah.shop.payments.gateways import base
+from dallah.shop.payments.options import connect
+
+
+def bill(amount=14500, currency="SAR"):
+    expiry = timezone.now() + timedelta(hours=2)
+    return base.Bill("key", amount, currency, "الطلب 1001", "http://shop.test/back", expiry)
+
+
+def test_a_page_is_opened_paid_and_refunded(gateway):
+    client = connect(gateway.code)
+    page = client.open_page(bill())
+    assert (page.url, client.report(page.reference)) == (gateway.page.url, (True, []))
+
+    gateway.pay()
+    charge = gateway.page.charges[0].id
+    assert client.report(page.reference) == (False, [(charge, 14500, "SAR")])
+    with pytest.raises(base.Declined):
+        client.close_page(page.reference)
+
+    repayment = base.Repayment("refund-1", charge, 4000, 0)
+    assert client.find_refund(repayment) is None
+    assert client.send_refund(repayment) == base.Outcome.DONE
+    assert (client.find_refund(repayment), client.refunded(charge)) == (base.Outcome.DONE, 4000)
+    assert client.find_refund(base.Repayment("refund-2", charge, 4000, 4000)) is None
+
+
+def test_a_closed_page_reports_no_money(gateway):
+    client = connect(gateway.code)
+    page = client.open_page(bill())
+
+    client.close_page(page.reference)
+
+    assert client.report(page.reference) == (False, [])
+
+
+def test_only_a_clear_refusal_counts_as_one_and_nothing_is_sent_again(gateway):
+    client = replace(connect(gateway.code), seconds=0.3)
+    gateway.fail("open", "hang", "lost", 500, 429, 400)
+
+    for _fault in range(4):
+        with pytest.raises(base.NoAnswer):
+            client.open_page(bill())
+    with pytest.raises(base.Declined):
+        connect(gateway.code).open_page(bill())
+    with pytest.raises(base.Declined, match="401"):
+        replace(client, secret_key="sk_test_other", seconds=20).open_page(bill())
+
+    assert gateway.calls == ["open"] * 5
+
+
+def test_a_webhook_needs_the_secret_and_a_shop_without_one_takes_none(gateway):
+    client = connect(gateway.code)
+    client.open_page(bill())
+
+    def read(reader, **options):
+        sent = gateway.webhook(gateway.page, **options)
+        return reader.read_webhook(sent["content"], sent["headers"])
+
+    assert read(client).reference == gateway.page.id
+    with pytest.raises(base.Forged):
+        read(client, secret="سر آخر")
+    with pytest.raises(base.Forged):
+        read(replace(client, webhook_secret=""), secret="")
+    for body in (b"", b"[]", b"\xff", b'{"secret_token": null}', b"[" * 60_000):
+        with pytest.raises(base.Forged):
+            client.read_webhook(body, {"Stripe-Signature": "t=1,v1=é"})
+
+
+def test_stripe_refuses_an_old_signature_and_is_sent_no_telemetry(stripe):
+    client = connect("stripe")
+    client.report(client.open_page(bill()).reference)
+    old = stripe.webhook(stripe.page, age=400)
+
+    with pytest.raises(base.Forged):
+        client.read_webhook(old["content"], old["headers"])
+    assert len(stripe.headers_seen) == 2
+    assert not any("telemetry" in str(headers).lower() for headers in stripe.headers_seen)
+
+
+def test_each_objects_to_what_it_cannot_charge(moyasar, stripe):
+    assert connect("moyasar").objection(99, "SAR") == (
+        "This way to pay is for amounts of SAR\xa01.00 or more."
+    )
+    assert connect("stripe").objection(5124, "KWD") == (
+        "This way to pay takes only multiples of KWD\xa00.010."
+    )
+    assert connect("moyasar").objection(100, "SAR") == ""
+    assert connect("stripe").objection(5124, "SAR") == ""

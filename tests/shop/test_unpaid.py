@@ -1,0 +1,120 @@
+from types import SimpleNamespace
+
+import pytest
+
+from dallah.shop.audit import find_problems
+from dallah.shop.fulfilment.progress import confirm_order
+from dallah.shop.payments.checking import poll_payments
+from dallah.shop.payments.mark_paid import mark_paid
+from dallah.shop.payments.models import Option
+from dallah.shop.payments.options import set_transfer_days
+from dallah.shop.payments.start import start_payment
+from dallah.shop.store.models import current_store
+from dallah.shop.unpaid import expiry
+from tests.support import build
+from tests.support.gateways.paying import at_the_gateway, card_order, deliver, later, told
+
+
+def status_after(order, rounds=2, **time):
+    with later(**time):
+        for _round in range(rounds):
+            expiry.expire_unpaid_orders.call()
+            build.run_jobs()
+    order.refresh_from_db()
+    return order.status
+
+
+@pytest.fixture
+def transfer(shop):
+    option = Option.objects.create(name="تحويل", instructions="SA00")
+    return card_order(SimpleNamespace(code=f"manual:{option.pk}"))
+
+
+def test_a_card_order_is_closed_at_the_gateway_and_then_gives_up_its_stock(gateway, sent_mail):
+    order = at_the_gateway(gateway)
+    assert (status_after(order, minutes=55), gateway.page.state) == ("awaiting_payment", "open")
+
+    assert status_after(order, rounds=1, minutes=61) == "awaiting_payment"
+    assert (gateway.page.state, build.stock_of("BN")) == ("closed", 9)
+
+    assert status_after(order, rounds=1, minutes=62) == "cancelled"
+    assert (build.stock_of("BN"), sent_mail()) == (10, [])
+
+
+@pytest.mark.parametrize("heard_by", ["webhook", "poll"])
+def test_money_after_the_expiry_is_recorded_as_owed(gateway, visitor, sent_mail, heard_by):
+    build.staff()
+    order = at_the_gateway(gateway)
+    assert status_after(order, minutes=61) == "cancelled"
+
+    gateway.pay()
+    with later(hours=3):
+        deliver(visitor, gateway) if heard_by == "webhook" else poll_payments.call()
+
+    assert (status_after(order, hours=3), order.paid, order.owed) == ("cancelled", 14500, 14500)
+    assert (len(told(sent_mail, "owner")), build.stock_of("BN")) == (1, 10)
+    assert list(find_problems()) == []
+
+
+def test_a_payment_at_the_last_moment_keeps_the_order(gateway):
+    order = at_the_gateway(gateway)
+    gateway.fail("close", gateway.pay)
+
+    assert (status_after(order, minutes=61), build.stock_of("BN")) == ("confirmed", 9)
+
+
+def test_an_order_with_flagged_money_waits_for_the_merchant(moyasar):
+    order = at_the_gateway(moyasar)
+    moyasar.pay(amount=100)
+
+    assert status_after(order, minutes=61) == status_after(order, days=9) == "awaiting_payment"
+
+
+def test_while_the_gateway_is_down_the_stock_is_held_until_its_page_has_expired(gateway):
+    order = at_the_gateway(gateway)
+    gateway.fail("fetch", *[503] * 5)
+
+    assert status_after(order, minutes=61) == "awaiting_payment"
+    assert status_after(order, minutes=140) == "cancelled"
+
+
+def test_a_buyer_who_has_just_gone_to_pay_is_given_the_time(moyasar):
+    order = card_order(moyasar)
+    with later(minutes=59):
+        start_payment(order, "moyasar", current_store())
+
+    assert (status_after(order, minutes=70), moyasar.page.state) == ("awaiting_payment", "open")
+    assert status_after(order, minutes=75) == "cancelled"
+
+
+def test_a_link_that_staff_sent_lives_three_days_and_its_buyer_is_told(moyasar, sent_mail):
+    order = card_order(moyasar, actor="staff")
+
+    assert status_after(order, hours=71) == "awaiting_payment"
+    assert (status_after(order, hours=73), len(told(sent_mail, "buyer"))) == ("cancelled", 2)
+
+
+def test_a_transfer_waits_as_many_days_as_the_merchant_says(transfer, sent_mail):
+    assert status_after(transfer, days=6) == "awaiting_payment"
+    set_transfer_days(None)
+    assert status_after(transfer, days=400) == "awaiting_payment"
+    set_transfer_days(2)
+
+    assert (status_after(transfer, days=3), build.stock_of("BN")) == ("cancelled", 10)
+    assert len(told(sent_mail, "buyer")) == 2
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "status"),
+    [
+        (lambda pk: mark_paid(pk, actor="staff", amount=100), "awaiting_payment"),
+        (lambda pk: confirm_order(pk, actor="staff"), "confirmed"),
+    ],
+)
+def test_an_order_part_paid_or_confirmed_after_it_was_listed_is_kept(
+    transfer, monkeypatch, meanwhile, status
+):
+    lock_order = expiry.lock_order
+    monkeypatch.setattr(expiry, "lock_order", lambda pk: meanwhile(pk) and lock_order(pk))
+
+    assert status_after(transfer, rounds=1, days=8) == status

@@ -1,0 +1,89 @@
+import pytest
+
+from dallah.infra.outbox.models import Job
+from dallah.infra.sealing import unseal
+from dallah.shop.accounts.models import LogEntry
+from dallah.shop.payments.models import Notice, Option
+from dallah.shop.payments.options import transfer_days
+from tests.support.gateways.paying import at_the_gateway, deliver
+from tests.web.backoffice.browsing import form_at, press
+
+PAYMENTS = "/admin/settings/payments/"
+LIVE_KEY = "sk_live_" + "madeup00" * 3
+
+
+def save(owner, code, **values):
+    return form_at(owner, f"{PAYMENTS}gateways/{code}/", "secret_key").submit(values)
+
+
+def test_a_key_is_sealed_kept_and_never_shown_again(owner):
+    assert save(owner, "stripe", enabled="on", secret_key=f" {LIVE_KEY} ").status_code == 302
+    assert save(owner, "stripe").status_code == 302
+
+    page, option = owner.get(f"{PAYMENTS}gateways/stripe/").text, Option.objects.get()
+    assert (option.enabled, unseal(option.secret_key)) == (True, LIVE_KEY)
+    assert LIVE_KEY not in page + option.secret_key + str(list(LogEntry.objects.values()))
+    for expected in ("Real payments", "/payments/webhooks/stripe", "never a live account"):
+        assert expected in page
+
+
+@pytest.mark.parametrize(
+    ("values", "problem"),
+    [
+        ({"enabled": "on"}, "Enter the secret key"),
+        ({"secret_key": LIVE_KEY.replace("sk", "pk")}, "not the publishable one"),
+        ({"secret_key": LIVE_KEY, "webhook_secret": "short"}, "16 or more"),
+    ],
+)
+def test_a_missing_or_malformed_key_is_refused(owner, values, problem):
+    response = save(owner, "moyasar", **values)
+
+    assert (response.status_code, Option.objects.count()) == (422, 0)
+    assert problem in response.text
+
+
+def test_another_key_withdraws_the_pages_of_the_old_one(owner, moyasar):
+    order = at_the_gateway(moyasar)
+
+    save(owner, "moyasar")
+    assert order.attempts.get().state == "open"
+    save(owner, "moyasar", secret_key=LIVE_KEY)
+    assert order.attempts.get().state == "closing"
+
+
+def test_moyasars_verification_code_is_shown_and_its_secret_is_not_stored(owner, visitor, moyasar):
+    assert deliver(visitor, moyasar, moyasar.verification("482913")).status_code == 200
+
+    assert "482913" in owner.get(f"{PAYMENTS}gateways/moyasar/").text
+    assert moyasar.webhook_secret not in str([*Notice.objects.values(), *Job.objects.values()])
+
+
+def test_a_webhook_that_is_too_large_or_for_no_gateway_is_refused(visitor):
+    assert visitor.post("/payments/webhooks/stripe", content=b" " * 70_000).status_code == 413
+    assert visitor.post("/payments/webhooks/other", content=b"{}").status_code == 404
+
+
+def test_a_manual_method_is_added_listed_and_deleted(owner):
+    typed = {"name": "تحويل بنكي", "instructions": "الآيبان:\r\nSA00 1234"}
+    form_at(owner, f"{PAYMENTS}manual/add/").submit(typed)
+
+    option = Option.objects.get()
+    assert (option.enabled, option.instructions) == (True, "الآيبان:\nSA00 1234")
+    assert "تحويل بنكي" in owner.get(PAYMENTS).text
+    press(owner, f"{PAYMENTS}manual/{option.pk}/delete/")
+    assert Option.objects.count() == 0
+
+
+def test_the_wait_for_a_transfer_is_set_in_days(owner):
+    form = form_at(owner, PAYMENTS, "days")
+
+    assert (form.submit({"days": "0"}).status_code, transfer_days()) == (422, 7)
+    assert (form.submit({"days": "٣"}).status_code, transfer_days()) == (302, 3)
+    assert (form.submit({"days": ""}).status_code, transfer_days()) == (302, None)
+
+
+def test_fulfilment_staff_cannot_open_the_payment_settings(signed_in):
+    packer = signed_in("fulfilment")
+
+    for path in ("", "gateways/stripe/", "manual/add/"):
+        assert packer.get(PAYMENTS + path).status_code == 403
