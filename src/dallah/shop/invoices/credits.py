@@ -33,6 +33,11 @@ def all_that_is_left(order: Order, reason: str, *, restock: bool, fees: bool) ->
     return CreditRequest(reason, chosen, restock=restock)
 
 
+def value_of(order: Order, request: CreditRequest) -> int:
+    """What `credit_order` would credit."""
+    return sum(part.value for part in _take(parts_left(order), request, order.currency))
+
+
 def credit_order(order: Order, request: CreditRequest, actor: str, at: datetime) -> int:
     """Credit a locked order, and return the amount. The caller's next `record` saves it."""
     reason = one_line(request.reason)

@@ -7,10 +7,11 @@
 } else { ("فاتورة", "Invoice") }
 
 // Numbers, dates and English keep their own order among Arabic.
-#let latin(body) = text(dir: ltr, lang: "en", body)
+#let latin(body) = box(text(dir: ltr, lang: "en", body))
 // People's text takes its direction from its first letter, and a very long word may break.
 #let typed(words) = {
-  "\u{2068}" + words.replace(regex("[\p{L}\p{N}\p{P}\p{Sm}]{20}"), run => run.text + "\u{200b}") + "\u{2069}"
+  let breakable(word) = word.clusters().chunks(20).map(array.join).join("\u{200b}")
+  "\u{2068}" + words.split(" ").map(breakable).join(" ") + "\u{2069}"
 }
 #let small(body) = text(size: 7.5pt, weight: 400, fill: muted, body)
 #let bold(body) = text(weight: 600, body)
@@ -96,7 +97,7 @@
 #set table.cell(breakable: false)
 #table(
   columns: (1fr,) + (auto,) * (heads.len() - 1),
-  align: (x, y) => if x == 0 { start } else if x == 1 { center } else { end },
+  align: (x, y) => if x == 1 { center } else { right },
   inset: (x: 11pt, y: 5.5pt),
   stroke: (x, y) => (bottom: if y == 0 { 1pt + green } else { 0.5pt + rule }),
   table.header(..heads.map(head => bold(above(..head)))),
@@ -143,7 +144,7 @@
     }
   }),
   {
-    grid(columns: (1fr, auto), align: (start, end), inset: (x: 11pt, y: 4pt), ..sums.flatten())
+    grid(columns: (1fr, auto), inset: (x: 11pt, y: 4pt), ..sums.flatten())
     v(2mm)
     block(fill: wash, radius: 5pt, inset: 11pt, grid(
       columns: (1fr, auto), align: (start + horizon, end + horizon),

@@ -1,6 +1,7 @@
 """A document as the text that `invoice.typ` lays out. It reads nothing but the document's row."""
 
 from datetime import datetime
+from io import BytesIO
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -68,4 +69,6 @@ def _qr_svg(document: Invoice) -> str:
     seller = document.snapshot["seller"]
     total, tax = (decimal_string(n, document.currency) for n in (document.total, document.tax))
     text = qr_text(seller["name"], seller["vat_number"], document.issued_at, total, tax)
-    return segno.make_qr(text, error="m").svg_inline(border=0, svgns=True)
+    svg = BytesIO()
+    segno.make_qr(text, error="m").save(svg, kind="svg", border=0)
+    return svg.getvalue().decode()

@@ -1,27 +1,69 @@
+from datetime import timedelta
+
+from django.db.models import F
 from django.template.response import TemplateResponse
+from django.utils import timezone
 
 from dallah.infra.outbox.models import Job
+from dallah.shop.accounts.roles import Right, may
 from dallah.shop.catalog.models import LOW_STOCK, Product, Variant
 from dallah.shop.orders.models import Order, Status
+from dallah.shop.reports.demand import best_sellers, placed_in
+from dallah.shop.reports.period import Period
+from dallah.shop.reports.sales import sales_in, summed
+from dallah.shop.store.models import Store
 from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.dashboard.chart import chart_of
+from dallah.web.backoffice.dashboard.checklist import set_up_tasks
 
 SHOWN = 6
+CHART_DAYS = 30
 
 
 def home(request: StaffRequest) -> TemplateResponse:
+    context = _waiting()
+    has_orders = Order.objects.exists()
+    if has_orders and may(request.user.role, Right.SEE_REPORTS):
+        context["sales"] = _sales(request.store)
+    if may(request.user.role, Right.CHANGE_SETTINGS):
+        tasks = set_up_tasks(request.store, request.user)
+        if (done := sum(task.done for task in tasks)) < len(tasks):
+            context["set_up"] = {"tasks": tasks, "done": done, "is_open": not has_orders}
+    return TemplateResponse(request, "backoffice/dashboard/home.html", context)
+
+
+def _waiting() -> dict[str, object]:
     """The queries are lazy, so the template runs only those that the role may see."""
     waiting = Order.objects.filter(status=Status.PENDING)
+    owing = Order.objects.filter(paid__gt=F("total") - F("credited") + F("refunded"))
     low = Variant.objects.filter(
         product__status=Product.Status.PUBLISHED, stock__quantity__lte=LOW_STOCK
     )
     lowest = low.select_related("product", "stock").order_by("stock__quantity", "pk")
-    context = {
+    return {
         "waiting_count": waiting.count,
         "waiting": waiting.order_by("pk")[:SHOWN],
         "to_ship_count": Order.objects.filter(status=Status.CONFIRMED).count,
+        "owing_count": owing.count,
+        "owing": owing.order_by("pk")[:SHOWN],
         "low_count": low.values("product").distinct().count,
         "lowest": lowest[:SHOWN],
         "dead_count": Job.objects.filter(state=Job.State.DEAD).count,
-        "has_products": Product.objects.exists,
     }
-    return TemplateResponse(request, "backoffice/dashboard/home.html", context)
+
+
+def _sales(store: Store) -> dict[str, object]:
+    today, zone = timezone.localdate(), store.time_zone
+    recent = Period(today - timedelta(days=CHART_DAYS - 1), today, zone)
+    month = Period(today.replace(day=1), today, zone)
+    days = sales_in(Period(min(recent.first, month.first), today, zone), "day").by_step
+    charted = {day: days[day].net for day in recent.steps("day")}
+    return {
+        "today": days[today],
+        "month": summed(days[day] for day in month.steps("day")),
+        "placed_today": placed_in(Period(today, today, zone)),
+        "placed_month": placed_in(month),
+        "recent_net": sum(charted.values()),
+        "chart": chart_of(charted, store.currency),
+        "best": best_sellers(recent, SHOWN),
+    }

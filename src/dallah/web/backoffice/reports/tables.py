@@ -34,7 +34,7 @@ class Tables:
         *rows, foot = (
             self._row([label], *each) for label, *each in zip(labels, sold, back, net, strict=True)
         )
-        return Table(_("Sales and VAT"), ["", _("Invoiced"), _("Credits"), _("Net")], rows, foot)
+        return Table(_("Sales and VAT"), ["", _("Gross sales"), _("Credits"), _("Net")], rows, foot)
 
     def by_rate(self, sales: Sales) -> Table:
         def row(label: str, of: Figures) -> list[Cell]:
@@ -42,7 +42,7 @@ class Tables:
 
         return Table(
             _("VAT by rate, after credits"),
-            [_("Rate"), _("Taxed, before VAT"), _("VAT")],
+            [_("VAT rate"), _("Taxed, before VAT"), _("VAT")],
             [row(f"{percent(rate)}%", figures) for rate, figures in sales.by_rate.items()],
             row(_("Total"), sales.whole),
         )
@@ -54,7 +54,7 @@ class Tables:
         received, refunded = sum(t.received for t in takings), sum(t.refunded for t in takings)
         return Table(
             _("Money received and refunded"),
-            [_("Payment method"), _("Received"), _("Paid back"), _("Net")],
+            [_("Payment method"), _("Money in"), _("Money out"), _("Net")],
             [row(each) for each in takings],
             row(Takings(_("Total"), received, refunded)),
         )
@@ -65,7 +65,7 @@ class Tables:
             "taxed": _("Taxed, before VAT"),
             "exempt": _("Exempt from VAT"),
             "vat": _("VAT"),
-            "total": _("Invoiced"),
+            "total": _("Gross sales"),
             "credited": _("Credits"),
             "net": _("Net"),
             "net_vat": _("VAT after credits"),
