@@ -33,6 +33,8 @@ class Status(models.TextChoices):
 
 UNCONFIRMED = (Status.AWAITING_PAYMENT, Status.PENDING)
 CLOSED = (Status.CANCELLED, Status.REFUSED, Status.RETURNED)
+# The orders with an `Order.owed`. Their index serves only this very condition.
+OWED = models.Q(paid__gt=models.F("total") - models.F("credited") + models.F("refunded"))
 
 
 class OrderKey(models.Model):
@@ -106,6 +108,7 @@ class Order(models.Model):
         verbose_name_plural = _("orders")
         indexes = [
             models.Index(name="order_by_status", fields=["status", "id"]),
+            models.Index(name="order_owed", fields=["id"], condition=OWED),
             models.Index(name="order_by_phone", fields=["phone", "status"]),
             models.Index(Lower("email"), name="order_by_email"),  # for an account's guest orders
         ]

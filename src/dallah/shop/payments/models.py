@@ -112,7 +112,7 @@ class Payment(models.Model):
     amount = models.PositiveBigIntegerField()
     reference = models.CharField(max_length=200, blank=True)  # a gateway's id, or staff's note
     actor = models.CharField(max_length=254, blank=True)
-    created_at = models.DateTimeField()
+    created_at = models.DateTimeField(db_index=True)
 
 
 class Refund(models.Model):
@@ -132,7 +132,7 @@ class Refund(models.Model):
     amount = models.PositiveBigIntegerField()
     state = models.CharField(max_length=10, choices=State)
     actor = models.CharField(max_length=254, blank=True)
-    created_at = models.DateTimeField()
+    created_at = models.DateTimeField(db_index=True)
     sent_at = models.DateTimeField(null=True)  # when it last left for a gateway
     sends = models.PositiveSmallIntegerField(default=0)
     refunded_before = models.PositiveBigIntegerField(default=0)  # by the gateway's count, then

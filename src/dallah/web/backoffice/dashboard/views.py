@@ -1,13 +1,12 @@
 from datetime import timedelta
 
-from django.db.models import F
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
 from dallah.infra.outbox.models import Job
 from dallah.shop.accounts.roles import Right, may
 from dallah.shop.catalog.models import LOW_STOCK, Product, Variant
-from dallah.shop.orders.models import Order, Status
+from dallah.shop.orders.models import OWED, Order, Status
 from dallah.shop.reports.demand import best_sellers, placed_in
 from dallah.shop.reports.period import Period
 from dallah.shop.reports.sales import sales_in, summed
@@ -35,7 +34,7 @@ def home(request: StaffRequest) -> TemplateResponse:
 def _waiting() -> dict[str, object]:
     """The queries are lazy, so the template runs only those that the role may see."""
     waiting = Order.objects.filter(status=Status.PENDING)
-    owing = Order.objects.filter(paid__gt=F("total") - F("credited") + F("refunded"))
+    owing = Order.objects.filter(OWED)
     low = Variant.objects.filter(
         product__status=Product.Status.PUBLISHED, stock__quantity__lte=LOW_STOCK
     )
