@@ -78,9 +78,9 @@ def test_a_refund_whose_worker_died_after_sending_is_not_sent_again(gateway):
         real(*arguments)
         raise SystemExit
 
-    with mock.patch.object(GATEWAYS[gateway.code], "send_refund", send_and_die):
-        with pytest.raises(SystemExit):
-            build.run_jobs()
+    dying = mock.patch.object(GATEWAYS[gateway.code], "send_refund", send_and_die)
+    with dying, pytest.raises(SystemExit):
+        build.run_jobs()
     run_at(20)
 
     assert (states(order), sent_back(gateway)) == (["done"], 4000)

@@ -1,5 +1,7 @@
-"""Steps of a card order in this process."""
+"""Steps of a card order."""
 
+import subprocess
+import sys
 from datetime import timedelta
 from unittest import mock
 
@@ -10,6 +12,24 @@ from dallah.shop.payments.checking import check_attempt
 from dallah.shop.payments.start import start_payment
 from dallah.shop.store.models import current_store
 from tests.support import build
+
+
+_SWITCH_ON = """
+import sys
+from dallah.web.startup import start_django
+start_django()
+from dallah.infra.sealing import seal
+from dallah.shop.payments.options import save_gateway
+code, key, secret = sys.argv[1:]
+save_gateway(code, enabled=True, secret_key=seal(key), webhook_secret=seal(secret))
+"""
+
+
+def switch_on(live, gateway):
+    """In a `live` shop whose database exists, without going through its back office."""
+    keys = gateway.code, gateway.secret_key, gateway.webhook_secret
+    command = [sys.executable, "-c", _SWITCH_ON, *keys]
+    subprocess.run(command, env=live.env, cwd=live.folder, check=True, timeout=120)
 
 
 def card_order(gateway, **fields):
@@ -45,7 +65,7 @@ def deliver(client, gateway, webhook=None):
 def later(**time):
     """A context in which the shop's clock is ahead."""
     ahead, now = timedelta(**time), timezone.now
-    return mock.patch.object(timezone, "now", lambda: now() + ahead)
+    return mock.patch.object(timezone, "now", side_effect=lambda: now() + ahead)
 
 
 def kinds(order):
@@ -55,4 +75,4 @@ def kinds(order):
 def told(sent_mail, who):
     """The subjects of what `who`, "buyer" or "owner", was sent."""
     letters = [each for each in sent_mail() if each["To"] == f"{who}@example.com"]
-    return sorted(each["Subject"].partition(" · ")[0] for each in letters)
+    return sorted(each["Subject"].partition(" · ")[0].strip() for each in letters)

@@ -63,6 +63,18 @@ def test_when_the_gateway_fails_the_order_stands_and_can_be_paid_again(gateway, 
     assert gateway.calls == ["open", "open"]
 
 
+def test_a_buyer_whose_payment_is_in_doubt_is_not_asked_to_pay_again(moyasar, visitor):
+    check_out(visitor, "moyasar")
+    way_back = moyasar.pay(amount=100).replace("127.0.0.1:8000", "shop.test")
+    moyasar.fail("fetch", 503)
+
+    first, second = (Page(visitor.get(way_back, follow_redirects=True)) for _ in range(2))
+
+    assert "We are checking your payment" in first.text
+    assert "Do not pay again" in second.text
+    assert second.all("button", name="method") == []
+
+
 def test_18_600_dinars_reach_the_gateway_as_18600(gateway, visitor):
     order = kuwaiti_order(gateway, 17100)
 

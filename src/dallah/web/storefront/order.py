@@ -41,11 +41,12 @@ def order_page(request: HttpRequest, order_id: UUID, secret: str) -> HttpRespons
     steps = [each for each in _STEPS if each != Status.SHIPPED or not order.is_pickup]
     frame = Frame(request)
     is_unpaid = order.due and order.status not in CLOSED
+    last_try = request.GET.get("payment", "")
     return frame.render(
         "order.html",
-        cards=card_offers(order, frame.store),
+        cards=[] if last_try == "doubtful" else card_offers(order, frame.store),
         by_card=order.payment_method in GATEWAYS,
-        payment_news=PAYMENT_NEWS.get(request.GET.get("payment", "")) if is_unpaid else None,
+        payment_news=PAYMENT_NEWS.get(last_try) if is_unpaid else None,
         refunded=_sent_back(order) if order.refunded else 0,
         order=order,
         news=news_of(order, order.status, order.due),

@@ -27,6 +27,7 @@ _pages = [
     path("checkout", checkout.checkout_page),
     path("orders/<uuid:order_id>/<str:secret>", thanks.by_way_of_thanks(order.order_page)),
     path("orders/<uuid:order_id>/<str:secret>/invoices/<int:number>.pdf", invoice.invoice_pdf),
+    path("orders/<uuid:order_id>/<str:secret>/pay", pay.pay),
     path("orders/<uuid:order_id>/<str:secret>/confirm", confirm_order.confirm),
     path("thanks", thanks.thanks_page),
     path("pages/<str:slug>", content.content_page),

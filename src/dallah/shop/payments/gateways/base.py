@@ -128,7 +128,7 @@ class Gateway(ABC):
         """Raises `Forged`."""
 
 
-def error_for(status: int | None, message: str) -> GatewayError:
+def error_for(status: int, message: str) -> GatewayError:
     """After a conflict or a time-out, a twin of the call may still be at work."""
-    certain = status is not None and 400 <= status < 500 and status not in (408, 409, 429)
+    certain = 400 <= status < 500 and status not in (408, 409, 429)
     return (Declined if certain else NoAnswer)(message)

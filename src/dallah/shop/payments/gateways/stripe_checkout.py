@@ -17,6 +17,7 @@ from dallah.shop.payments.gateways.base import (
     Gateway,
     Hint,
     HostedPage,
+    NoAnswer,
     Outcome,
     Repayment,
     Report,
