@@ -42,7 +42,7 @@ def decode(content: bytes) -> str:
         ) from None
     text = text.lstrip("\ufeff").rstrip("\0\x1a")
     if "\0" in text:
-        raise BadInput(_("This is not a text file. Save the products as “CSV UTF-8”."))
+        raise BadInput(_("This is not a text file. Save it as “CSV UTF-8”."))
     # A program that writes CRLF to a Windows text file ends its lines with CR CR LF.
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 

@@ -8,8 +8,9 @@ from ninja import Router
 from ninja.errors import AuthorizationError
 from pydantic import Field
 
-from dallah.shop.accounts.roles import Right, may
+from dallah.shop.accounts.roles import Right
 from dallah.shop.fulfilment import progress, undo
+from dallah.shop.fulfilment.rights import may_close
 from dallah.shop.invoices.credits import CreditRequest
 from dallah.shop.money import parse_amount
 from dallah.shop.orders.models import Order
@@ -113,6 +114,6 @@ def refund(request: HttpRequest, order_id: UUID, body: RefundIn) -> OrderOut:
 def _undoer(request: HttpRequest, order_id: UUID) -> str:
     """Undoing a paid order leaves money owed, which is for those who may refund."""
     role = request.auth.role  # type: ignore[attr-defined]
-    if not may(role, Right.REFUND) and Order.objects.get(pk=order_id).paid:
+    if not may_close(role, Order.objects.get(pk=order_id)):
         raise AuthorizationError
     return actor_of(request)

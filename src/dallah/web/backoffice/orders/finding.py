@@ -1,19 +1,49 @@
-"""Finding an order by whatever a customer can tell over the phone."""
+"""Finding orders by tab, and by whatever a customer or a courier can tell over the phone."""
 
 import re
+from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
-from dallah.web.backoffice.listing import has_words
+from dallah.shop.cash.filters import UNANSWERED, WITH_COURIERS, reminded
+from dallah.shop.orders.models import OWED, Order, Status
+from dallah.web.backoffice.listing import Tab, has_words, search_of, tabs_of
 
 SHORTEST_PHONE_PART = 6  # fewer digits than this are an order's number
 
 
+class Found(NamedTuple):
+    orders: QuerySet[Order]
+    tab: str
+    tabs: list[Tab]
+    search: str
+
+
+def found_by(request: HttpRequest) -> Found:
+    kinds = {"": (_("All"), Q())}
+    kinds |= {status.value: (str(status.label), Q(status=status)) for status in Status}
+    kinds |= {
+        "call": (_("To call"), UNANSWERED & Q(reminded())),
+        "cash": (_("Cash with couriers"), WITH_COURIERS),
+        "owed": (_("Money to refund"), OWED),
+    }
+    # A phone shows only the first few, so those that need work come first.
+    first = ("", Status.PENDING.value, Status.CONFIRMED.value, "cash", "owed", "call")
+    tab, tabs = tabs_of(request, {key: kinds[key][0] for key in (*first, *kinds)})
+    search = search_of(request)
+    return Found(Order.objects.filter(kinds[tab][1], matching(search)), tab, tabs, search)
+
+
 def matching(search: str) -> Q:
+    if not search:
+        return Q()
+    found = Q(tracking_number__iexact=search)
     digits = re.sub(r"[\s#+()\-]", "", search)
     if not re.fullmatch("[0-9]{1,18}", digits):
-        return has_words("name", search)
-    found = Q(number=int(digits))
+        return found | has_words("name", search)
+    found |= Q(number=int(digits))
     # Phones are stored with their calling code, and without the zeros dialled before either.
     if len(part := digits.lstrip("0")) >= SHORTEST_PHONE_PART:
         found |= Q(phone__contains=part)

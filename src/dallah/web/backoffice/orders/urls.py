@@ -1,18 +1,31 @@
+from functools import partial
+
 from django.utils.translation import gettext_lazy as _
 
 from dallah.shop.accounts.roles import Right
 from dallah.web.backoffice.area import Area, MenuEntry, Page
-from dallah.web.backoffice.orders import views
+from dallah.web.backoffice.orders import bulk, export, order_list, order_page, papers
+from dallah.web.backoffice.orders.entry import editing, placing
+from dallah.web.backoffice.orders.steps.forward import Note
+from dallah.web.backoffice.orders.steps.views import STEPS, take_step
 
 _ORDER = "orders/order/<uuid:order_id>/"
 
 AREA = Area(
     pages=[
-        Page("orders/", views.order_list, "orders", Right.HANDLE_ORDERS),
+        Page("orders/", order_list.order_list, "orders", Right.HANDLE_ORDERS),
+        Page("orders/bulk/", bulk.bulk, "orders_bulk", Right.HANDLE_ORDERS),
+        Page("orders/export/", export.export, "orders_export", Right.SEE_REPORTS),
+        Page("orders/new/", placing.new_order, "order_add", Right.HANDLE_ORDERS),
         # Mail to the merchant links to this address.
-        Page(f"{_ORDER}change/", views.order_page, "order", Right.HANDLE_ORDERS),
-        Page(f"{_ORDER}move/", views.move, "order_move", Right.HANDLE_ORDERS),
-        Page(f"{_ORDER}paid/", views.record_payment, "order_paid", Right.RECORD_PAYMENTS),
+        Page(f"{_ORDER}change/", order_page.order_page, "order", Right.HANDLE_ORDERS),
+        Page(f"{_ORDER}edit/", editing.edit, "order_edit", Right.HANDLE_ORDERS),
+        Page(f"{_ORDER}slip/", papers.packing_slip, "order_slip", Right.HANDLE_ORDERS),
+        Page(f"{_ORDER}block/", order_page.block, "order_block", Right.HANDLE_ORDERS),
+        *(
+            Page(f"{_ORDER}{step.key}/", partial(take_step, step), f"order_{step.key}", step.needs)
+            for step in (*STEPS, Note)
+        ),
     ],
     menu=MenuEntry(_("Orders"), icon="M5 8h14l1 13H4zM9 11V6a3 3 0 0 1 6 0v5"),
 )

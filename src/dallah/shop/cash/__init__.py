@@ -1,0 +1,1 @@
+"""Cash on delivery: blocked phones, unconfirmed orders, and the courier's sheet."""

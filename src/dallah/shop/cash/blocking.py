@@ -1,0 +1,21 @@
+"""Phones that may not order with cash on delivery. The checkout reads the list."""
+
+from dallah.shop.geography.countries import Country
+from dallah.shop.geography.phones import parse_phone
+from dallah.shop.orders.models import BlockedPhone
+from dallah.shop.text import one_line
+
+
+def block_phone(typed: str, country: Country, reason: str = "") -> BlockedPhone:
+    """Blocking a number again changes only its reason, if one is given."""
+    changes = {"reason": reason} if (reason := one_line(reason)) else {}
+    phone = parse_phone(typed, country)
+    return BlockedPhone.objects.update_or_create(phone=phone, defaults=changes)[0]
+
+
+def unblock_phone(phone: str) -> None:
+    BlockedPhone.objects.filter(phone=one_line(phone)).delete()
+
+
+def is_blocked(phone: str) -> bool:
+    return BlockedPhone.objects.filter(phone=phone).exists()

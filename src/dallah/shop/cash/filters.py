@@ -1,0 +1,19 @@
+"""The orders that cash on delivery leaves waiting, as conditions on `Order`."""
+
+from django.db.models import Exists, F, OuterRef, Q
+
+from dallah.shop.orders.models import COD, OrderEvent, Status
+
+# `Order.due`, or minus `Order.owed`.
+BALANCE = F("total") - F("credited") - F("paid") + F("refunded")
+DUE = Q(paid__lt=F("total") - F("credited") + F("refunded"))
+
+UNANSWERED = Q(status=Status.PENDING, payment_method=COD, paid=0)
+WITH_COURIERS = DUE & Q(
+    payment_method=COD, status__in=(Status.SHIPPED, Status.DELIVERED, Status.RETURNED)
+)
+
+
+def reminded(**conditions: object) -> Exists:
+    events = OrderEvent.objects.filter(order=OuterRef("pk"), kind=OrderEvent.REMINDED)
+    return Exists(events.filter(**conditions))

@@ -1,0 +1,69 @@
+"""A cash order that nobody confirms: its buyer is reminded once, and then it may expire."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from dallah.shop.cash.filters import UNANSWERED, reminded
+from dallah.shop.fulfilment.progress import confirm_order
+from dallah.shop.fulfilment.undo import cancel_order
+from dallah.shop.orders.events import record
+from dallah.shop.orders.models import Order, OrderEvent
+from dallah.shop.orders.status import lock_order
+from dallah.shop.store.models import Store
+
+TOO_LATE_TO_MAIL = timedelta(days=2)  # after the mail was due
+TIME_TO_ANSWER = timedelta(hours=12)  # the least that a reminded buyer gets
+MOST_AT_ONCE = 500  # the next round takes the rest
+
+
+def remind_buyers(store: Store, now: datetime) -> None:
+    if store.cod_remind_hours is None:
+        return
+    due = now - timedelta(hours=store.cod_remind_hours)
+    late = Order.objects.filter(
+        UNANSWERED, ~reminded(), created_at__range=(due - TOO_LATE_TO_MAIL, due)
+    )
+    for order_id in _ids(late):
+        with transaction.atomic():
+            if order := _locked_among(late, order_id):
+                record(order, OrderEvent.REMINDED, "", at=now)
+
+
+def expire_orders(store: Store, now: datetime) -> None:
+    """Call it after `remind_buyers`."""
+    if store.cod_expire_days is None:
+        return
+    due = now - timedelta(days=store.cod_expire_days)
+    stale = Order.objects.filter(
+        UNANSWERED, ~reminded(created_at__gt=now - TIME_TO_ANSWER), created_at__lte=due
+    )
+    with translation.override("ar"):  # as every credit's reason is
+        reason = _("Not confirmed in time")
+    for order_id in _ids(stale):
+        with transaction.atomic():
+            if order := _locked_among(stale, order_id):
+                is_news = order.created_at > due - TOO_LATE_TO_MAIL
+                cancel_order(order_id, actor="", reason=reason, mail=is_news, at=now)
+
+
+def confirm_as_buyer(order_id: UUID) -> None:
+    """Does nothing unless the shop has asked the buyer to, and is still waiting."""
+    with transaction.atomic():
+        if _locked_among(Order.objects.filter(UNANSWERED, reminded()), order_id):
+            confirm_order(order_id, actor="")
+
+
+def _ids(orders: QuerySet[Order]) -> Iterator[UUID]:
+    return iter(orders.order_by("pk").values_list("pk", flat=True)[:MOST_AT_ONCE])
+
+
+def _locked_among(orders: QuerySet[Order], order_id: UUID) -> Order | None:
+    """Asks again under the lock, since staff or the buyer may have acted meanwhile."""
+    order = lock_order(order_id)
+    return order if orders.filter(pk=order_id).exists() else None

@@ -1,0 +1,46 @@
+"""What couriers call a sheet's columns, and a parcel's fate."""
+
+from dallah.shop.orders.models import Status
+from dallah.shop.transfer.numbers import currency_names
+from dallah.shop.transfer.sheet import header_key, header_keys
+
+_COLUMNS = {
+    "order": """order number, order, order no, order id, order ref, order reference, reference,
+        reference number, reference no, ref, ref no, shipper reference, customer reference,
+        رقم الطلب, الطلب, رقم الطلبية, المرجع, رقم المرجع, الرقم المرجعي, رقم الأوردر""",
+    "tracking": """tracking number, tracking, tracking no, tracking id, tracking code, awb, awb no,
+        awb number, waybill, waybill no, waybill number, airway bill, shipment number, shipment no,
+        رقم التتبع, التتبع, رقم البوليصة, البوليصة, بوليصة الشحن, رقم بوليصة الشحن, رقم الشحنة""",
+    "carrier": "carrier, courier, shipping company, شركة الشحن, شركة التوصيل, الناقل, المندوب",
+    "outcome": """outcome, status, result, delivery status, shipment status,
+        النتيجة, الحالة, حالة الشحنة, حالة التوصيل, حالة التسليم, حالة الطلب""",
+    # Not "COD amount" or "amount": in a courier's own report that is what was to be collected.
+    "collected": """amount collected, collected, collected amount, cash collected, cod collected,
+        collected cod, remitted, amount remitted, remitted amount, remittance, amount paid,
+        paid amount, المبلغ المحصل, المحصل, التحصيل, مبلغ التحصيل الفعلي, المبلغ المستلم,
+        المبلغ المورد, المبلغ المحول, المبلغ المدفوع""",
+    "currency": "currency, العملة",
+}
+_OUTCOMES = {
+    Status.SHIPPED: """shipped, in transit, out for delivery, picked up, dispatched, on the way,
+        postponed, no answer, تم الشحن, مشحون, شحن, قيد التوصيل, جاري التوصيل, جار التوصيل,
+        في الطريق, خرج للتوصيل, مع المندوب, مؤجل, لا يرد""",
+    Status.DELIVERED: """delivered, completed, تم التسليم, تم التوصيل, تم الاستلام, سلم, سلمت,
+        مسلم, مسلمة, وصل, وصلت, مكتمل""",
+    Status.REFUSED: """refused, refused at the door, rejected, returned, rto, rts, return to origin,
+        returned to origin, return to sender, returned to sender, returned to shipper, مرفوض,
+        مرفوضة, رفض, رفض الاستلام, تم الرفض, رفض عند الباب, رفض عند التسليم, مرتجع, مرتجعة,
+        راجع, تم الإرجاع""",
+}
+
+OUTCOMES = header_keys({status: words.split(",") for status, words in _OUTCOMES.items()})
+TOTALS = frozenset(map(header_key, ("total", "totals", "grand total", "الإجمالي", "المجموع")))
+
+
+def columns(currency: str) -> dict[str, str]:
+    """The field for each header's key. An amount's header may name the shop's currency."""
+    names = {field: headers.split(",") for field, headers in _COLUMNS.items()}
+    names["collected"] += [
+        f"{header} {unit}" for header in names["collected"] for unit in currency_names(currency)
+    ]
+    return header_keys(names)

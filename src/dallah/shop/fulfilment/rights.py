@@ -1,0 +1,21 @@
+"""What a role may do to an order, where that depends on the order."""
+
+from django.utils.translation import gettext as _
+
+from dallah.shop.accounts.roles import Right, may
+from dallah.shop.orders.models import Order
+from dallah.shop.refusal import Conflict
+
+
+class NeedsRefundRight(Conflict):
+    code = "needs_refund_right"
+
+
+def may_close(role: str, order: Order) -> bool:
+    """Cancelling, refusing or returning an order that was paid for makes the shop owe money."""
+    return not order.paid or may(role, Right.REFUND)
+
+
+def check_may_close(role: str, order: Order) -> None:
+    if not may_close(role, order):
+        raise NeedsRefundRight(_("The order has been paid for. Ask a manager to do this."))

@@ -1,0 +1,1 @@
+"""Cash on delivery: its settings, blocked phones, and the courier's sheet."""

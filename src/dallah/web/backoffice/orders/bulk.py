@@ -1,0 +1,140 @@
+"""One action on the orders that were ticked, each order in its own transaction."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+from django_stubs_ext import StrOrPromise
+
+from dallah.shop.accounts.roles import Right, may
+from dallah.shop.cash.sheet_out import objection_to_sending
+from dallah.shop.fulfilment.progress import confirm_order, deliver_order, ship_order
+from dallah.shop.fulfilment.rights import check_may_close
+from dallah.shop.fulfilment.undo import cancel_order
+from dallah.shop.orders.models import Order, Status
+from dallah.shop.orders.status import WrongStatus, lock_order
+from dallah.shop.payments.mark_paid import mark_paid
+from dallah.shop.refusal import Refusal
+from dallah.web.backoffice import errors
+from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.orders.papers import courier_sheet, packing_slips
+
+MOST_ORDERS = 100
+
+
+class Action(NamedTuple):
+    label: StrOrPromise
+    use_case: Callable[..., Order]
+    done: StrOrPromise
+    needs: Right = Right.HANDLE_ORDERS
+    warning: StrOrPromise = ""  # shown first, with the orders, if it cannot be undone
+
+
+_ACTIONS = {
+    "confirm": Action(
+        gettext_lazy("Confirm"), confirm_order, gettext_lazy("Confirmed: %(numbers)s.")
+    ),
+    "ship": Action(
+        gettext_lazy("Mark as shipped"), ship_order, gettext_lazy("Shipped: %(numbers)s.")
+    ),
+    "deliver": Action(
+        gettext_lazy("Mark as delivered"), deliver_order, gettext_lazy("Delivered: %(numbers)s.")
+    ),
+    "pay": Action(
+        gettext_lazy("Mark as paid"),
+        mark_paid,
+        gettext_lazy("Marked as paid: %(numbers)s."),
+        Right.RECORD_PAYMENTS,
+        gettext_lazy("All that is due on these orders is recorded as paid. This cannot be undone."),
+    ),
+    "cancel": Action(
+        gettext_lazy("Cancel the orders"),
+        cancel_order,
+        gettext_lazy("Cancelled: %(numbers)s."),
+        warning=gettext_lazy("Their items go back into stock. This cannot be undone."),
+    ),
+}
+
+
+def choices_for(role: str) -> list[tuple[str, StrOrPromise]]:
+    allowed = [(key, each.label) for key, each in _ACTIONS.items() if may(role, each.needs)]
+    return [
+        ("slips", _("Print packing slips")),
+        ("sheet", _("Download the courier sheet")),
+        *allowed,
+    ]
+
+
+@require_POST
+def bulk(request: StaffRequest) -> HttpResponse:
+    """The list's own query comes along in the address, to go back to."""
+    back = f"{reverse('admin:orders')}?{request.GET.urlencode()}".rstrip("?")
+    key, orders = request.POST.get("action", ""), _ticked(request)
+    if not orders or key not in (*_ACTIONS, "slips", "sheet"):
+        text = _("Tick from 1 to %(most)s orders, and choose what to do with them.")
+        messages.error(request, text % {"most": MOST_ORDERS})
+    elif key == "slips":
+        return packing_slips(request, orders)
+    elif key == "sheet":
+        unfit = [(order, why) for order in orders if (why := objection_to_sending(order))]
+        if not unfit:
+            return courier_sheet(orders)
+        messages.error(request, _("No sheet was made. Untick these orders and try again."))
+        for order, why in unfit:
+            _tell_refused(request, order, why)
+    elif not may(request.user.role, _ACTIONS[key].needs):
+        return errors.forbidden(request)
+    elif _ACTIONS[key].warning and "sure" not in request.POST:
+        context = {"action": _ACTIONS[key], "key": key, "orders": orders, "back": back}
+        return TemplateResponse(request, "backoffice/orders/bulk.html", context)
+    else:
+        _carry_out(request, _ACTIONS[key], orders)
+    return redirect(back)
+
+
+def _ticked(request: StaffRequest) -> list[Order]:
+    if len(ids := request.POST.getlist("order")) > MOST_ORDERS:
+        return []
+    try:
+        return list(Order.objects.filter(pk__in=ids).order_by("number"))
+    except ValidationError:
+        return []
+
+
+def _carry_out(request: StaffRequest, action: Action, orders: list[Order]) -> None:
+    done, refused = [], []
+    for order in orders:
+        try:
+            _act(request, action, order.pk)
+        except Refusal as refusal:
+            refused.append((order, str(refusal)))
+        else:
+            done.append(str(order.number))
+    if done:
+        messages.success(request, str(action.done) % {"numbers": _(", ").join(done)})
+    for order, why in refused:
+        _tell_refused(request, order, why)
+
+
+def _act(request: StaffRequest, action: Action, order_id: UUID) -> None:
+    with transaction.atomic():
+        order = lock_order(order_id)
+        if action.use_case is cancel_order:
+            check_may_close(request.user.role, order)
+        if action.use_case is confirm_order and order.status == Status.AWAITING_PAYMENT:
+            raise WrongStatus(_("It has not been paid for. To confirm it anyway, open it."))
+        action.use_case(order_id, actor=request.user.email)
+
+
+def _tell_refused(request: StaffRequest, order: Order, why: str) -> None:
+    messages.error(request, _("Order %(number)s: %(why)s") % {"number": order.number, "why": why})

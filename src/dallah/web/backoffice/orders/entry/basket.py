@@ -1,0 +1,77 @@
+"""The products on the form, and finding more."""
+
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+from django.http import QueryDict
+from django.utils.translation import gettext as _
+
+from dallah.shop.catalog.browse import for_sale
+from dallah.shop.catalog.models import Variant
+from dallah.shop.catalog.quantities import MAX_LINES
+from dallah.shop.text import ascii_digits, bare, one_line
+from dallah.web.backoffice.listing import LONGEST_SEARCH, has_words
+
+MOST_FOUND = 12
+MOST_UNITS = 10_000
+
+
+class Line(NamedTuple):
+    item: Variant
+    typed: str
+
+    @property
+    def quantity(self) -> int | None:
+        digits = ascii_digits(self.typed) or "0"
+        is_whole = digits.isascii() and digits.isdigit() and len(digits) < 6
+        return int(digits) if is_whole and int(digits) <= MOST_UNITS else None
+
+
+class Basket:
+    def __init__(self, typed: dict[str, str], among: QuerySet[Variant]) -> None:
+        """`typed` has a quantity for each SKU. One of zero takes its product off."""
+        skus = list(typed)[:MAX_LINES]
+        items = {item.sku: item for item in among.filter(sku__in=skus)}
+        lines = [Line(items[sku], typed[sku]) for sku in skus if sku in items]
+        self.lines = [line for line in lines if line.quantity != 0]
+        self.problems = [
+            _("Nothing with the SKU “%(sku)s” is for sale.") % {"sku": sku}
+            for sku in skus
+            if sku not in items
+        ]
+        if len(typed) > MAX_LINES:
+            most = _("One order can hold %(most)s different items at most.")
+            self.problems.append(most % {"most": MAX_LINES})
+        if any(line.quantity is None for line in lines):
+            bounds = {"least": 0, "most": f"{MOST_UNITS:,}"}
+            self.problems.append(_("Write a whole number from %(least)s to %(most)s.") % bounds)
+
+    @property
+    def items(self) -> list[tuple[Variant, int]]:
+        return [(line.item, line.quantity) for line in self.lines if line.quantity]
+
+    @property
+    def skus(self) -> list[tuple[str, int]]:
+        return [(item.sku, quantity) for item, quantity in self.items]
+
+
+def typed_lines(data: QueryDict) -> dict[str, str]:
+    """The form's lines, with what its "add" or "remove" button did to them."""
+    pairs = zip(data.getlist("sku"), data.getlist("quantity"), strict=False)
+    typed = {one_line(sku)[:100]: one_line(quantity)[:20] for sku, quantity in pairs}
+    typed.pop(one_line(data.get("remove", "")), None)
+    if added := one_line(data.get("add", ""))[:100]:
+        held = ascii_digits(typed.get(added, ""))
+        typed[added] = str(int(held) + 1) if held.isdecimal() else "1"
+    return typed
+
+
+def products_for(search: str) -> list[Variant]:
+    """With no search, a small shop's whole catalog, so that one tap adds a product."""
+    items = for_sale().order_by("-product_id", "position")
+    if not (search := one_line(bare(search[:LONGEST_SEARCH]))):
+        everything = list(items[: MOST_FOUND + 1])
+        return everything if len(everything) <= MOST_FOUND else []
+    named = has_words("product__name", search) | has_words("product__name_en", search)
+    coded = list(items.filter(Q(sku__iexact=search) | Q(barcode=search))[:MOST_FOUND])
+    return coded or list(items.filter(named | Q(sku__icontains=search))[:MOST_FOUND])

@@ -1,0 +1,103 @@
+"""The buyer and the terms. No field is required here: the use cases check them all at once."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from dallah.shop.checkout.buyer import BadDetails, Buyer
+from dallah.shop.checkout.terms import Choices, served_countries
+from dallah.shop.money import format_money
+from dallah.shop.pricing.models import ShippingRate
+from dallah.shop.pricing.shipping import active_rates
+from dallah.shop.refusal import Refusal
+from dallah.shop.store.models import Store
+from dallah.shop.text import printable
+from dallah.web.backoffice.forms.base import Form
+
+BUYER = [field.name for field in fields(Buyer)]
+
+
+def _text(label: StrOrPromise, kind: str = "text", **attributes: str) -> forms.CharField:
+    # The browser would offer the staff's own details.
+    widget = forms.TextInput({"type": kind, "autocomplete": "off", **attributes})
+    return forms.CharField(label=label, required=False, widget=widget)
+
+
+def _choice(label: StrOrPromise, **options: Any) -> forms.CharField:
+    return forms.CharField(label=label, required=False, widget=forms.Select(**options))
+
+
+class EditForm(Form):
+    logged = False  # it is all about a buyer, and the timeline records it
+
+    name = _text(_("Name"))
+    phone = _text(_("Phone"), "tel", dir="ltr")
+    email = _text(_("Email"), "email", dir="ltr")
+    country_code = _choice(_("Country"))
+    city = _text(_("City"), list="places")
+    district = _text(_("District"))
+    line1 = _text(_("Street and building"))
+    short_address = _text(_("Short address"), dir="ltr")
+    note = _text(_("Customer's note"))
+    shipping = _choice(_("Delivery method"))
+
+    def __init__(self, store: Store, **options: Any) -> None:
+        super().__init__(store, **options)
+        self.rates = active_rates()
+        self.countries = served_countries(self.rates, store)
+        wanted = self.typed("country_code")
+        self.country = next((c for c in self.countries if c.code == wanted), self.countries[0])
+        self.offer("country_code", [(each.code, each.label) for each in self.countries])
+
+    def typed(self, name: str) -> str:
+        return printable(str(self[name].value() or ""))[:1000]
+
+    def offer(self, name: str, choices: Sequence[tuple[object, str]]) -> None:
+        self.fields[name].widget.choices = choices
+
+    def offer_rates(self, rates: Sequence[tuple[ShippingRate, int]]) -> None:
+        currency = self.store.currency
+        self.offer(
+            "shipping",
+            [(rate.pk, f"{rate.label} · {format_money(fee, currency)}") for rate, fee in rates],
+        )
+
+    @property
+    def buyer(self) -> Buyer:
+        return Buyer(
+            **{name: self.typed(name) for name in BUYER} | {"country_code": self.country.code}
+        )
+
+    @property
+    def rate_id(self) -> int | None:
+        text = self.typed("shipping")
+        return int(text) if text.isdecimal() and len(text) < 16 else None
+
+    def refuse(self, refusal: Refusal) -> None:
+        if not isinstance(refusal, BadDetails):
+            if refusal.field not in self.errors:
+                super().refuse(refusal)
+            return
+        for name, message in refusal.errors.items():
+            # The checkout's wording for an empty field speaks to the buyer.
+            self.add_error(name, message if self.typed(name) else gettext("Fill in this field."))
+
+
+class EntryForm(EditForm):
+    payment = _choice(_("Payment method"))
+    coupon = _text(_("Coupon"), dir="ltr")
+    language = _choice(_("Customer's language"), choices=settings.LANGUAGES)
+
+    @property
+    def choices(self) -> Choices:
+        return Choices(self.rate_id, self.typed("payment"), self.typed("coupon"))
+
+    @property
+    def buyer_language(self) -> str:
+        return "en" if self.typed("language") == "en" else "ar"

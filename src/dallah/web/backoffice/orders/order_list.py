@@ -1,0 +1,22 @@
+from django.db.models import Sum
+from django.template.response import TemplateResponse
+
+from dallah.shop.cash.filters import BALANCE, reminded
+from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.listing import page_of
+from dallah.web.backoffice.orders.bulk import choices_for
+from dallah.web.backoffice.orders.finding import found_by
+
+
+def order_list(request: StaffRequest) -> TemplateResponse:
+    found = found_by(request)
+    context = {
+        "page": page_of(request, found.orders.annotate(reminded=reminded()).order_by("-pk")),
+        "tabs": found.tabs,
+        "tab": found.tab,
+        "search": found.search,
+        "bulk": choices_for(request.user.role),
+    }
+    if found.tab in ("cash", "owed"):
+        context["sum"] = abs(int(found.orders.aggregate(sum=Sum(BALANCE, default=0))["sum"]))
+    return TemplateResponse(request, "backoffice/orders/list.html", context)

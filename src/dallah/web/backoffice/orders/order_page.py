@@ -1,0 +1,60 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from dallah.infra.public_url import public_url
+from dallah.shop.cash.blocking import block_phone, is_blocked, unblock_phone
+from dallah.shop.orders.models import Order, OrderEvent, Status
+from dallah.shop.orders.parts import parts_left
+from dallah.shop.pricing.totals import total_rows
+from dallah.shop.refusal import Refusal
+from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.orders.chat import whatsapp_link
+from dallah.web.backoffice.orders.steps.views import STEPS
+from dallah.web.backoffice.orders.timeline import money_of, timeline_of
+
+
+def order_page(request: StaffRequest, order_id: UUID) -> TemplateResponse:
+    related = ("lines", "events", "credits", "payments", "refunds")
+    order = get_object_or_404(Order.objects.prefetch_related(*related), pk=order_id)
+    kinds = {event.kind for event in order.events.all()}
+    to_call = order.status == Status.PENDING and OrderEvent.REMINDED in kinds
+    context = {
+        "order": order,
+        "parts": [part for part in parts_left(order) if part.line],
+        "totals": total_rows(order),
+        "money": money_of(order),
+        "timeline": timeline_of(order),
+        "steps": [step for step in STEPS if step.is_offered(order, request.user.role)],
+        "to_call": to_call,
+        "is_short": order.is_cod and order.status == Status.DELIVERED and order.paid and order.due,
+        "blocked": is_blocked(order.phone),
+        "link": public_url() + order.path,
+        "whatsapp": whatsapp_link(
+            order, request.store, OrderEvent.REMINDED if to_call else order.status
+        ),
+    }
+    return TemplateResponse(request, "backoffice/orders/order.html", context)
+
+
+@require_POST
+def block(request: StaffRequest, order_id: UUID) -> HttpResponse:
+    order = get_object_or_404(Order, pk=order_id)
+    try:
+        if "unblock" in request.POST:
+            unblock_phone(order.phone)
+            done = _("The phone has been unblocked.")
+        else:
+            reason = _("Order %(number)s") % {"number": order.number}
+            block_phone(order.phone, request.store.country, reason)
+            done = _("The phone has been blocked from cash on delivery.")
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    else:
+        messages.success(request, done)
+    return redirect("admin:order", order.pk)

@@ -1,0 +1,66 @@
+"""Cancelling, a refusal at the door, and a return. None of them moves money."""
+
+from typing import ClassVar
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from dallah.shop.fulfilment.rights import check_may_close, may_close
+from dallah.shop.fulfilment.undo import cancel_order, refuse_at_door, return_order
+from dallah.shop.invoices.credits import LONGEST_REASON
+from dallah.shop.orders.models import Order, Status
+from dallah.shop.orders.status import NEXT
+from dallah.web.backoffice.orders.steps.base import Step
+
+
+class _Closing(Step):
+    to: ClassVar[Status]
+    tone = "danger"
+
+    reason = forms.CharField(label=_("Reason"), max_length=LONGEST_REASON, required=False)
+
+    @classmethod
+    def is_offered(cls, order: Order, role: str) -> bool:
+        return super().is_offered(order, role) and may_close(role, order)
+
+    @classmethod
+    def applies(cls, order: Order) -> bool:
+        return cls.to in NEXT[order.status]
+
+    @classmethod
+    def check_role(cls, order: Order, role: str) -> None:
+        check_may_close(role, order)
+
+
+class Cancel(_Closing):
+    key, title, done = "cancel", _("Cancel the order"), _("The order has been cancelled.")
+    to = Status.CANCELLED
+    advice = _("Its items go back into stock. This cannot be undone.")
+
+    def carry_out(self, actor: str) -> None:
+        cancel_order(self.order.pk, actor=actor, reason=self.cleaned_data["reason"])
+
+
+class Refuse(_Closing):
+    key, title = "refuse", _("Record a refusal at the door")
+    done = _("The refusal has been recorded.")
+    to = Status.REFUSED
+    advice = _("Its items go back into stock, and its invoice is credited. This cannot be undone.")
+
+    def carry_out(self, actor: str) -> None:
+        refuse_at_door(self.order.pk, actor=actor, reason=self.cleaned_data["reason"])
+
+
+class Return(_Closing):
+    key, title, done = "return", _("Return the whole order"), _("The return has been recorded.")
+    to = Status.RETURNED
+    advice = _("All its items are credited. If it was paid for, pay the customer back next.")
+
+    restock = forms.BooleanField(
+        label=_("Put the items back into stock"), required=False, initial=True
+    )
+    fees = forms.BooleanField(label=_("Credit shipping and fees too"), required=False)
+
+    def carry_out(self, actor: str) -> None:
+        chosen = {name: self.cleaned_data[name] for name in ("reason", "restock", "fees")}
+        return_order(self.order.pk, actor=actor, **chosen)

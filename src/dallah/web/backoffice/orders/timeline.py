@@ -1,0 +1,80 @@
+"""An order's events, payments and refunds in the merchant's words."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from dallah.shop.cash.settling import FROM_SHEET
+from dallah.shop.orders.models import CLOSED, Order, OrderEvent, Status
+from dallah.shop.payments.methods import payment_label
+from dallah.shop.payments.models import Refund
+
+
+class Entry(NamedTuple):
+    label: str
+    at: datetime
+    amount: int | None
+    text: str = ""
+    who: str = ""
+    badge: str = ""  # its colour, for a refund's state
+
+
+def timeline_of(order: Order) -> list[Entry]:
+    labels = {status.value: str(status.label) for status in Status} | {
+        OrderEvent.PLACED: _("Order placed"),
+        OrderEvent.EDITED: _("Order edited"),
+        OrderEvent.REMINDED: _("Reminder to confirm"),
+        OrderEvent.PAID: _("Payment received"),
+        OrderEvent.INVOICED: _("Invoiced"),
+        OrderEvent.CREDITED: _("Taken off the order"),
+        OrderEvent.REFUNDED: _("Money refunded"),
+        OrderEvent.REFUND_FAILED: _("Refund failed"),
+        OrderEvent.NOTE: _("Staff note"),
+    }
+    reasons = {credit.created_at: credit.reason for credit in order.credits.all()}
+    entries, previous = [], ""
+    for event in order.events.all():
+        text = event.text
+        if not text and event.kind in (OrderEvent.CREDITED, *CLOSED):
+            text = reasons.pop(event.created_at, "")
+        label = labels.get(event.kind) or _("Order updated")
+        who = _who(event, previous)
+        entries.append(
+            Entry(label, event.created_at, event.amount, "" if text == label else text, who)
+        )
+        previous = previous if event.kind == OrderEvent.NOTE else event.kind
+    return entries
+
+
+def money_of(order: Order) -> list[Entry]:
+    payments = {payment.id: payment for payment in order.payments.all()}
+    states: dict[str, tuple[str, str]] = {
+        Refund.State.PENDING: (_("Being refunded"), "pending"),
+        Refund.State.DONE: (_("Refunded"), "confirmed"),
+        Refund.State.FAILED: (_("Refund failed"), "out"),
+    }
+    entries = [
+        Entry(
+            _("Payment received"),
+            each.created_at,
+            each.amount,
+            payment_label(each.method),
+            _("From a courier's sheet") if each.reference == FROM_SHEET else each.reference,
+            "in",
+        )
+        for each in payments.values()
+    ]
+    for refund in order.refunds.all():
+        label, badge = states.get(refund.state, states[Refund.State.PENDING])
+        method = payment_label(payments[refund.payment_id].method)
+        entries.append(Entry(label, refund.created_at, refund.amount, method, badge=badge))
+    return sorted(entries, key=lambda entry: entry.at)
+
+
+def _who(event: OrderEvent, previous: str) -> str:
+    if event.actor.startswith("token:"):
+        return _("API token “%(name)s”") % {"name": event.actor.removeprefix("token:")}
+    answered = event.kind == Status.CONFIRMED and previous == OrderEvent.REMINDED
+    by_buyer = event.kind == OrderEvent.PLACED or answered
+    return event.actor or (_("The customer") if by_buyer else _("Automatic"))

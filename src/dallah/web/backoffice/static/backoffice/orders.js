@@ -1,0 +1,23 @@
+// Conveniences only: each control stays hidden unless it can work.
+for (const label of document.querySelectorAll("[data-tick-all]")) {
+  const all = label.querySelector("input");
+  label.hidden = false;
+  all.addEventListener("change", () => {
+    for (const box of all.form.querySelectorAll("[name=order]")) box.checked = all.checked;
+  });
+}
+
+for (const button of document.querySelectorAll("[data-copied]")) {
+  const field = button.previousElementSibling;
+  button.hidden = !navigator.clipboard;
+  field.addEventListener("focus", () => field.select());
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(field.value);
+    button.textContent = button.dataset.copied;
+  });
+}
+
+for (const button of document.querySelectorAll("[data-print]")) {
+  button.hidden = false;
+  button.addEventListener("click", () => print());
+}
