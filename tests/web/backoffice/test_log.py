@@ -29,13 +29,13 @@ def last():
 
 
 def test_a_product_saved_in_one_language_is_read_in_either(owner):
-    path = f"/admin/products/{build.product('بن هرري').pk}/"
+    path = f"/admin/products/{build.product('بن هرري', name_en='Harari').pk}/"
     owner.get("/admin/language/?to=ar")
 
     form_at(owner, path).submit({"variant-0-price": "99.5", "variant-0-stock": "4"})
 
     changes = [("Price", "SAR 120.00", "SAR 99.50"), ("Stock", "10", "4")]
-    assert last() == ("owner@example.com", "“بن هرري” has been saved.", "بن هرري", path, changes)
+    assert last() == ("owner@example.com", "“Harari” has been saved.", "Harari", path, changes)
     assert "السعر: من 120.00 ر.س إلى 99.50 ر.س" in Page(owner.get("/admin/log/")).text
 
 
@@ -68,6 +68,24 @@ def test_an_orders_step_shows_what_it_did_to_the_order(shop, visitor):
 
     assert last()[1:3] == ("Recorded the payment.", "Order 1001")
     assert ("Amount paid", "SAR 0.00", "SAR 145.00") in last()[4]
+
+
+def test_an_orders_pages_log_each_step_and_nothing_about_its_buyer(owner):
+    build.product(sku="BN")
+    page = f"/admin/orders/order/{build.order(('BN', 1)).pk}/"
+
+    form_at(owner, f"{page}edit/").submit({"line1": "زقاق الياسمين", "save": "1"})
+    edited = last()
+    form_at(owner, f"{page}note/", "text").submit({"text": "اتصل بأخيها 0559876543"})
+    noted = last()
+    form_at(owner, f"{page}confirm/", "version").submit()
+
+    assert edited[4] == [("The customer's details", "", "")]
+    assert noted[1:] == (
+        *("The note has been added.", "Order 1001", f"{page}change/"),
+        [("Staff note", None, None)],
+    )
+    assert last()[4] == [("Status", "Awaiting confirmation", "Confirmed")]
 
 
 def test_the_api_logs_settings_and_a_new_product(owner, visitor):

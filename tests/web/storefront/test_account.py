@@ -27,7 +27,7 @@ def test_guest_orders_join_only_once_the_mailed_link_is_used(visitor, sent_mail)
     build.order(("BN", 1), buyer=build.buyer(email="Sara@Example.com"))
     visitor.post("/account/register", data={"email": " SARA@example.com "})
     build.run_jobs()
-    [mail] = [each for each in sent_mail() if each["Subject"].startswith("أكّد بريدك")]
+    [mail] = [each for each in sent_mail() if "أكّد بريدك" in each["Subject"]]
     link = re.search(r"/account/link/\S+", mail.get_body("plain").get_content())[0]
     visitor.get(link)
     before = Customer.objects.count(), Order.objects.get().customer_id

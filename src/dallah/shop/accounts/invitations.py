@@ -34,7 +34,7 @@ def invite(email: str, role: str, *, by: User, shop_name: str) -> Invitation:
         invitation = Invitation.objects.create(
             email=email, role=role, invited_by=by, expires_at=timezone.now() + INVITATION_LIFE
         )
-        mail_invitation.enqueue(str(invitation.pk), shop_name, get_language())
+        mail_invitation.enqueue(str(invitation.pk), shop_name, get_language() or "ar")
     return invitation
 
 

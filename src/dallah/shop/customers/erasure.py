@@ -34,7 +34,7 @@ def erase(person: Person) -> None:
         )
         orders = [lock_order(pk) for pk in sorted(person.orders.values_list("pk", flat=True))]
         _check_finished(orders)
-        emails = {each.email.lower() for each in (person, *orders) if each.email}
+        emails = {person.email.lower(), *(order.email.lower() for order in orders)} - {""}
         links = AccountLink.objects.filter(email__in=emails)
         ids = [str(each.pk) for each in (*orders, *links)]
         # A mail job's error may quote the address that it could not reach.

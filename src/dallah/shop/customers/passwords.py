@@ -36,7 +36,9 @@ def read_email(typed: str) -> str:
 def send_link(email: str) -> None:
     with transaction.atomic():
         link = AccountLink.objects.create(
-            email=read_email(email), language=get_language(), expires_at=timezone.now() + LINK_LIFE
+            email=read_email(email),
+            language=get_language() or "ar",
+            expires_at=timezone.now() + LINK_LIFE,
         )
         mail_account_link.enqueue(str(link.pk))
 

@@ -13,6 +13,7 @@ from dallah.shop.accounts.models import ApiToken, Invitation, User
 from dallah.shop.catalog.models import Category, Product, Sale
 from dallah.shop.orders.models import Order
 from dallah.shop.pages.models import ContentPage
+from dallah.shop.payments.models import Option
 from dallah.shop.pricing.models import Coupon, ShippingRate
 from dallah.shop.webhooks.models import Endpoint
 from dallah.web.change_log.values import readable
@@ -41,6 +42,7 @@ _KINDS = {
     "page_id": _Kind(ContentPage, "page"),
     # The rest of its address may be a secret.
     "endpoint_id": _Kind(Endpoint, "webhook", lambda hook: urlsplit(hook.url).hostname or ""),
+    "option_id": _Kind(Option, "manual_method"),
     "user_id": _Kind(User, "member"),
     "invitation_id": _Kind(Invitation),
     "token_id": _Kind(ApiToken, name=lambda token: token.name),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from babel.messages import mofile
 from django.conf import settings
 
-from dallah.shop.accounts.log import Words, in_both
+from dallah.shop.accounts.log import Subject, Words, in_both
 from dallah.shop.money import CURRENCIES, currency_symbol
 from dallah.shop.text import in_english, one_line
 
@@ -21,12 +21,12 @@ class _Phrase(NamedTuple):
     english: tuple[str, ...]
 
 
-def both_ways(message: str) -> Words:
+def both_ways(message: str, subject: Subject | None = None) -> Words:
     """`message` is in the active language. Text that is in no catalog stays as it is."""
     message = one_line(message)
     for pattern, phrase, form in _patterns(english=in_english()):
         if found := pattern.fullmatch(message):
-            blanks = {name: _blank(name, text) for name, text in found.groupdict().items()}
+            blanks = {name: _blank(name, text, subject) for name, text in found.groupdict().items()}
             count = _count(found, form)
             arabic = phrase.arabic[min(_arabic_form(count), len(phrase.arabic) - 1)]
             english = phrase.english[0 if count == 1 else -1]
@@ -49,9 +49,11 @@ def _arabic_form(count: int) -> int:
     return count if count < 3 else 3 if 3 <= count % 100 <= 10 else 4 if count % 100 > 10 else 5
 
 
-def _blank(name: str, text: str) -> Words:
+def _blank(name: str, text: str, subject: Subject | None) -> Words:
     if name in _PERSONAL:
         return Words("…", "…")
+    if subject and text in subject.name:
+        return subject.name
     for currency in CURRENCIES:
         symbol = currency_symbol(currency)
         number = text.replace(symbol, "").strip()

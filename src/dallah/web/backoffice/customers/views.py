@@ -20,14 +20,12 @@ from dallah.web.backoffice.listing import PAGE_SIZE, page_of, search_of
 def customer_list(request: StaffRequest) -> TemplateResponse:
     """Both kinds at once, since staff cannot know which one a caller is."""
     search, number = search_of(request), request.GET.get("page")
-    accounts, guests = (
-        Paginator(rows, PAGE_SIZE) for rows in (finding.accounts(search), finding.guests(search))
-    )
-    page = max(accounts, guests, key=lambda each: each.count).get_page(number)
+    accounts, guests = finding.accounts(search), finding.guests(search)
+    page = Paginator(range(max(accounts.count(), guests.count())), PAGE_SIZE).get_page(number)
     shown = slice((page.number - 1) * PAGE_SIZE, page.number * PAGE_SIZE)
     groups = [
-        (_("With an account"), finding.account_rows(list(accounts.object_list[shown]))),
-        (_("Without an account"), finding.guest_rows(list(guests.object_list[shown]))),
+        (_("With an account"), finding.account_rows(list(accounts[shown]))),
+        (_("Without an account"), finding.guest_rows(list(guests[shown]))),
     ]
     context = {"search": search, "page": page, "groups": [each for each in groups if each[1]]}
     return TemplateResponse(request, "backoffice/customers/list.html", context)

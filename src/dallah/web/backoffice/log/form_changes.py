@@ -7,13 +7,14 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext as _
 
-from dallah.shop.accounts.log import Change, in_both
+from dallah.shop.accounts.log import Change, Words, in_both
 from dallah.shop.money import format_money
 from dallah.shop.pricing.quote import percent
 from dallah.web.backoffice.forms.base import Form
 from dallah.web.backoffice.forms.fields import MoneyField, PercentField, QuantityField
 from dallah.web.backoffice.forms.pictures import PictureField
 from dallah.web.change_log.values import readable
+from dallah.web.change_log.wording import both_ways
 
 # What can hold no buyer's details, on a page that is about buyers.
 _IMPERSONAL_KINDS = (MoneyField, PercentField, QuantityField, forms.BooleanField, forms.ChoiceField)
@@ -28,8 +29,7 @@ def form_changes(form: Form, *, copy_text: bool) -> Iterator[Change]:
             continue
         if isinstance(field, forms.FileField):
             continue
-        label, new = in_both(partial(str, field.label or "")), form.cleaned_data[name]
-        old = form.initial.get(name)
+        label, old, new = _label(field), form.initial.get(name), form.cleaned_data[name]
         if isinstance(field.widget, forms.PasswordInput):
             yield from [Change(label)] if new else []
         elif isinstance(field, PictureField):
@@ -42,6 +42,12 @@ def form_changes(form: Form, *, copy_text: bool) -> Iterator[Change]:
                 yield Change(label, was if any(was) else None, now)
             else:
                 yield Change(label)
+
+
+def _label(field: forms.Field) -> Words:
+    """One made while the form was built has been translated already."""
+    label = field.label or ""
+    return both_ways(label) if isinstance(label, str) else in_both(lambda: label)
 
 
 def _shown(field: forms.Field, value: Any) -> str:

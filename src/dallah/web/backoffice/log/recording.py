@@ -6,6 +6,7 @@ A POST has succeeded if it added a success message, which then is the entry's wo
 from collections.abc import Mapping
 
 from django.contrib import messages
+from django.contrib.messages.storage.base import Message
 from django.http.response import HttpResponseBase
 from django.urls import Resolver404, resolve, reverse
 
@@ -34,9 +35,11 @@ def run_logged(
     if not done or response.status_code >= 400:
         return response
     subject, changes = watch.outcome(_parameters_of(response.get("Location", "")))
+    told = {change.label for change in changes}
     for form in forms:
-        changes += form_changes(form, copy_text=page.needs in _ABOUT_THE_SHOP)
-    sentences = [both_ways(str(each.message)) for each in done]
+        typed = form_changes(form, copy_text=page.needs in _ABOUT_THE_SHOP)
+        changes += [change for change in typed if change.label not in told]
+    sentences = [both_ways(str(each.message), subject) for each in done]
     action = Words(*(" ".join(texts) for texts in zip(*sentences, strict=True)))
     record(actor, action, subject or _area_subject(area), changes)
     return response
@@ -48,7 +51,7 @@ def _area_subject(area: Area | None) -> Subject | None:
     return Subject(in_both(lambda: menu.label), reverse(f"admin:{area.pages[0].name}"))
 
 
-def _messages(request: StaffRequest) -> list[messages.Message]:
+def _messages(request: StaffRequest) -> list[Message]:
     storage = messages.get_messages(request)
     waiting = list(storage)
     storage.used = False  # type: ignore[union-attr]  # they are still to be shown
