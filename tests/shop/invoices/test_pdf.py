@@ -5,6 +5,9 @@ import pytest
 
 from dallah.infra.settings import settings
 from dallah.shop.checkout.terms import Choices
+from dallah.shop.customers.erasure import erase
+from dallah.shop.customers.people import guest_of
+from dallah.shop.fulfilment.progress import deliver_order
 from dallah.shop.fulfilment.undo import refund_order
 from dallah.shop.invoices.credits import CreditRequest
 from dallah.shop.invoices.pdf import pdf_of
@@ -82,6 +85,17 @@ def test_letters_are_joined_in_the_picture(name, pieces):
 @pytest.mark.parametrize("name", ['#import "x" $ <b>', "*a* _b_ \\u{41} -- // @c ]"])
 def test_markup_in_a_name_prints_as_typed(name):
     assert pdf.shows(invoice_for(name), name)
+
+
+def test_an_erased_customers_invoice_stays():
+    before = invoice_for()
+    shutil.rmtree(settings().data / "files")
+
+    erase(guest_of(deliver_order(Order.objects.get().id, actor="")))
+
+    order = Order.objects.get()
+    assert order.phone != "+966501234567"
+    assert pdf_of(order.invoices.get()) == before
 
 
 def test_fifty_lines_with_long_names_and_emoji_stay_inside_their_pages():

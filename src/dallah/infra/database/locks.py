@@ -1,7 +1,7 @@
 """Named locks that last until the transaction ends.
 
 To rule out deadlocks, a transaction takes what it needs in this order: named locks, then
-rows that it edits, then stock rows by ascending id.
+rows that it edits, then stock rows by ascending id, then the invoice counter.
 """
 
 from hashlib import blake2b

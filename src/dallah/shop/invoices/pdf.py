@@ -27,7 +27,7 @@ def pdf_of(document: Invoice) -> bytes:
 def _typeset(document: Invoice) -> bytes:
     import typst  # large, and most processes never need it
 
-    return typst.compile(
+    content = typst.compile(
         _HERE / "invoice.typ",
         font_paths=[_HERE / "fonts"],
         ignore_system_fonts=True,
@@ -35,3 +35,6 @@ def _typeset(document: Invoice) -> bytes:
         sys_inputs={"document": json.dumps(printed(document))},
         timestamp=int(document.issued_at.timestamp()),
     )
+    # This preference is meant only to order facing pages, but with it Chrome's viewer copies and
+    # searches English backwards. Both words are as long, so the file's offsets hold.
+    return content.replace(b"/Direction/R2L", b"/Direction/L2R", 1)

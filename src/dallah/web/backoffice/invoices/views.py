@@ -1,22 +1,19 @@
 import re
 from uuid import UUID
 
-from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from dallah.shop.change_settings import changing_settings
 from dallah.shop.invoices.models import Invoice
 from dallah.shop.orders.models import Order
-from dallah.shop.refusal import Refusal
 from dallah.shop.store.seller import issues_tax_invoices
 from dallah.web.backoffice.area import StaffRequest
-from dallah.web.backoffice.forms.base import form_page, submitted
 from dallah.web.backoffice.invoices.forms import InvoiceSettingsForm
 from dallah.web.backoffice.listing import has_words, page_of, search_of, tabs_of
+from dallah.web.backoffice.settings.views import edit_store
 from dallah.web.downloads import invoice_download
 
 _KINDS = {"": Q(), "invoices": Q(position=0), "notes": Q(position__gt=0)}
@@ -50,16 +47,10 @@ def invoice_pdf(request: StaffRequest, order_id: UUID, number: int) -> HttpRespo
 
 
 def settings(request: StaffRequest) -> HttpResponse:
-    form = InvoiceSettingsForm(request.store, **submitted(request))
-    if form.is_valid():
-        try:
-            with changing_settings() as store:
-                for name, value in form.cleaned_data.items():
-                    setattr(store, name, value)
-        except Refusal as refusal:
-            form.refuse(refusal)
-        else:
-            messages.success(request, _("The settings have been saved."))
-            return redirect("admin:invoice_settings")
-    shown = {"title": _("Invoice settings"), "tax_invoices": issues_tax_invoices(request.store)}
-    return form_page(request, "backoffice/invoices/settings.html", form, **shown)
+    return edit_store(
+        request,
+        "invoice_settings",
+        InvoiceSettingsForm,
+        title=_("Invoice settings"),
+        tax_invoices=issues_tax_invoices(request.store),
+    )

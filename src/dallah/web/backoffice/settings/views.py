@@ -36,11 +36,11 @@ def set_up(request: StaffRequest) -> HttpResponse:
 
 
 def look(request: StaffRequest) -> HttpResponse:
-    return _edit(request, "look", LookForm, title=_("How the shop looks"))
+    return edit_store(request, "look", LookForm, title=_("How the shop looks"))
 
 
 def contact(request: StaffRequest) -> HttpResponse:
-    return _edit(request, "contact", ContactForm, title=_("Contact details"))
+    return edit_store(request, "contact", ContactForm, title=_("Contact details"))
 
 
 def selling(request: StaffRequest) -> HttpResponse:
@@ -48,10 +48,12 @@ def selling(request: StaffRequest) -> HttpResponse:
         "title": _("Country and order limits"),
         "currency": currency_name(request.store.currency),
     }
-    return _edit(request, "selling", SellingForm, **shown)
+    return edit_store(request, "selling", SellingForm, **shown)
 
 
-def _edit(request: StaffRequest, page: str, kind: type[StoreForm], **shown: str) -> HttpResponse:
+def edit_store(
+    request: StaffRequest, page: str, kind: type[StoreForm], **shown: object
+) -> HttpResponse:
     form = kind(request.store, **submitted(request))
     if form.is_valid():
         try:
