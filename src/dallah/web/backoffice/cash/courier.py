@@ -66,7 +66,7 @@ def confirm(request: StaffRequest) -> HttpResponse:
     try:
         rows = signing.loads(request.POST.get("rows", ""), salt=_SALT)
     except signing.BadSignature:
-        messages.error(request, _("Nothing was recorded. Upload the file again."))
+        messages.error(request, str(_("Nothing was recorded. Upload the file again.")))
         return redirect("admin:courier")
     results = settle(
         [Report(*row) for row in rows], role=request.user.role, actor=request.user.email

@@ -32,7 +32,7 @@ def blocked_phones(request: StaffRequest) -> HttpResponse:
         except Refusal as refusal:
             form.refuse(refusal)
         else:
-            messages.success(request, _("The phone has been blocked from cash on delivery."))
+            messages.success(request, str(_("The phone has been blocked from cash on delivery.")))
             return redirect("admin:blocked_phones")
     search = search_of(request)
     digits = re.sub("[^0-9]", "", search).lstrip("0")
@@ -44,5 +44,5 @@ def blocked_phones(request: StaffRequest) -> HttpResponse:
 @require_POST
 def unblock(request: StaffRequest) -> HttpResponse:
     unblock_phone(request.POST.get("phone", ""))
-    messages.success(request, _("The phone has been unblocked."))
+    messages.success(request, str(_("The phone has been unblocked.")))
     return redirect("admin:blocked_phones")

@@ -69,7 +69,7 @@ def cash_settings(request: StaffRequest) -> HttpResponse:
         except Refusal as refusal:
             form.refuse(refusal)
         else:
-            messages.success(request, _("The settings have been saved."))
+            messages.success(request, str(_("The settings have been saved.")))
             return redirect("admin:cash_settings")
     others = any(method.code != COD for method in payment_methods(request.store))
     return form_page(

@@ -40,7 +40,7 @@ def take_step(kind: type[Step], request: StaffRequest, order_id: UUID) -> HttpRe
             form.refuse(refusal)
         else:
             if done:
-                messages.success(request, kind.done)
+                messages.success(request, str(kind.done))
                 return redirect("admin:order", order.pk)
     return form_page(request, kind.template, form, order=order, title=kind.title)
 
