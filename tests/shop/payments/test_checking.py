@@ -22,7 +22,7 @@ from tests.support.gateways.paying import (
 )
 from tests.support.together import together
 
-NEW_ORDER = "طلب جديد 1001"
+NEW_ORDER = "طلب جديد رقم 1001"
 CHECK = "راجع دفعة الطلب 1001"
 
 

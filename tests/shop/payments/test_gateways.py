@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from dallah.infra.settings import SetupError, settings
 from dallah.shop.payments.gateways import base
 from dallah.shop.payments.options import connect
 
@@ -95,3 +96,10 @@ def test_each_objects_to_what_it_cannot_charge(moyasar, stripe):
     )
     assert connect("moyasar").objection(100, "SAR") == ""
     assert connect("stripe").objection(5124, "SAR") == ""
+
+
+def test_a_key_is_never_sent_in_the_clear_to_another_machine(configure):
+    configure(stripe_url="http://gateway.invalid")
+
+    with pytest.raises(SetupError, match="DALLAH_STRIPE_URL must be an https address"):
+        settings()

@@ -13,7 +13,6 @@ from dallah.shop.payments.start import start_payment
 from dallah.shop.store.models import current_store
 from tests.support import build
 
-
 _SWITCH_ON = """
 import sys
 from dallah.web.startup import start_django

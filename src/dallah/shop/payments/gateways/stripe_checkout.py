@@ -170,13 +170,11 @@ class Stripe(Gateway):
                 http_client=http,
             )
         except stripe.StripeError as error:
-            status = error.http_status
-            reason = (
-                f"Stripe {status}: {error.user_message}" if status else "Stripe did not answer."
-            )
-            raise error_for(status, reason) from None
+            if (status := error.http_status) is None:
+                raise NoAnswer("Stripe did not answer.") from None
+            raise error_for(status, f"Stripe {status}: {error.user_message}") from None
         finally:
-            http.close()
+            http.close()  # type: ignore[no-untyped-call]
 
 
 def _too_fine(amount: int, currency: str) -> bool:
