@@ -28,7 +28,7 @@ def test_each_vendor_hears_of_a_purchase_once_and_never_its_address(live, new_pa
     live.serve("--workers", 1, "--no-worker")
     live.http.patch("/api/v1/staff/settings", json={"name": "محمصة"}, headers=live.staff_headers())
     ids = json.dumps({key: vendor.example for key, vendor in VENDORS.items()})
-    live.sql(f"INSERT INTO pixels_pixels (store_id, ids) VALUES (1, '{ids}')")  # noqa: S608
+    live.sql(f"INSERT INTO pixels_pixels (store_id, ids) VALUES (1, '{ids}')")
     page, heard = new_page(), []
 
     def vendor(route):

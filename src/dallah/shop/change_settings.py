@@ -39,12 +39,22 @@ def changing_settings() -> Iterator[Store]:
         store.colour = store.colour.lower()
         if not re.fullmatch("#[0-9a-f]{6}", store.colour):
             raise BadInput(_("Write the colour like #1f4a3d."), field="colour")
+        if any(name.startswith("cod_") for name in changed):
+            _check_cash(store)
         store.registration_number = ascii_digits(store.registration_number)
         if "email" in changed and store.email:
             _check_email(store.email)
         for name in sorted(changed & {"phone", "whatsapp"}):
             if typed := getattr(store, name):
                 setattr(store, name, parse_phone(typed, store.country, field=name))
+
+
+def _check_cash(store: Store) -> None:
+    if store.cod_max is not None and store.cod_max <= store.cod_fee:
+        raise BadInput(_("Write more than the fee, or leave it empty."), field="cod_max")
+    hours, days = store.cod_remind_hours, store.cod_expire_days
+    if hours and days and days * 24 <= hours:
+        raise BadInput(_("Cancelling must come later than the reminder."), field="cod_expire_days")
 
 
 def _check_email(address: str) -> None:

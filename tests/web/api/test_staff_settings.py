@@ -38,7 +38,9 @@ def test_a_patch_changes_what_it_names_and_shows_in_the_shop(staff):
         {"name": "م" * 81},
         {"cod_fee": "-1"},
         {"cod_fee": None},
+        {"cod_max": "0"},
         {"cod_expire_days": 0},
+        {"cod_expire_days": 1},  # no later than the reminder
         {"currency": "KWD"},
     ],
 )

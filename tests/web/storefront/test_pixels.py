@@ -8,7 +8,7 @@ from django.utils import timezone
 from dallah.shop.orders.models import Order
 from dallah.shop.pixels.editing import save_pixels
 from dallah.web.middleware import CONTENT_SECURITY_POLICY
-from tests.support import build
+from tests.support import build, shopping
 
 META = {"meta": "123456789012345"}
 POLICY = "Content-Security-Policy"
@@ -70,6 +70,14 @@ def test_a_purchase_is_reported_once_without_the_orders_address(visitor, order):
     assert order.secret not in thanks.text + str(thanks.request.headers)
 
 
+def test_a_checkout_that_comes_back_with_an_error_does_not_begin_again(visitor):
+    save_pixels(META)
+    shopping.add(visitor, build.product().pk)
+
+    assert event_in(visitor.get("/checkout"))["name"] == "checkout"
+    assert event_in(shopping.check_out(visitor, phone="1")) is None
+
+
 def test_an_order_from_before_the_checkout_is_not_reported(visitor, order):
     mark(visitor, minutes=5)
 
@@ -81,6 +89,7 @@ def test_an_order_from_before_the_checkout_is_not_reported(visitor, order):
     [
         ({"status": "awaiting_payment"}, 200),
         ({"status": "cancelled"}, 200),
+        ({"entered_by": "owner@example.com"}, 200),
         ({"status": "awaiting_payment", "payment_instructions": "حوّل المبلغ"}, 303),
     ],
 )

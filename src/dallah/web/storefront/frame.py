@@ -58,7 +58,9 @@ class Frame:
             "origin": origin_of(self.request),
             "here": here or (path[3:] if get_language() == "en" else path),
         }
-        context["pixels"] = tracked = pixels.for_script(self.pixel_ids, template, context)
+        again = self.request.method == "POST"
+        tracked = pixels.for_script(self.pixel_ids, template, context, again=again)
+        context["pixels"] = tracked
         response = render(None, f"storefront/{template}", context, status=status, using="jinja2")
         if tracked:
             policy = pixels.widened(CONTENT_SECURITY_POLICY, self.pixel_ids)

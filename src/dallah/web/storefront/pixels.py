@@ -22,11 +22,16 @@ _TRACKED = {
 }
 
 
-def for_script(ids: Mapping[str, str], template: str, context: Mapping[str, Any]) -> Event | None:
-    """What `pixels.js` reads, or `None` if this page is to load nothing."""
+def for_script(
+    ids: Mapping[str, str], template: str, context: Mapping[str, Any], *, again: bool
+) -> Event | None:
+    """What `pixels.js` reads, or `None` if this page is to load nothing.
+
+    A form that comes back is shown `again`, and has already reported its event.
+    """
     if not ids or template not in _TRACKED:
         return None
-    return {"ids": ids, "event": _event_of(template, context)}
+    return {"ids": ids, "event": None if again else _event_of(template, context)}
 
 
 def widened(policy: str, ids: Mapping[str, str]) -> str:

@@ -53,5 +53,5 @@ def _is_unreported(frame: Frame, order: Order) -> bool:
     mark = whole_number(frame.request.COOKIES.get(MARK))
     # A card order counts once it is paid; a transfer may take days, so it counts when placed.
     awaits_card = order.status == Status.AWAITING_PAYMENT and not order.payment_instructions
-    counts = order.status not in CLOSED and not awaits_card
+    counts = order.status not in CLOSED and not awaits_card and not order.entered_by
     return bool(frame.pixel_ids and counts and mark and mark <= order.created_at.timestamp() * 1000)

@@ -1,14 +1,12 @@
-from typing import Any
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
+from dallah.shop.change_settings import changing_settings
 from dallah.shop.orders.models import COD
 from dallah.shop.payments.methods import payment_methods
 from dallah.shop.refusal import Refusal
-from dallah.shop.store.editing import editing_store
 from dallah.shop.store.models import Store
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.forms.base import Form, form_page, submitted
@@ -46,15 +44,8 @@ class CashForm(Form):
         required=False,
     )
 
-    def clean(self) -> dict[str, Any]:
-        typed = self.cleaned_data
-        typed["cod_fee"] = typed.get("cod_fee") or 0
-        if typed.get("cod_max") is not None and typed["cod_max"] <= typed["cod_fee"]:
-            self.add_error("cod_max", _("Write more than the fee, or leave it empty."))
-        hours, days = typed.get("cod_remind_hours"), typed.get("cod_expire_days")
-        if hours and days and days * 24 <= hours:
-            self.add_error("cod_expire_days", _("Cancelling must come later than the reminder."))
-        return typed
+    def clean_cod_fee(self) -> int:
+        return self.cleaned_data["cod_fee"] or 0
 
 
 def cash_settings(request: StaffRequest) -> HttpResponse:
@@ -62,7 +53,7 @@ def cash_settings(request: StaffRequest) -> HttpResponse:
     form = CashForm(request.store, initial=initial, **submitted(request))
     if form.is_valid():
         try:
-            with editing_store() as store:
+            with changing_settings() as store:
                 form.check_currency(store)
                 for name, value in form.cleaned_data.items():
                     setattr(store, name, value)
