@@ -31,7 +31,7 @@ def rows(content):
     found = []
     for page in glyphs(content):
         by_height = {}
-        for letter, (left, bottom, right, top) in page:
+        for letter, (left, bottom, right, _) in page:
             by_height.setdefault(round(bottom), []).append(((left + right) / 2, letter))
         for _, row in sorted(by_height.items(), reverse=True):
             found.append("".join(letter for _, letter in sorted(row)))

@@ -29,20 +29,15 @@ def placed_in(period: Period) -> Placed:
 
 def best_sellers(period: Period, count: int) -> list[BestSeller]:
     start, end = period.ids()
-    texts = ("name", "name_en", "options", "options_en")
     rows = (
         OrderLine.objects.filter(order_id__gte=start, order_id__lt=end)
         .exclude(order__status__in=CLOSED)
         .values("variant_id")
-        .annotate(*map(Max, texts), units=Sum("quantity"), sum=Sum(F("total") - F("discount")))
+        .annotate(units=Sum("quantity"), sum=Sum(F("total") - F("discount")))
         .order_by("-units", "-sum", "variant_id")
+        .values_list(Max("name"), Max("name_en"), Max("options"), Max("options_en"), "units", "sum")
     )
     return [
-        BestSeller(
-            localized(row["name__max"], row["name_en__max"]),
-            localized(row["options__max"], row["options_en__max"]),
-            row["units"],
-            row["sum"],
-        )
-        for row in rows[:count]
+        BestSeller(localized(name, name_en), localized(options, options_en), units, total)
+        for name, name_en, options, options_en, units, total in rows[:count]
     ]

@@ -93,7 +93,8 @@ class Tables:
 
 def sheet_rows(tables: Sequence[Table]) -> Iterator[Sequence[Cell]]:
     for table in tables:
-        yield from ([], [table.title], table.heads, *table.rows, table.foot)
+        top: list[Sequence[Cell]] = [[], [table.title], table.heads]
+        yield from (*top, *table.rows, table.foot)
 
 
 def shown(table: Table) -> Table:

@@ -3,7 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from dallah.infra.spreadsheet import csv_bytes
+from dallah.infra.spreadsheet import Cell, csv_bytes
 from dallah.shop.money import currency_symbol
 from dallah.shop.reports.period import Period, presets
 from dallah.shop.reports.sales import sales_in
@@ -30,7 +30,7 @@ def report(request: StaffRequest) -> HttpResponse:
     """For the form's dates, or else a preset. With `?csv`, the same tables as a file."""
     store = request.store
     preset, tabs = tabs_of(request, _PRESETS)
-    asked = request.GET
+    asked: QueryDict = request.GET
     if "first" in asked:
         tabs = [tab._replace(current=False) for tab in tabs]
     else:
@@ -49,7 +49,7 @@ def report(request: StaffRequest) -> HttpResponse:
         "by_step": make.by_step(sales, step),
     }
     if "csv" in request.GET:
-        about = [store.label, period.first, period.last, store.currency]
+        about: list[Cell] = [store.label, period.first, period.last, store.currency]
         content = csv_bytes([about, *sheet_rows(list(tables.values()))])
         return download(
             content, f"sales-{period.first}-{period.last}.csv", "text/csv; charset=utf-8"
