@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from dallah.shop.fulfilment.progress import ship_order
+from dallah.shop.fulfilment.progress import deliver_order, ship_order
 from dallah.shop.orders.events import record
 from dallah.shop.orders.models import BlockedPhone, Order, OrderEvent, Status
 from dallah.shop.payments.mark_paid import mark_paid
@@ -139,6 +139,14 @@ def test_card_money_that_was_returned_by_hand_needs_no_gateway(owner, order):
     step(owner, order, "pay_back", by_hand="on")
 
     assert Refund.objects.values_list("amount", "state").get() == (26500, "done")
+
+
+def test_a_deposit_is_not_a_courier_s_shortfall(owner, order):
+    mark_paid(order.pk, actor="a", amount=6500)
+    deliver_order(order.pk, actor="a")
+
+    assert "The cash handed in" not in owner.get(at(order)).text
+    assert "record that payment first" in owner.get(at(order, "refund")).text
 
 
 def test_a_note_is_added_once_even_from_an_old_page(owner, order):

@@ -28,7 +28,7 @@ def sheets_as_text(content: bytes) -> list[str]:
             shown = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
             texts = []
             for sheet in islice(shown, MOST_SHEETS):
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs misstate them
+                sheet.reset_dimensions()  # some programs misstate them
                 texts.append(_as_text(sheet.iter_rows(max_col=MOST_COLUMNS, values_only=True)))
             return texts
     except BadInput:

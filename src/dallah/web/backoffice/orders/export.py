@@ -52,7 +52,7 @@ def _day(text: str, otherwise: date) -> date:
 
 
 def _rows(
-    header: list[Cell], orders: QuerySet[Order], language: str, zone: ZoneInfo
+    header: list[Cell], orders: QuerySet[Order], language: str | None, zone: ZoneInfo
 ) -> Iterator[list[Cell]]:
     """This runs after the view has returned, so it has to be told the language and the zone."""
     yield header

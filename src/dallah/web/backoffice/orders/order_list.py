@@ -10,7 +10,7 @@ from dallah.web.backoffice.orders.finding import found_by
 
 def order_list(request: StaffRequest) -> TemplateResponse:
     found = found_by(request)
-    context = {
+    context: dict[str, object] = {
         "page": page_of(request, found.orders.annotate(reminded=reminded()).order_by("-pk")),
         "tabs": found.tabs,
         "tab": found.tab,

@@ -1,3 +1,4 @@
+from itertools import dropwhile
 from uuid import UUID
 
 from django.contrib import messages
@@ -22,7 +23,7 @@ from dallah.web.backoffice.orders.timeline import money_of, timeline_of
 def order_page(request: StaffRequest, order_id: UUID) -> TemplateResponse:
     related = ("lines", "events", "credits", "payments", "refunds")
     order = get_object_or_404(Order.objects.prefetch_related(*related), pk=order_id)
-    kinds = {event.kind for event in order.events.all()}
+    kinds = [event.kind for event in order.events.all()]
     to_call = order.status == Status.PENDING and OrderEvent.REMINDED in kinds
     context = {
         "order": order,
@@ -32,7 +33,7 @@ def order_page(request: StaffRequest, order_id: UUID) -> TemplateResponse:
         "timeline": timeline_of(order),
         "steps": [step for step in STEPS if step.is_offered(order, request.user.role)],
         "to_call": to_call,
-        "is_short": order.is_cod and order.status == Status.DELIVERED and order.paid and order.due,
+        "is_short": _is_short(order, kinds),
         "blocked": is_blocked(order.phone),
         "link": public_url() + order.path,
         "whatsapp": whatsapp_link(
@@ -40,6 +41,13 @@ def order_page(request: StaffRequest, order_id: UUID) -> TemplateResponse:
         ),
     }
     return TemplateResponse(request, "backoffice/orders/order.html", context)
+
+
+def _is_short(order: Order, kinds: list[str]) -> bool:
+    """Cash has been handed in since the delivery, but not all. A deposit does not count."""
+    if not (order.is_cod and order.due and order.status == Status.DELIVERED):
+        return False
+    return OrderEvent.PAID in dropwhile(lambda kind: kind != Status.DELIVERED, kinds)
 
 
 @require_POST

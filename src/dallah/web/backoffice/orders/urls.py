@@ -6,9 +6,11 @@ from dallah.shop.accounts.roles import Right
 from dallah.web.backoffice.area import Area, MenuEntry, Page
 from dallah.web.backoffice.orders import bulk, export, order_list, order_page, papers
 from dallah.web.backoffice.orders.entry import editing, placing
+from dallah.web.backoffice.orders.steps.base import Step
 from dallah.web.backoffice.orders.steps.forward import Note
 from dallah.web.backoffice.orders.steps.views import STEPS, take_step
 
+_STEPS: tuple[type[Step], ...] = (*STEPS, Note)
 _ORDER = "orders/order/<uuid:order_id>/"
 
 AREA = Area(
@@ -24,7 +26,7 @@ AREA = Area(
         Page(f"{_ORDER}block/", order_page.block, "order_block", Right.HANDLE_ORDERS),
         *(
             Page(f"{_ORDER}{step.key}/", partial(take_step, step), f"order_{step.key}", step.needs)
-            for step in (*STEPS, Note)
+            for step in _STEPS
         ),
     ],
     menu=MenuEntry(_("Orders"), icon="M5 8h14l1 13H4zM9 11V6a3 3 0 0 1 6 0v5"),
