@@ -6,6 +6,7 @@ from django.utils import timezone
 from dallah.shop.cart.models import Cart
 from dallah.shop.customers.models import AccountLink, Address, Customer, CustomerSession
 from dallah.shop.orders.models import Order
+from dallah.shop.payments.mark_paid import mark_paid
 from tests.support import build
 from tests.support.accounts import ask_for_link, register, sign_in
 from tests.support.html import Page
@@ -107,13 +108,16 @@ def test_one_customer_cannot_see_or_change_anothers(new_visitor):
     check_out(sara, email="omar@example.com")  # hers, whichever email she gives for the copy
     sign_in(omar, "omar@example.com")
     order, address = Order.objects.get(), f"/account/addresses/{Address.objects.get().pk}"
+    mark_paid(order.pk, actor="test")
+    build.run_jobs()
 
-    guesses = [f"/orders/{order.pk}/x", f"/orders/{order.pk}/x/invoice.pdf", address]
+    guesses = [f"/orders/{order.pk}/x", f"/orders/{order.pk}/x/invoices/1.pdf", address]
     replies = [*map(omar.get, guesses), omar.post(address, data=DETAILS)]
     replies.append(omar.post(f"{address}/delete"))
 
     assert (order_numbers(sara), order_numbers(omar)) == (["1001"], [])
-    assert order.secret in sara.get("/account").text
+    assert [order.secret in each.get("/account").text for each in (sara, omar)] == [True, False]
+    assert sara.get(f"{order.path}/invoices/1.pdf").content.startswith(b"%PDF")
     assert ({each.status_code for each in replies}, Address.objects.count()) == ({404}, 1)
 
 
