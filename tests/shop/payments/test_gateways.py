@@ -44,18 +44,19 @@ def test_a_closed_page_reports_no_money(gateway):
 
 
 def test_only_a_clear_refusal_counts_as_one_and_nothing_is_sent_again(gateway):
-    client = replace(connect(gateway.code), seconds=0.3)
-    gateway.fail("open", "hang", "lost", 500, 429, 400)
+    client = connect(gateway.code)
+    gateway.fail("open", "lost", 500, 429, 400, "hang")
 
-    for _fault in range(4):
+    for _fault in range(3):
         with pytest.raises(base.NoAnswer):
             client.open_page(bill())
     with pytest.raises(base.Declined):
-        connect(gateway.code).open_page(bill())
+        client.open_page(bill())
     with pytest.raises(base.Declined, match="401"):
-        replace(client, secret_key="sk_test_other", seconds=20).open_page(bill())
-
-    assert gateway.calls == ["open"] * 5
+        replace(client, secret_key="sk_test_other").open_page(bill())
+    assert gateway.calls == ["open"] * 4
+    with pytest.raises(base.NoAnswer):
+        replace(client, seconds=0.3).open_page(bill())
 
 
 def test_a_webhook_needs_the_secret_and_a_shop_without_one_takes_none(gateway):
