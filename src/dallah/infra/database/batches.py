@@ -35,9 +35,14 @@ def in_batches(
         held = max(time.perf_counter() - started, 1e-4)
         done = end
         size = max(1, min(size * 2, int(weight * TARGET_SECONDS / held), LARGEST_BATCH))
-        if connection.vendor == "sqlite" and done < len(items):
-            # Waiting writers poll rather than queue, so they need a gap to find.
-            time.sleep(min(held, TARGET_SECONDS) / 2)
+        if done < len(items):
+            leave_gap(held)
+
+
+def leave_gap(held: float) -> None:
+    """After a transaction of `held` seconds: SQLite's waiting writers poll, so they need a gap."""
+    if connection.vendor == "sqlite":
+        time.sleep(min(held, TARGET_SECONDS) / 2)
 
 
 def delete_in_batches(rows: QuerySet[Any]) -> None:

@@ -1,5 +1,6 @@
 """Previewing a courier's sheet, and carrying it out with a transaction for each row."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from uuid import UUID
 
 from django.db import transaction
 
+from dallah.infra.database.batches import leave_gap
 from dallah.shop.cash.matching import matched
 from dallah.shop.cash.planning import Plan, plan_for
 from dallah.shop.cash.reading import Report
@@ -48,10 +50,12 @@ def settle(reports: Sequence[Report], *, role: str, actor: str) -> list[Result]:
     for report, order in list(matched(reports)):
         plan = Plan()
         if order and not report.fault:
+            started = time.perf_counter()
             try:
                 plan = _settle_row(report, order.pk, role, actor)
             except Refusal as refusal:
                 report = report._replace(fault=str(refusal))
+            leave_gap(time.perf_counter() - started)
         results.append(Result(report, order, plan))
     return results
 
