@@ -52,11 +52,14 @@ def pytest_configure(config):
     start_django()
 
     from django.conf import settings as django_settings
+    from django.contrib.auth.hashers import Argon2PasswordHasher
     from django.contrib.contenttypes.management import create_contenttypes
     from django.db.models.signals import post_migrate
 
     if not config.postgres:  # a real file, so that WAL and its locking are what is tested
         django_settings.DATABASES["default"]["TEST"]["NAME"] = str(folder / "test.sqlite3")
+    # Still Argon2, but cheap: most back-office tests begin by signing in.
+    Argon2PasswordHasher.memory_cost, Argon2PasswordHasher.parallelism = 64, 1
     # Django would refill these two unused tables after every test, which is most of its time.
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
     post_migrate.disconnect(create_contenttypes)

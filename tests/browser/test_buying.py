@@ -138,6 +138,9 @@ def test_the_total_follows_city_pickup_country_and_coupon(roaster, new_page):
 
     page.fill("#name", "Test Buyer")
     page.fill("#phone", "0501234567")
+    page.get_by_role("link", name="Edit the cart").click()
+    page.get_by_role("link", name="Go to checkout").click()
+    page.wait_for_load_state()
     page.select_option("#country_code", "KW")
     page.get_by_label("Governorate").wait_for()
     total_becomes("115.00")

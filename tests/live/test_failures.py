@@ -168,3 +168,14 @@ def group(live):
         if int(process_group) == live.process.pid and state != "Z":
             found.add(int(stat.parent.name))
     return found
+
+
+@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGHUP])
+def test_ctrl_c_or_a_closed_terminal_stops_everything_quietly(live, sign):
+    live.serve("--workers", 1)
+
+    os.killpg(live.process.pid, sign)
+
+    assert live.process.wait(40) == 0
+    assert not group(live)
+    assert "Traceback" not in live.log

@@ -153,7 +153,7 @@ def test_a_failure_gets_a_page_that_needs_no_database(visitor, monkeypatch, erro
     def fail():
         raise error
 
-    monkeypatch.setattr(frame, "current_store", fail)
+    monkeypatch.setattr(frame, "Tree", fail)
 
     response = visitor.get("/")
 

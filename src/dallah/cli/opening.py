@@ -9,7 +9,7 @@ def open_shop() -> None:
     from dallah.infra.settings import settings, unknown_settings
     from dallah.web.startup import start_django
 
-    settings()
+    is_new = not settings().data.exists()
     for warning in unknown_settings():
         print(warning, file=sys.stderr)
     start_django()
@@ -21,3 +21,5 @@ def open_shop() -> None:
     translation.activate("en")
     atexit.register(disconnect)
     migrate()
+    if is_new:  # in case that is a surprise: the wrong folder, or a mistyped DALLAH_DATA
+        print(f"Made a new data folder, {settings().data}.", file=sys.stderr)

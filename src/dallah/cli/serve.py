@@ -2,6 +2,7 @@ import socket
 import sys
 import threading
 import time
+from ipaddress import ip_address
 from typing import Annotated
 
 import typer
@@ -36,7 +37,7 @@ def serve(
     if demo:
         _stock_demo()
     remember_address(url_of(address, port))
-    greeting = _greeting(url_of(address, port))
+    greeting = _greeting(url_of(address, port), everywhere=ip_address(address).is_unspecified)
     jobs = Child("worker", [sys.executable, "-P", "-m", "dallah", "worker", "--quiet"])
 
     def on_start() -> None:
@@ -62,7 +63,7 @@ def _stock_demo() -> None:
         stock_demo()
 
 
-def _greeting(listening: str) -> str:
+def _greeting(listening: str, *, everywhere: bool) -> str:
     from dallah.infra.public_url import public_url
     from dallah.infra.settings import settings
     from dallah.shop.accounts.first_owner import LINK_LIFE, has_owner, owner_link_path
@@ -73,6 +74,9 @@ def _greeting(listening: str) -> str:
     if not settings().smtp_url:
         rows["Mail"] = f"kept as files in {settings().data / 'mail'} until DALLAH_SMTP_URL is set"
     lines = [f"Dallah is running at {listening}", *(f"  {k:<13}{v}" for k, v in rows.items())]
+    if everywhere and not settings().public_url:
+        lines.append("\nOther devices can reach it too. Set DALLAH_PUBLIC_URL to the address that")
+        lines.append("they use, or these links and those in mail will work only on this machine.")
     if not has_owner():
         minutes = int(LINK_LIFE.total_seconds() // 60)
         lines.append(f"\nCreate the owner's account within {minutes} minutes:")

@@ -49,6 +49,8 @@ class Child:
             self._thread.join()
 
     def _keep_alive(self) -> None:
+        # The child inherits this, so the terminal's signals reach only us, and we stop it.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
         while not self._stopping.is_set():
             process = subprocess.Popen(self._command, stdin=subprocess.DEVNULL)  # noqa: S603
             while process.poll() is None:

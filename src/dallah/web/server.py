@@ -1,6 +1,7 @@
 """Running the application on Granian."""
 
 import os
+import signal
 from collections.abc import Callable
 from wsgiref.types import WSGIApplication
 
@@ -18,7 +19,7 @@ from dallah.web.startup import start_django
 from dallah.web.static_files import collect_static_files
 from dallah.web.wsgi import make_application
 
-THREADS = 6
+THREADS = 16  # started as needed; enough that a few stalled uploads hold nobody up
 DRAIN_SECONDS = 25
 
 
@@ -52,12 +53,17 @@ def run_server(address: str, port: int, workers: int, on_start: Callable[[], Non
         workers_kill_timeout=DRAIN_SECONDS,
         log_level=LogLevels.error,
     )
+    # Granian takes SIGHUP for "reload". Here it is a closed terminal, unless `nohup` ignores it.
+    ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    on_hangup = signal.SIG_IGN if ignored else server.signal_handler_interrupt
+    server.on_startup(lambda: signal.signal(signal.SIGHUP, on_hangup))
     server.on_startup(on_start)
     server.serve(target_loader=_load_in_worker, wrap_loader=False)
 
 
 def _load_in_worker() -> WSGIApplication:
     start_django()  # already done where processes fork, but not where they are spawned
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])  # the main process decides
     stop_with_parent()
     Follower().start()
     return make_application()

@@ -6,11 +6,11 @@ from django.core.handlers.wsgi import WSGIHandler
 
 from dallah.infra.pagecache.layer import PageCache
 from dallah.infra.settings import settings
+from dallah.web.intake import Intake
 from dallah.web.proxies import TrustedProxies
 from dallah.web.public_pages import parameters_of
-from dallah.web.size_guard import SizeGuard
 
 
 def make_application() -> WSGIApplication:
     cached = PageCache(WSGIHandler(), parameters_of, settings().page_cache_mb * 2**20)
-    return TrustedProxies(SizeGuard(cached), settings().trusted_proxies)
+    return TrustedProxies(Intake(cached), settings().trusted_proxies)

@@ -103,7 +103,7 @@ def test_a_draft_cannot_be_bought():
 def test_the_quantity_cap_counts_repeated_lines_together():
     build.product(sku="A", stock=100)
 
-    with pytest.raises(QuantityLimit, match="is 20"):
+    with pytest.raises(QuantityLimit, match="up to 20"):
         build.order(("A", 15), ("A", 6))
 
     assert build.stock_of("A") == 100

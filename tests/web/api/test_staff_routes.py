@@ -21,6 +21,8 @@ def staff(visitor):
     ("change", "status", "price", "stock"),
     [
         ({"price": "99.5"}, 200, "99.50", 8),
+        ({"sku": "A/1", "price": "5", "current_price": "120.00", "stock": 3}, 200, "5.00", 3),
+        ({"sku": "B", "stock": 3}, 422, "120.00", 8),
         ({"stock": 20}, 200, "120.00", 20),
         ({"stock": None}, 200, "120.00", None),
         ({"stock_delta": -8, "price": "1"}, 200, "1.00", 0),
@@ -59,7 +61,7 @@ def test_orders_are_listed_newest_first_and_marked_paid_once(staff):
     build.product(sku="A")
     orders = [build.order(("A", 1)) for _ in range(3)]
 
-    first = staff.get("/api/v1/staff/orders?limit=2").json()
+    first = staff.get("/api/v1/staff/orders?limit=2&cursor=&status=").json()
     last = staff.get(f"/api/v1/staff/orders?limit=2&cursor={first['next']}").json()
     for _ in range(2):
         paid = staff.post(f"/api/v1/staff/orders/{orders[0].id}/mark-paid").json()

@@ -58,7 +58,7 @@ def test_a_shopper_cannot_choose_the_carts_token(visitor):
     ("quantity", "choice", "status", "said"),
     [
         ("31", "500 غرام", 409, "Lower the quantity to 30"),
-        ("21", "500 غرام", 422, "in one order is 20"),
+        ("21", "500 غرام", 422, "can have up to 20"),
         ("0", "500 غرام", 422, "Enter a quantity of 1 or more"),
         ("two", "500 غرام", 422, "Enter a quantity of 1 or more"),
         ("1", "طن", 422, "This combination is not available"),

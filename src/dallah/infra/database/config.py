@@ -4,7 +4,7 @@ from typing import Any
 
 from dallah.infra.settings import SetupError, settings
 
-POOL_SIZE = 8  # a process's request or job threads, and its background thread
+POOL_SIZE = 8  # for each process; more threads than that wait their turn
 
 
 def database_config() -> dict[str, Any]:

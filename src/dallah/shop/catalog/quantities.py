@@ -24,7 +24,7 @@ def check_line_count(count: int) -> None:
 def check_line_quantity(variant: Variant, quantity: int, store: Store) -> None:
     if quantity > store.max_quantity:
         raise QuantityLimit(
-            _("The most of “%(name)s” in one order is %(most)s. For more, contact the shop.")
+            _("One order can have up to %(most)s of “%(name)s”. For more, contact the shop.")
             % {"name": variant.full_label, "most": store.max_quantity},
             field="lines",
         )

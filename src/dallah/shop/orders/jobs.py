@@ -1,5 +1,7 @@
 """Mail about an order."""
 
+import logging
+
 from django.template.loader import render_to_string
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -12,6 +14,8 @@ from dallah.shop.accounts.roles import Role
 from dallah.shop.orders.models import Order
 from dallah.shop.orders.wording import News, news_of
 from dallah.shop.store.models import Store, current_store
+
+log = logging.getLogger(__name__)
 
 
 @task()
@@ -41,6 +45,7 @@ def mail_merchant(order_id: str, about: str = "new", occasion: int | None = None
     owners = User.objects.filter(role=Role.OWNER, is_active=True)
     recipients = [store.email] if store.email else [owner.email for owner in owners]
     if not recipients:
+        log.warning("Nobody was mailed about order %s: the shop has no owner yet.", order.number)
         return
     with translation.override("ar"):
         subject, message = _merchant_news()[about]

@@ -17,11 +17,13 @@ def find(query: str) -> list[int]:
         return []
     code = code_term(query)
 
-    def rank(candidate: tuple[int, str]) -> tuple[bool, int, int, int]:
+    def rank(candidate: tuple[int, str]) -> tuple[bool, int, int, int, int]:
         names = candidate[1].split()
         distance = sum(_distance(terms, names) for terms in words)
         length = sum(not name.startswith("0x") for name in names)
-        return code not in names, distance, length, -candidate[0]
+        # A name says what the thing is first: milk comes before a frother for milk.
+        place = next((at for at, name in enumerate(names) if name in words[0]), length)
+        return code not in names, distance, place, length, -candidate[0]
 
     ranked = sorted(candidates(words, code, MOST_RESULTS), key=rank)
     return [document_id for document_id, _ in ranked[:MOST_RESULTS]]

@@ -1,7 +1,11 @@
 """The API's routes, and how its failures are worded."""
 
+from collections.abc import Callable
+from functools import wraps
+from urllib.parse import urlencode
+
 from django.core.exceptions import ObjectDoesNotExist
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.utils.translation import gettext as _
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, AuthorizationError, HttpError, ValidationError
@@ -31,6 +35,21 @@ api = NinjaAPI(
     docs_url=None,  # an interactive page would need scripts that the CSP forbids
     urls_namespace="api",
 )
+
+
+def _without_blanks(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """`?limit=&cursor=` asks for nothing in particular."""
+
+    @wraps(view)
+    def wrapped(request: HttpRequest, *args: object, **kwargs: object) -> HttpResponse:
+        given = {name: value for name, value in request.GET.items() if value}
+        request.GET = QueryDict(urlencode(given))
+        return view(request, *args, **kwargs)
+
+    return wrapped
+
+
+api.add_decorator(_without_blanks, mode="view")
 api.add_decorator(logged)
 api.add_router("/products", products.router)
 api.add_router("/orders", orders.router)

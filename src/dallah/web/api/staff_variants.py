@@ -30,6 +30,9 @@ class StaffVariant(BaseModel):
 
 
 class VariantChange(Body):
+    # So that what GET returned can be edited and sent back.
+    sku: Annotated[str, Field(description="If given, it must be the one in the path.")] = ""
+    current_price: Annotated[str, Field(description="Ignored.")] = ""
     price: Amount = ""
     stock: Quantity | None = None
     stock_delta: Annotated[int, Field(ge=-MAX_STOCK, le=MAX_STOCK)] | None = None
@@ -50,6 +53,8 @@ def get_variant(request: HttpRequest, sku: str) -> StaffVariant:
 def patch_variant(request: HttpRequest, sku: str, body: VariantChange) -> StaffVariant:
     """Change price or stock. `stock_delta` or `expected_stock` keep sales made meanwhile."""
     given = body.model_fields_set
+    if "sku" in given and body.sku != sku:
+        raise BadInput(_("This route cannot change a SKU."), field="sku")
     if "stock" in given and body.stock_delta is not None:
         raise BadInput(_("Send “stock” or “stock_delta”, not both."), field="stock_delta")
     variant = change_variant(

@@ -96,6 +96,30 @@ function followCheckout(form) {
   form.querySelector(".coupon button").addEventListener("click", apply);
   form.elements.coupon.addEventListener("keydown", (event) => event.key === "Enter" && apply(event));
   showSending(form);
+  if (keepDraft(form)) reprice();
+}
+
+// What was typed survives a trip back to the cart, in this tab and for this cart only.
+function keepDraft(form) {
+  const typed = () => [...form.elements].filter((field) => field.matches("select, textarea, .field input"));
+  let restored = false;
+  try {
+    const draft = JSON.parse(sessionStorage.getItem("checkout"));
+    if (draft?.key === form.elements.key.value) {
+      for (const field of typed().filter((each) => !each.value && draft[each.name])) {
+        field.value = draft[field.name];
+        restored = true;
+      }
+    }
+    form.addEventListener("input", () => {
+      const entries = [form.elements.key, ...typed()].map((field) => [field.name, field.value]);
+      sessionStorage.setItem("checkout", JSON.stringify(Object.fromEntries(entries)));
+    });
+    form.addEventListener("submit", () => sessionStorage.removeItem("checkout"));
+  } catch {
+    // Storage is switched off.
+  }
+  return restored;
 }
 
 // Only a sign that the order is on its way: sending it twice is harmless.
