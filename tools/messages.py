@@ -24,8 +24,8 @@ Key = tuple[str | None, str | tuple[str, ...]]  # context, and the text or its t
 _KEYWORDS = dict(DEFAULT_KEYWORDS)
 _KEYWORDS |= {f"{name}_lazy": spec for name, spec in DEFAULT_KEYWORDS.items()}
 _KEYWORDS["gettext_noop"] = None
-_STRING = r"""u(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-_TEMPLATE_CALL = re.compile(rf"\b(n?p?gettext)\(((?:{_STRING},? ?)+)")
+_STRING = r"""u?(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+_TEMPLATE_CALL = re.compile(rf"\b(n?p?gettext|_)\(((?:{_STRING},? ?)+)")
 
 
 def locales() -> list[Path]:

@@ -9,6 +9,7 @@ from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 from tests.support.live import LiveShop
+from tests.support.opening import open_shop
 
 PICTURES = Path(__file__).parent.parent / "docs" / "pictures"
 GAP = 48
@@ -43,6 +44,17 @@ def shopper(page: Page, url: str) -> list[Image.Image]:
     return [*shots, shoot(page)]
 
 
+def merchant(page: Page, shop: LiveShop) -> list[Image.Image]:
+    open_shop(page, shop.owner_link, name="محمصة الدلّة")
+    page.goto(f"{shop.url}/admin/")
+    shots = [shoot(page)]
+    page.goto(f"{shop.url}/admin/orders/")
+    shots.append(shoot(page))
+    page.locator("main a[href*='/change/']").first.click()
+    page.wait_for_url("**/change/")
+    return [*shots, shoot(page)]
+
+
 def main() -> None:
     PICTURES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
@@ -57,6 +69,7 @@ def main() -> None:
             desktop = browser.new_page(viewport={"width": 1280, "height": 1100})
             desktop.goto(f"{shop.url}/en/")
             save("desktop", [shoot(desktop)])
+            save("backoffice", merchant(phone, shop))
         finally:
             shop.kill()
 

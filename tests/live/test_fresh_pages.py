@@ -2,11 +2,14 @@
 
 from collections import Counter
 
+import httpx
 import pytest
 
 from tests.support import shopping
+from tests.support.build import PASSWORD
 from tests.support.live import wait_for
 from tests.support.together import together
+from tests.web.backoffice.browsing import form_at
 
 pytestmark = pytest.mark.live
 
@@ -34,6 +37,15 @@ def test_a_price_change_shows_on_the_next_request_to_any_process(live):
 
     live.import_csv("sku,name,price\nA,بن,73\n")
     every_process_shows(live, "73.00")
+
+    with httpx.Client(base_url=live.url, timeout=60, trust_env=False) as owner:
+        account = {"name": "نورة", "email": "owner@example.com"}
+        passwords = dict.fromkeys(("password", "password_again"), PASSWORD)
+        form_at(owner, live.owner_link).submit(account | passwords)
+        form_at(owner, owner.get("/admin/").headers["Location"]).submit({"name": "محمصة"})
+        every_process_shows(live, "73.00")
+        form_at(owner, "/admin/products/1/").submit({"variant-0-price": "84"})
+    every_process_shows(live, "84.00")
 
 
 def test_many_misses_across_processes_cause_one_render(live):

@@ -18,8 +18,8 @@ from dallah.shop.catalog.sales import save_sale
 from dallah.shop.checkout.buyer import Buyer
 from dallah.shop.checkout.place_order import OrderRequest, place_order
 from dallah.shop.pictures.uploads import add_picture
+from tests.support.live import PASSWORD
 
-PASSWORD = "a long test password"
 _numbers = itertools.count(1)
 
 

@@ -18,6 +18,7 @@ import httpx
 from tests.support.ports import free_port
 
 DALLAH = [sys.executable, "-m", "dallah"]
+PASSWORD = "a long test password"
 
 
 def wait_for(condition, seconds=40, what="the condition"):

@@ -42,7 +42,8 @@ class Postgres:
     def start(self):
         if not (self.folder / "data").exists():
             self._run("initdb", "-U", "dallah", "-A", "trust", "-E", "UTF8", "--locale=C", "-N")
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder}"
+        # No fsync: the tests crash PostgreSQL, never the machine, so what it wrote is kept.
+        options = f"-F -p {self.port} -h 127.0.0.1 -k {self.folder}"
         self._run("pg_ctl", "start", "-w", "-l", self.folder / "log", "-o", options)
 
     def crash(self):

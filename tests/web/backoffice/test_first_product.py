@@ -2,20 +2,13 @@ import pytest
 
 from tests.support import build
 from tests.support.live import wait_for
+from tests.support.opening import open_shop
 
 
 @pytest.mark.browser
 def test_from_the_owner_link_to_a_product_on_a_phone_in_arabic(live, new_page):
     page = new_page()
-    page.goto(live.serve("--workers", 1).owner_link)
-    page.get_by_label("الاسم").fill("نورة")
-    page.get_by_label("البريد الإلكتروني").fill("noura@example.com")
-    page.get_by_label("كلمة المرور الجديدة").fill(build.PASSWORD)
-    page.get_by_label("تأكيد كلمة المرور").fill(build.PASSWORD)
-    page.get_by_role("button", name="إنشاء الحساب").click()
-    page.get_by_label("اسم المتجر").fill("محمصة نورة")
-    page.get_by_label("الدولة").select_option("KW")
-    page.get_by_role("button", name="افتتاح متجري").click()
+    open_shop(page, live.serve("--workers", 1).owner_link, country="KW")
 
     page.get_by_role("link", name="إضافة منتج").first.click()
     page.get_by_label("الاسم", exact=True).fill("بن خولاني")

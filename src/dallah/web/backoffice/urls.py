@@ -16,8 +16,8 @@ from dallah.web.backoffice.pages import urls as pages
 from dallah.web.backoffice.payments import urls as payments
 from dallah.web.backoffice.pixels import urls as pixels
 from dallah.web.backoffice.products import urls as products
-from dallah.web.backoffice.sales import urls as sales
 from dallah.web.backoffice.reports import urls as reports
+from dallah.web.backoffice.sales import urls as sales
 from dallah.web.backoffice.settings import urls as settings
 from dallah.web.backoffice.shipping import urls as shipping
 from dallah.web.backoffice.site import BackOffice

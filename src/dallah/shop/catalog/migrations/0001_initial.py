@@ -20,7 +20,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("product_id", models.BigIntegerField()),
+                ("product_id", models.BigIntegerField(db_index=True)),
                 ("quantity", models.PositiveIntegerField(default=0)),
             ],
         ),
@@ -153,11 +153,16 @@ class Migration(migrations.Migration):
                     "description_en",
                     models.TextField(blank=True, verbose_name="Description in English"),
                 ),
+                (
+                    "taxable",
+                    models.BooleanField(default=True, verbose_name="VAT applies to this product"),
+                ),
                 ("options", models.JSONField(default=list)),
                 (
                     "shared_stock",
                     models.BooleanField(default=False, verbose_name="All variants share one stock"),
                 ),
+                ("sale_terms", models.JSONField(default=list, editable=False)),
                 ("sort_price", models.BigIntegerField(default=0, editable=False)),
                 ("reprice_at", models.DateTimeField(editable=False, null=True)),
                 (
@@ -213,6 +218,23 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Sale",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100, verbose_name="Name")),
+                ("rate", models.PositiveSmallIntegerField()),
+                ("starts", models.DateTimeField(blank=True, null=True)),
+                ("ends", models.DateTimeField(blank=True, null=True)),
+                ("categories", models.ManyToManyField(related_name="+", to="catalog.category")),
+                ("products", models.ManyToManyField(related_name="+", to="catalog.product")),
+            ],
+        ),
+        migrations.CreateModel(
             name="StockMove",
             fields=[
                 (
@@ -227,7 +249,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("order", "Sold"),
-                            ("cancellation", "Order cancelled"),
+                            ("return", "Back from an order"),
                             ("adjustment", "Changed by staff"),
                             ("import", "Imported"),
                         ],

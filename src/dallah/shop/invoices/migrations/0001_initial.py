@@ -6,7 +6,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("orders", "0002_blockedphone_credit_order_carrier_order_cod_fee_and_more"),
+        ("orders", "0001_initial"),
     ]
 
     operations = [

@@ -1,4 +1,7 @@
 import django.db.models.deletion
+import django.db.models.expressions
+import django.db.models.functions.text
+import django.utils.timezone
 from django.db import migrations, models
 
 
@@ -8,6 +11,20 @@ class Migration(migrations.Migration):
     dependencies = []
 
     operations = [
+        migrations.CreateModel(
+            name="BlockedPhone",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("phone", models.CharField(max_length=20, unique=True, verbose_name="Phone")),
+                ("reason", models.CharField(blank=True, max_length=200, verbose_name="Reason")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
         migrations.CreateModel(
             name="OrderKey",
             fields=[
@@ -32,11 +49,14 @@ class Migration(migrations.Migration):
                     "status",
                     models.CharField(
                         choices=[
+                            ("awaiting_payment", "Awaiting payment"),
                             ("pending", "Awaiting confirmation"),
                             ("confirmed", "Confirmed"),
                             ("shipped", "Shipped"),
                             ("delivered", "Delivered"),
                             ("cancelled", "Cancelled"),
+                            ("refused", "Refused at the door"),
+                            ("returned", "Returned"),
                         ],
                         default="pending",
                         max_length=20,
@@ -45,6 +65,10 @@ class Migration(migrations.Migration):
                 ),
                 ("language", models.CharField(max_length=2)),
                 ("created_at", models.DateTimeField(verbose_name="Date")),
+                ("invoiced_at", models.DateTimeField(db_index=True, null=True)),
+                ("version", models.PositiveIntegerField(default=0)),
+                ("entered_by", models.CharField(blank=True, max_length=254)),
+                ("customer_id", models.BigIntegerField(db_index=True, null=True)),
                 ("name", models.CharField(max_length=100, verbose_name="Name")),
                 ("phone", models.CharField(max_length=20, verbose_name="Phone")),
                 ("email", models.EmailField(blank=True, max_length=254, verbose_name="Email")),
@@ -54,26 +78,109 @@ class Migration(migrations.Migration):
                 ("line1", models.CharField(max_length=200)),
                 ("short_address", models.CharField(blank=True, max_length=8)),
                 ("note", models.CharField(blank=True, max_length=500)),
+                ("shipping_rate_id", models.BigIntegerField(null=True)),
+                ("shipping_name", models.CharField(blank=True, max_length=100)),
+                ("shipping_name_en", models.CharField(blank=True, max_length=100)),
+                ("shipping_note", models.CharField(blank=True, max_length=200)),
+                ("is_pickup", models.BooleanField(default=False)),
+                ("carrier", models.CharField(blank=True, max_length=100, verbose_name="Carrier")),
                 (
-                    "payment_method",
-                    models.CharField(choices=[("cod", "Cash on delivery")], max_length=20),
+                    "tracking_number",
+                    models.CharField(blank=True, max_length=100, verbose_name="Tracking number"),
                 ),
+                ("payment_method", models.CharField(max_length=30)),
+                ("payment_name", models.CharField(blank=True, max_length=100)),
+                ("payment_name_en", models.CharField(blank=True, max_length=100)),
+                ("payment_instructions", models.TextField(blank=True)),
+                ("coupon_code", models.CharField(blank=True, max_length=40)),
+                ("coupon_kind", models.CharField(blank=True, max_length=20)),
+                ("coupon_value", models.PositiveBigIntegerField(default=0)),
                 ("currency", models.CharField(max_length=3)),
                 ("subtotal", models.PositiveBigIntegerField()),
+                ("discount", models.PositiveBigIntegerField(default=0)),
                 ("shipping", models.PositiveBigIntegerField()),
+                ("cod_fee", models.PositiveBigIntegerField(default=0)),
                 ("tax", models.PositiveBigIntegerField()),
                 ("tax_rate", models.PositiveIntegerField()),
                 ("tax_included", models.BooleanField()),
+                ("tax_shipping", models.BooleanField(default=True)),
                 ("total", models.PositiveBigIntegerField(verbose_name="Total")),
+                ("credited", models.PositiveBigIntegerField(default=0)),
                 ("paid", models.PositiveBigIntegerField(default=0)),
+                ("refunded", models.PositiveBigIntegerField(default=0)),
             ],
             options={
                 "verbose_name": "order",
                 "verbose_name_plural": "orders",
                 "indexes": [
                     models.Index(fields=["status", "id"], name="order_by_status"),
+                    models.Index(
+                        condition=models.Q(
+                            (
+                                "paid__gt",
+                                django.db.models.expressions.CombinedExpression(
+                                    django.db.models.expressions.CombinedExpression(
+                                        models.F("total"), "-", models.F("credited")
+                                    ),
+                                    "+",
+                                    models.F("refunded"),
+                                ),
+                            )
+                        ),
+                        fields=["id"],
+                        name="order_owed",
+                    ),
                     models.Index(fields=["phone", "status"], name="order_by_phone"),
+                    models.Index(
+                        django.db.models.functions.text.Lower("email"), name="order_by_email"
+                    ),
                 ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("credited__lte", models.F("total")),
+                            ("refunded__lte", models.F("paid")),
+                        ),
+                        name="order_gives_back_no_more",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Credit",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "order_id",
+                        "position",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("position", models.PositiveSmallIntegerField()),
+                ("reason", models.CharField(max_length=200)),
+                ("parts", models.JSONField()),
+                ("total", models.PositiveBigIntegerField()),
+                ("taxable", models.PositiveBigIntegerField()),
+                ("tax", models.PositiveBigIntegerField()),
+                ("restocked", models.BooleanField()),
+                ("after_invoice", models.BooleanField()),
+                ("created_at", models.DateTimeField(db_index=True)),
+                (
+                    "order",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="credits",
+                        to="orders.order",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["position"],
             },
         ),
         migrations.CreateModel(
@@ -93,6 +200,8 @@ class Migration(migrations.Migration):
                 ("position", models.PositiveSmallIntegerField()),
                 ("kind", models.CharField(max_length=20)),
                 ("actor", models.CharField(blank=True, max_length=254)),
+                ("amount", models.BigIntegerField(null=True)),
+                ("text", models.CharField(blank=True, max_length=500)),
                 ("created_at", models.DateTimeField()),
                 (
                     "order",
@@ -132,6 +241,9 @@ class Migration(migrations.Migration):
                 ("quantity", models.PositiveIntegerField()),
                 ("unit_price", models.PositiveBigIntegerField()),
                 ("total", models.PositiveBigIntegerField()),
+                ("discount", models.PositiveBigIntegerField(default=0)),
+                ("taxable", models.BooleanField(default=True)),
+                ("grams", models.PositiveIntegerField(default=0)),
                 ("took_stock", models.BooleanField()),
                 (
                     "order",

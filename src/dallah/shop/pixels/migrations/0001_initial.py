@@ -6,7 +6,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("store", "0003_remove_store_shipping_fee"),
+        ("store", "0001_initial"),
     ]
 
     operations = [
