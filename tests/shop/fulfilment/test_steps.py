@@ -130,3 +130,12 @@ def test_a_refund_that_makes_no_sense_changes_nothing(order, asked):
         refund_order(order.id, asked, actor="a")
 
     assert (order.credits.count(), order.refunds.count(), build.stock_of("A")) == (0, 0, 6)
+
+
+def test_cash_that_a_courier_hands_in_after_a_return_is_owed_to_the_buyer(order):
+    deliver_order(order.id, actor="a")
+    return_order(order.id, actor="a")
+
+    with pytest.raises(BadInput):
+        mark_paid(order.id, actor="a", amount=50501)
+    assert mark_paid(order.id, actor="a", amount=50500).owed == 48000

@@ -24,7 +24,7 @@ class Plan:
     refuse: bool = False
     cash: int = 0  # to record
     short: int = 0  # left due although the courier has accounted for the order
-    excess: int = 0  # reported beyond what is due, and not recorded
+    excess: int = 0  # reported beyond the order's price, and not recorded
     withheld: int = 0  # not recorded, because the role may not
 
     @property
@@ -55,14 +55,14 @@ def plan_for(report: Report, order: Order, remitted: Sequence[int], role: str) -
     if report.collected is None:
         return Plan(ship=ship, deliver=deliver)
     new = _new_cash(report.collected, remitted, order)
-    cash = min(new, order.due)
+    cash = min(new, order.collectable)
     allowed = may(role, Right.RECORD_PAYMENTS)
     return Plan(
         ship=ship,
         deliver=deliver,
         cash=cash if allowed else 0,
         withheld=0 if allowed else cash,
-        short=order.due - cash if order.is_cod else 0,
+        short=max(0, order.due - cash) if order.is_cod else 0,
         excess=new - cash,
     )
 

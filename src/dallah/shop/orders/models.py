@@ -137,6 +137,12 @@ class Order(models.Model):
         return max(0, self.paid - self.refunded - self.total + self.credited)
 
     @property
+    def collectable(self) -> int:
+        """What may still come in. A courier hands in the whole price, whatever was credited since."""
+        with_courier = self.is_cod and self.status in (Status.DELIVERED, Status.RETURNED)
+        return max(self.due, self.total - self.paid if with_courier else 0)
+
+    @property
     def is_paid(self) -> bool:
         return not self.due and (self.paid > 0 or not self.total)
 

@@ -29,15 +29,15 @@ def mark_paid(
     """Record `amount`, or else all that is due; asking for that twice records it once."""
     with transaction.atomic():
         order = lock_order(order_id, version)
-        if order.status in CLOSED and not order.due:
+        if order.status in CLOSED and not order.collectable:
             raise WrongStatus(_("The order is closed, so it cannot be marked as paid."))
-        if amount is not None and not 0 < amount <= order.due:
+        if amount is not None and not 0 < amount <= order.collectable:
             raise BadInput(
                 _("The amount must be above zero, and at most the %(due)s that is due.")
-                % {"due": format_money(order.due, order.currency)},
+                % {"due": format_money(order.collectable, order.currency)},
                 field="amount",
             )
-        if order.due:
+        if amount or order.due:
             receive_payment(
                 order,
                 amount or order.due,
