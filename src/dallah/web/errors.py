@@ -46,6 +46,7 @@ class ExpectedFailures:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         if "\0" in request.path_info:  # no address has one, and PostgreSQL refuses to look
             return bad_request(request, SuspiciousOperation())
+        request.COOKIES = {name: text for name, text in request.COOKIES.items() if "\0" not in text}
         response = self._get_response(request)
         if response.status_code == 405 and _is_api(request):
             allowed = response["Allow"]

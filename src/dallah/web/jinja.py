@@ -14,6 +14,7 @@ from dallah.shop.money import currency_symbol, decimal_string, format_money
 from dallah.shop.paths import local, order_path
 from dallah.shop.pricing.totals import total_rows
 from dallah.shop.text import localized
+from dallah.web import long_numbers
 
 
 def environment(**options: Any) -> Environment:
@@ -30,6 +31,7 @@ def environment(**options: Any) -> Environment:
         currency_symbol=currency_symbol,
     )
     env.filters.update(money=format_money, decimal=decimal_string, day=_day, phone=format_phone)
+    env.filters.update(numbers=long_numbers.in_html, plain_numbers=long_numbers.in_plain_text)
     env.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return env
 

@@ -136,3 +136,17 @@ def test_a_deleted_sale_is_not_brought_back_by_saving_it():
         save_sale(sale, [])
 
     assert not Sale.objects.exists()
+
+
+def test_a_large_sale_is_finished_by_a_job(shop, monkeypatch):
+    monkeypatch.setattr("dallah.shop.catalog.jobs.MOST_IN_A_REQUEST", 2)
+    coffee = build.category()
+    for _ in range(3):
+        build.product(price=10000, categories=[coffee])
+
+    build.sale(1000, categories=[coffee])
+
+    prices = Product.objects.order_by("pk").values_list("sort_price", flat=True)
+    assert list(prices.all()) == [9000, 9000, 10000]
+    build.run_jobs()
+    assert list(prices.all()) == [9000] * 3

@@ -12,6 +12,7 @@ from dallah.shop.catalog.repricing import reprice, spread_sales
 
 # Long enough that the request has usually done the work, and the job finds nothing left.
 SAFETY_NET_AFTER = timedelta(seconds=30)
+MOST_IN_A_REQUEST = 5000  # products; a few seconds' work
 
 
 @task()
@@ -33,8 +34,10 @@ def changing_coverage(among: Collection[int] | None = None) -> Iterator[None]:
     The products follow once it commits, in batches; so enter it outside any transaction.
     A job commits with the edit, in case this process dies before the last batch.
     """
+    ids = None if among is None else list(among)
     with editing_catalog():
         yield
         later = finish_spreading_sales.using(run_after=timezone.now() + SAFETY_NET_AFTER)
-        later.enqueue(None if among is None else list(among))
-    spread_sales(among)
+        later.enqueue(ids)
+    if not spread_sales(ids, MOST_IN_A_REQUEST):
+        finish_spreading_sales.enqueue(ids)

@@ -18,12 +18,17 @@ from dallah.shop.catalog.page_keys import LISTINGS, product_key
 _COLUMNS = ("sale_terms", "sort_price", "reprice_at")
 
 
-def spread_sales(among: Collection[int] | None = None) -> None:
-    """Find, without a lock, each product whose copy of its sales is out of date, and mend it."""
+def spread_sales(among: Collection[int] | None = None, most: int | None = None) -> bool:
+    """Find, without a lock, each product whose copy of its sales is out of date, and mend it.
+
+    Stops after `most` of them, and returns whether that was all.
+    """
     coverage = Coverage(timezone.now(), among)
     products = Product.objects.all() if among is None else Product.objects.filter(pk__in=among)
     stored = products.order_by("pk").values_list("pk", "sale_terms")
-    in_batches([pk for pk, terms in stored if terms != coverage.terms_for(pk)], reprice)
+    stale = [pk for pk, terms in stored if terms != coverage.terms_for(pk)]
+    in_batches(stale[:most], reprice)
+    return most is None or len(stale) <= most
 
 
 def reprice(product_ids: Sequence[int]) -> None:

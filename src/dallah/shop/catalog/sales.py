@@ -1,4 +1,4 @@
-"""Saving and deleting scheduled sales. Products have their new prices when these return."""
+"""Saving and deleting scheduled sales. Prices follow as `changing_coverage` says."""
 
 from collections.abc import Collection
 

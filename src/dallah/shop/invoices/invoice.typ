@@ -119,17 +119,18 @@
     (
       sum("المجموع قبل الخصم", "Before discount", doc.subtotal),
       sum([الخصم (#typed(doc.coupon_code))], "Discount", "−" + doc.discount),
+      sum("المجموع بعد الخصم", "After discount", if doc.shows_tax and doc.tax_included { doc.total }),
     )
   },
   ..if doc.shows_tax {
     (
-      sum("الخاضع للضريبة قبل إضافتها", "Taxable, before VAT", doc.taxed),
+      sum("المبلغ الخاضع للضريبة", "Taxable, before VAT", doc.taxed),
       sum("المعفى من الضريبة", "Exempt", doc.exempt),
       sum([ضريبة القيمة المضافة #latin(doc.tax_rate + "%")], "VAT", doc.tax),
     )
   },
 )
-#let total = if doc.shows_tax { ("الإجمالي شامل الضريبة", "Total with VAT") } else { ("الإجمالي", "Total") }
+#let total = if doc.shows_tax { ("الإجمالي شاملًا الضريبة", "Total with VAT") } else { ("الإجمالي", "Total") }
 #block(breakable: false, grid(
   columns: (1fr, 105mm), column-gutter: 8mm,
   pad(x: 11pt, y: 4pt, {

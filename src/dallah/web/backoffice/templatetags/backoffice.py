@@ -5,12 +5,14 @@ from dallah.shop.geography.phones import format_phone
 from dallah.shop.money import format_money
 from dallah.shop.paths import local
 from dallah.shop.pictures.imaging import MAX_BYTES
+from dallah.web import long_numbers
 from dallah.web.change_log.values import moment
 from dallah.web.limits import MAX_BACK_OFFICE_BODY
 
 register = template.Library()
 register.filter("money", format_money)
 register.filter("moment", moment)
+register.filter("numbers", long_numbers.in_html)
 register.filter("phone", format_phone)
 register.filter("in_storefront", local)
 
