@@ -1,6 +1,7 @@
 import dataclasses
 import re
 import uuid
+from unittest import mock
 
 import pytest
 from django.db import OperationalError
@@ -10,6 +11,7 @@ from dallah.shop.accounts.tokens import create_token, revoke_token
 from dallah.web.api import orders
 from dallah.web.storefront import frame, listing
 from tests.support import build, shopping
+from tests.support.accounts import ask_for_link
 from tests.support.html import Page
 
 SAMPLES = dict.fromkeys(("uuid", "uuidstr"), str(uuid.uuid4()))
@@ -139,6 +141,13 @@ def test_a_large_body_is_refused(visitor, path):
     assert "64 KB" in whole.text
 
 
+@pytest.mark.parametrize(("path", "status"), [("/admin/", 302), ("/account", 303), ("/cart", 200)])
+def test_a_cookie_that_no_database_can_look_up_is_ignored(visitor, path, status):
+    cookies = r'sessionid="\000aaaaaaaaaaaa"; cart="\000"'
+
+    assert visitor.get(path, headers={"Cookie": cookies}).status_code == status
+
+
 def test_a_forged_host_poisons_nobodys_page(visitor):
     visitor.get("/", headers={"Host": "evil.example"})
 
@@ -161,3 +170,13 @@ def test_a_failure_gets_a_page_that_needs_no_database(visitor, monkeypatch, erro
     assert said in response.text
     assert "secret" not in response.text
     assert visitor.get("/health").json() == {"status": "ok"}
+
+
+def test_a_failed_request_is_logged_by_its_route_and_not_its_secret_link(visitor, caplog):
+    link = ask_for_link(visitor, "buyer@example.com")
+
+    with mock.patch("dallah.shop.customers.passwords.use_link", side_effect=OperationalError):
+        visitor.post(link, data={"name": "a", "password": build.PASSWORD})
+
+    [line] = [each.getMessage() for each in caplog.records if each.name == "django.request"]
+    assert line == "Service Unavailable: /en/account/link/<str:token>"

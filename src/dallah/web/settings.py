@@ -8,6 +8,7 @@ import django_stubs_ext
 from dallah.infra.data_folder import make_data_folder, secret_key
 from dallah.infra.database.config import database_config
 from dallah.infra.settings import settings
+from dallah.web.log_filter import route_for_path
 
 django_stubs_ext.monkeypatch()  # lets annotations subscript Django's classes
 
@@ -149,5 +150,9 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # Django's own handlers would mail errors from inside requests, and report every 404.
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "django.security": {"level": "CRITICAL"},  # a traceback for each scanner's bad header
+        "django.request": {"filters": [route_for_path]},
+    },
 }

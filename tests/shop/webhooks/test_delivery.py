@@ -219,3 +219,13 @@ def test_the_eleventh_endpoint_is_refused(receiver):
 
     with pytest.raises(Conflict, match="10 webhooks at most"):
         subscribe(receiver)
+
+
+def test_an_order_s_event_leaves_out_the_buyer_s_secret_link(receiver):
+    subscribe(receiver, "order.placed")
+    build.product(sku="BN")
+
+    order = build.order(("BN", 1))
+
+    body = Delivery.objects.get().body
+    assert (json.loads(body)["data"]["number"], order.secret in body) == (1001, False)

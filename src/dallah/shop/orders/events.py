@@ -38,4 +38,5 @@ def record(
     if mail and order.email and kind in MAILED:
         mail_buyer.enqueue(str(order.id), position)
     if kind not in _WITHOUT_WEBHOOK:
-        emit(f"order.{kind}", lambda: order_out(order).model_dump(mode="json"))
+        # Whoever has the `url` can act as the buyer.
+        emit(f"order.{kind}", lambda: order_out(order).model_dump(mode="json", exclude={"url"}))

@@ -1,0 +1,17 @@
+"""Keeping secret links out of the log."""
+
+from logging import LogRecord
+
+from django.urls import Resolver404, resolve
+
+
+def route_for_path(record: LogRecord) -> bool:
+    """Django ends its line about a failed request with the path. Put the route's pattern there."""
+    request = getattr(record, "request", None)
+    if request is not None and record.args and isinstance(record.args, tuple):
+        try:
+            route = "/" + resolve(request.path_info).route
+        except Resolver404:
+            route = "(no route)"
+        record.args = (*record.args[:-1], route)
+    return True
