@@ -85,7 +85,7 @@ def test_erasure_leaves_nothing_of_them_and_everything_of_others(owner, visitor,
     BlockedPhone.objects.create(phone=order.phone)
     endpoint = Endpoint.objects.create(secret=seal("x"), enabled=False)
     Delivery.objects.create(id=order.pk, endpoint=endpoint, subject=order.pk, body=HIND["name"])
-    traces = [*HIND.values(), "559876543", order.secret, visitor.cookies["cart"]]
+    traces = [*HIND.values(), "559876543", order.secret, Customer.objects.get().cart_token]
     assert [each for each in traces if each not in everything_stored()] == ["0559876543"]
 
     press(owner, f"{page}erase/")

@@ -4,13 +4,16 @@ import pytest
 from django.utils import timezone
 
 from dallah.shop.cart.models import Cart
+from dallah.shop.customers.erasure import erase
 from dallah.shop.customers.models import AccountLink, Address, Customer, CustomerSession
+from dallah.shop.customers.people import account_holder
+from dallah.shop.fulfilment.undo import cancel_order
 from dallah.shop.orders.models import Order
 from dallah.shop.payments.mark_paid import mark_paid
 from tests.support import build
 from tests.support.accounts import ask_for_link, register, sign_in
 from tests.support.html import Page
-from tests.support.shopping import DETAILS, add, check_out
+from tests.support.shopping import DETAILS, add, check_out, filled
 
 NEW = "another long password"
 
@@ -210,3 +213,45 @@ def test_odd_input_is_never_a_server_error(visitor, odd):
     replies.append(visitor.get("/account", params={"page": odd}))
 
     assert {each.status_code for each in replies} <= {200, 303, 404, 422}
+
+
+@pytest.mark.parametrize("filled_as_guest", [False, True])
+def test_a_signed_out_device_sees_neither_the_cart_nor_its_order(new_visitor, filled_as_guest):
+    old, own, product = new_visitor(), new_visitor(), build.product("هيل")
+    add(old if filled_as_guest else register(old), product.pk)
+    kept = old.cookies.get("cart", "")
+    if filled_as_guest:
+        register(old)
+    left_open = filled(old.get("/checkout"))
+    old.get("/cart")
+    own.post(ask_for_link(own, "buyer@example.com", "reset"), data={"password": NEW})
+
+    assert "هيل" in own.get("/cart").text
+    assert "هيل" not in old.get("/cart").text
+    assert "هيل" not in new_visitor().get("/cart", headers={"Cookie": f"cart={kept}"}).text
+    check_out(own)
+
+    assert old.get("/checkout").headers["Location"] == "/cart"
+    assert old.post("/checkout", data=left_open).headers["Location"] == "/cart"
+    assert own.post("/checkout", data=left_open).headers["Location"] == Order.objects.get().path
+
+
+def test_signing_out_forgets_the_way_to_an_order(moyasar, visitor):
+    add(register(visitor), build.product().pk)
+    check_out(visitor, payment="moyasar")
+
+    reply = visitor.post("/account/sign-out")
+
+    assert 'thanked_order=""' in reply.headers["Set-Cookie"]
+    assert visitor.get("/checkout").headers["Location"] == "/cart"
+
+
+def test_a_checkout_that_is_sent_again_after_erasure_leads_to_the_cart(visitor):
+    add(register(visitor), build.product().pk)
+    form = filled(visitor.get("/checkout"))
+    visitor.post("/checkout", data=form)
+    cancel_order(Order.objects.get().id, actor="a")
+
+    erase(account_holder(Customer.objects.get()))
+
+    assert visitor.post("/checkout", data=form).headers["Location"] == "/cart"

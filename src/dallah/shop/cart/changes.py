@@ -14,11 +14,15 @@ from dallah.shop.catalog.stock import OutOfStock
 from dallah.shop.store.models import Store
 
 
+def new_cart() -> Cart:
+    return Cart(token=secrets.token_urlsafe(24))
+
+
 def add_to_cart(token: str, variant: Variant, quantity: int, store: Store) -> Cart:
     """An unknown token gets a new cart with a new token: a client never chooses its own."""
     with transaction.atomic():
         cart = Cart.objects.select_for_update().filter(token=token).first()
-        cart = cart or Cart(token=secrets.token_urlsafe(24))
+        cart = cart or new_cart()
         line = next((line for line in cart.lines if line[0] == variant.pk), None)
         if line is None:
             cart.lines.append(line := [variant.pk, 0, 0])

@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 
-from dallah.shop.cart.changes import add_to_cart
+from dallah.shop.cart.changes import add_to_cart, new_cart
 from dallah.shop.cart.models import Cart
 from dallah.shop.catalog.models import Variant
 from dallah.shop.catalog.quantities import MAX_LINES
@@ -18,12 +18,11 @@ def merge_carts(customer: Customer, guest_token: str) -> Cart | None:
         carts = Cart.objects.select_for_update().order_by("pk")
         found = {cart.token: cart for cart in carts.filter(pk__in=[held.cart_token, guest_token])}
         own, guest = found.get(held.cart_token), found.get(guest_token)
-        # A session that merely expired leaves its account's cart in the browser.
-        if guest is None or Customer.objects.filter(cart_token=guest_token).exists():
+        if guest is None:
             return own
-        if own is None:
-            Customer.objects.filter(pk=held.pk).update(cart_token=guest.token)
-            return guest
+        if own is None:  # under a new token, since no browser may know an account's
+            own = new_cart()
+            Customer.objects.filter(pk=held.pk).update(cart_token=own.token)
         lines = {line[0]: line for line in guest.lines}
         for line in own.lines:
             kept = lines.setdefault(line[0], line)

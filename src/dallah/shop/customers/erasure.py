@@ -63,10 +63,13 @@ def _forget_orders(orders: list[Order]) -> None:
     BlockedPhone.objects.filter(phone__in={order.phone for order in orders}).delete()
     Delivery.objects.filter(subject__in=[str(pk) for pk in ids]).delete()
     OrderEvent.objects.filter(order__in=ids).update(text="")
-    # These two are digests, which a guess at the details could be checked against.
+    # This and the request's digest could confirm a guess at the details.
     Redemption.objects.filter(order_id__in=ids).update(customer="")
-    OrderKey.objects.filter(order_id__in=ids).update(request_digest="")
     for pk in ids:
+        # A key that stayed would match a repeat, whose digest then would not.
+        OrderKey.objects.filter(order_id=pk).update(
+            request_digest="", idempotency_key=secrets.token_hex(32)
+        )
         Order.objects.filter(pk=pk).update(
             customer_id=None, secret=secrets.token_hex(16), **dict.fromkeys(_PERSONAL, "")
         )

@@ -11,7 +11,7 @@ from dallah.shop.pictures.models import Picture
 from dallah.shop.refusal import BadInput, Conflict, Refusal
 from dallah.web.limits import CART_CHANGES, client_of
 from dallah.web.storefront.account.cookie import customer_of
-from dallah.web.storefront.cart_cookie import cart_token, forget_cart, keep_cart
+from dallah.web.storefront.cart_cookie import cart_token, device_cart_token, forget_cart, keep_cart
 from dallah.web.storefront.forms import same_origin, see_other, whole_number
 from dallah.web.storefront.frame import Frame
 from dallah.web.storefront.product import Refused, render_product
@@ -32,8 +32,9 @@ def cart_page(request: HttpRequest) -> HttpResponse:
         set_quantities(token, dict.fromkeys(contents.withdrawn, 0), frame.store)
     response = frame.render("cart.html", contents=contents, pictures=line_pictures(contents))
     if contents.token:
-        return keep_cart(response, token, contents.count)
-    return forget_cart(response) if token else response
+        is_guests = token == device_cart_token(request)
+        return keep_cart(response, token if is_guests else "", contents.count)
+    return forget_cart(response) if token or "cart_count" in request.COOKIES else response
 
 
 @same_origin
@@ -62,7 +63,7 @@ def add(request: HttpRequest) -> HttpResponse:
             raise Http404 from None
         status = 409 if isinstance(refusal, Conflict) else 422
         return render_product(frame, product, Refused(str(refusal), status, choices, typed[:16]))
-    return keep_cart(see_other(local("/cart")), cart.token, cart.count)
+    return keep_cart(see_other(local("/cart")), "" if customer else cart.token, cart.count)
 
 
 def line_pictures(contents: Contents) -> dict[int, Picture | None]:

@@ -20,7 +20,9 @@ def device_cart_token(request: HttpRequest) -> str:
 
 
 def keep_cart(response: HttpResponse, token: str, count: int) -> HttpResponse:
-    response.set_cookie("cart", token, max_age=CART_LIFE, httponly=True, samesite="Lax")
+    """Give no token for an account's cart: the cookie would outlive the session."""
+    if token:
+        response.set_cookie("cart", token, max_age=CART_LIFE, httponly=True, samesite="Lax")
     response.set_cookie("cart_count", str(count), max_age=CART_LIFE, samesite="Lax")
     return response
 

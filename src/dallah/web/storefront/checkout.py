@@ -16,9 +16,11 @@ from dallah.shop.checkout.from_cart import checkout_key, order_cart
 from dallah.shop.checkout.items import UnknownSku
 from dallah.shop.checkout.place_order import OrderRequest, PriceChanged, order_for_key
 from dallah.shop.customers.addresses import TooManyAddresses, save_address
+from dallah.shop.orders.models import Order
 from dallah.shop.refusal import Refusal
 from dallah.web.limits import CHECKOUTS, COUPON_TRIES, client_of
 from dallah.web.middleware import language_of
+from dallah.web.storefront.account.cookie import customer_of
 from dallah.web.storefront.cart_cookie import cart_token, forget_cart
 from dallah.web.storefront.checkout_form import FIELDS, CheckoutForm
 from dallah.web.storefront.forms import same_origin
@@ -34,7 +36,7 @@ def checkout_page(request: HttpRequest) -> HttpResponse:
     # ordered it, then that order is sure to be found.
     contents = cart_contents(token, frame.store)
     key = request.POST.get("key") or checkout_key(token)
-    if key.startswith("cart:") and (order := order_for_key(key)):
+    if key.startswith("cart:") and (order := order_for_key(key)) and _may_open(request, order):
         response = after_checkout(request, order)
         return response if contents.token else forget_cart(response)
     if not contents.quote.lines:
@@ -59,6 +61,14 @@ def checkout_page(request: HttpRequest) -> HttpResponse:
         response = form.render(status=429, notice=notice)
         response["Retry-After"] = str(limited.retry_after)
         return response
+
+
+def _may_open(request: HttpRequest, order: Order) -> bool:
+    """A checkout page that was left open still has the key after its session has ended."""
+    if order.customer_id is None:
+        return True
+    customer = customer_of(request)
+    return customer is not None and customer.pk == order.customer_id
 
 
 def _submit(form: CheckoutForm) -> HttpResponse:

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 # Each can hold a thread for as long as a gateway takes to answer.
 GATEWAY_CALLS_BY_ORDER = RateLimit("gateway-calls", 20, seconds=300)
-_COOKIE = "paying"
+PAYING_COOKIE = "paying"
 
 
 @same_origin
@@ -87,7 +87,7 @@ def _hand_over(request: HttpRequest, order: Order, code: str) -> HttpResponse:
     response = frame.render("pay.html", here=order_path(order.id, order.secret, "ar"), url=url)
     response["Refresh"] = f"0; url={url}"
     response.set_cookie(
-        _COOKIE,
+        PAYING_COOKIE,
         f"{order.id}.{order.secret}",
         max_age=timedelta(hours=3),
         httponly=True,
@@ -97,7 +97,7 @@ def _hand_over(request: HttpRequest, order: Order, code: str) -> HttpResponse:
 
 
 def _remembered(request: HttpRequest) -> Order | None:
-    order_id, _dot, secret = request.COOKIES.get(_COOKIE, "").partition(".")
+    order_id, _dot, secret = request.COOKIES.get(PAYING_COOKIE, "").partition(".")
     try:
         return order_at(UUID(order_id), secret)
     except (ValueError, Http404):

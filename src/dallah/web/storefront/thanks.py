@@ -17,7 +17,7 @@ from dallah.web.storefront.forms import see_other, whole_number
 from dallah.web.storefront.frame import Frame
 
 MARK = "checkout_at"  # in milliseconds, by the server's clock
-_ORDER = "thanked_order"
+THANKED_COOKIE = "thanked_order"
 _KEPT = timedelta(minutes=30)
 
 
@@ -29,7 +29,7 @@ def by_way_of_thanks(order_page: Callable[..., HttpResponse]) -> Callable[..., H
             response = see_other(local("/thanks"))
             response["Referrer-Policy"] = "strict-origin"
             response.set_signed_cookie(
-                _ORDER, str(order_id), max_age=_KEPT, httponly=True, samesite="Lax"
+                THANKED_COOKIE, str(order_id), max_age=_KEPT, httponly=True, samesite="Lax"
             )
         return response
 
@@ -39,7 +39,7 @@ def by_way_of_thanks(order_page: Callable[..., HttpResponse]) -> Callable[..., H
 @require_safe
 def thanks_page(request: HttpRequest) -> HttpResponse:
     """Opened again, it leads on to the order, so its page need not hold the order's address."""
-    order_id = request.get_signed_cookie(_ORDER, None, max_age=_KEPT)
+    order_id = request.get_signed_cookie(THANKED_COOKIE, None, max_age=_KEPT)
     order = Order.objects.filter(pk=order_id).first() if order_id else None
     frame = Frame(request)
     if order is None or not _is_unreported(frame, order):

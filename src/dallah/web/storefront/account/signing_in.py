@@ -15,6 +15,8 @@ from dallah.web.storefront.account.pages import form_page, open_page, own_page
 from dallah.web.storefront.cart_cookie import device_cart_token, forget_cart, keep_cart
 from dallah.web.storefront.forms import same_origin, see_other
 from dallah.web.storefront.frame import Frame
+from dallah.web.storefront.pay import PAYING_COOKIE
+from dallah.web.storefront.thanks import THANKED_COOKIE
 
 
 @open_page
@@ -34,7 +36,8 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 def sign_out(request: HttpRequest) -> HttpResponse:
     end_session(request.COOKIES.get(COOKIE, ""))
     response = forget_cart(see_other(local("/")))
-    response.delete_cookie(COOKIE, samesite="Lax")
+    for name in (COOKIE, PAYING_COOKIE, THANKED_COOKIE):  # the last two lead to an order
+        response.delete_cookie(name, samesite="Lax")
     return response
 
 
@@ -92,4 +95,5 @@ def _let_in(request: HttpRequest, customer: Customer, path: str) -> HttpResponse
     end_session(request.COOKIES.get(COOKIE, ""))
     response.set_cookie(COOKIE, token, max_age=SESSION_LIFE, httponly=True, samesite="Lax")
     cart = merge_carts(customer, device_cart_token(request))
-    return keep_cart(response, cart.token, cart.count) if cart else forget_cart(response)
+    forget_cart(response)
+    return keep_cart(response, "", cart.count) if cart else response
