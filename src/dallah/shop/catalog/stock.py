@@ -38,13 +38,15 @@ def take_stock(lines: Sequence[tuple[Variant, int]], order_id: UUID) -> None:
     _record(taken, StockMove.Reason.ORDER, order_id=order_id)
 
 
-def retake_stock(lines: Sequence[tuple[Variant, int]], order_id: UUID, actor: str) -> None:
-    """Make an order hold these units in place of those that it has taken so far."""
-    wanted = _units_by_item(lines)
-    sold = StockMove.objects.filter(order_id=order_id, reason=StockMove.Reason.ORDER)
-    held: Counter[int] = Counter()
-    for item_id, delta in sold.values_list("item_id", "delta"):
-        held[item_id] -= delta
+def retake_stock(
+    old: Sequence[tuple[Variant, int]],
+    lines: Sequence[tuple[Variant, int]],
+    order_id: UUID,
+    actor: str,
+) -> None:
+    """Make an order hold `lines` in place of `old`, whatever items those draw on by now."""
+    held, wanted = _units_by_item(old), _units_by_item(lines)
+    _write_off_uncounted(held.total(), order_id, actor)
     in_stock = lock_stock(wanted.keys() | held.keys())
     for variant, _quantity in lines:
         if (pk := variant.stock_id) and wanted[pk] > in_stock[pk] + held[pk]:
@@ -52,6 +54,23 @@ def retake_stock(lines: Sequence[tuple[Variant, int]], order_id: UUID, actor: st
     move_stock(
         {pk: held[pk] - wanted[pk] for pk in in_stock}, StockMove.Reason.ORDER, actor, order_id
     )
+
+
+def _write_off_uncounted(counted: int, order_id: UUID, actor: str) -> None:
+    """Units of a variant since deleted, or no longer counted, have no stock to go back to.
+
+    Two lines that cancel out take them off the order's account, and change no quantity.
+    """
+    sold = StockMove.objects.filter(order_id=order_id, reason=StockMove.Reason.ORDER)
+    moves = list(sold.order_by("pk"))
+    if (lost := -sum(move.delta for move in moves) - counted) > 0:
+        pair = ((lost, StockMove.Reason.ORDER), (-lost, StockMove.Reason.ADJUSTMENT))
+        StockMove.objects.bulk_create(
+            StockMove(
+                item_id=moves[0].item_id, delta=delta, reason=reason, order_id=order_id, actor=actor
+            )
+            for delta, reason in pair
+        )
 
 
 def _lower_if_enough(item_id: int, units: int) -> bool:

@@ -12,12 +12,14 @@ from dallah.shop.catalog.models import Product, Variant
 from dallah.shop.catalog.stock import retake_stock
 from dallah.shop.checkout.buyer import Buyer, checked, country_of
 from dallah.shop.checkout.items import items_of
-from dallah.shop.checkout.terms import choose_rate, served_countries
+from dallah.shop.checkout.terms import PaymentUnavailable, choose_rate, served_countries
 from dallah.shop.checkout.write_order import write_contents
 from dallah.shop.orders.events import record
 from dallah.shop.orders.models import Order, OrderEvent
 from dallah.shop.orders.status import WrongStatus, lock_order
 from dallah.shop.payments.checking import retire_stale
+from dallah.shop.payments.methods import cash_on_delivery
+from dallah.shop.pricing.coupons import check_minimum
 from dallah.shop.pricing.models import Coupon, ShippingRate
 from dallah.shop.pricing.quote import Quote, quote
 from dallah.shop.pricing.shipping import active_rates
@@ -51,7 +53,8 @@ def edit_order(
         if refusal:
             raise refusal
         priced = requote(order, items, store, rate)
-        retake_stock(items, order.id, actor)
+        _check_limits(order, priced, store)
+        retake_stock(_counted_items(order), items, order.id, actor)
         order.lines.all().delete()
         write_contents(order, priced, buyer)
         record(order, OrderEvent.EDITED, actor, amount=order.total)
@@ -80,3 +83,18 @@ def requote(
         cod_fee=order.cod_fee,
         agreed={line.variant_id: line.unit_price for line in order.lines.all()},
     )
+
+
+def _check_limits(order: Order, priced: Quote, store: Store) -> None:
+    """A limit that was tightened after the order stops only an edit that goes further past it."""
+    grows = priced.total > order.total
+    if order.is_cod and grows and (why := cash_on_delivery(store).objection(priced.total)):
+        raise PaymentUnavailable(why)
+    coupon = Coupon.objects.filter(redemption__order_id=order.id).first()
+    if coupon and priced.subtotal < order.subtotal:
+        check_minimum(coupon, priced.subtotal, order.currency)
+
+
+def _counted_items(order: Order) -> list[tuple[Variant, int]]:
+    units = {line.variant_id: line.quantity for line in order.lines.all() if line.took_stock}
+    return [(variant, units[variant.pk]) for variant in Variant.objects.filter(pk__in=list(units))]

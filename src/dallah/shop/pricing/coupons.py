@@ -33,12 +33,16 @@ def find_coupon(typed: str, subtotal: int, currency: str, now: datetime) -> Coup
         raise CouponRefused(_("This coupon has expired."))
     if coupon.max_uses is not None and coupon.uses >= coupon.max_uses:
         raise _used_up()
+    check_minimum(coupon, subtotal, currency)
+    return coupon
+
+
+def check_minimum(coupon: Coupon, subtotal: int, currency: str) -> None:
     if subtotal < coupon.minimum:
         raise CouponRefused(
             _("This coupon is for orders of %(minimum)s or more.")
             % {"minimum": format_money(coupon.minimum, currency)}
         )
-    return coupon
 
 
 def redeem(coupon: Coupon, order_id: UUID, phone: str) -> None:
