@@ -1,7 +1,10 @@
 import pytest
 
 from dallah.shop.accounts.tokens import create_token
+from dallah.shop.orders.status import lock_order
+from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.pricing.models import Coupon, ShippingRate
+from dallah.web.api import staff_order_actions
 from tests.support import build
 
 
@@ -67,3 +70,20 @@ def test_a_quote_lists_the_choices_and_an_order_at_its_total_follows(visitor):
     assert [rate["fee"] for rate in quoted["shipping_options"]] == ["25.00", "0.00"]
     assert [method["code"] for method in quoted["payment_options"]] == ["cod"]
     assert (placed.status_code, placed.json()["total"]) == (201, "108.00")
+
+
+def test_fulfilment_cannot_return_an_order_whose_cash_is_with_the_courier(act):
+    act("deliver", "fulfilment")
+
+    assert act("return", "fulfilment").status_code == 403
+    assert act("return").json()["status"] == "returned"
+
+
+def test_the_right_to_undo_is_judged_by_the_order_as_it_is_once_locked(act, monkeypatch):
+    def paid_while_waiting(order_id):
+        mark_paid(order_id, actor="a")
+        return lock_order(order_id)
+
+    monkeypatch.setattr(staff_order_actions, "lock_order", paid_while_waiting)
+
+    assert act("cancel", "fulfilment").status_code == 403

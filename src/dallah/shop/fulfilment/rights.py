@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from dallah.shop.accounts.roles import Right, may
-from dallah.shop.orders.models import Order
+from dallah.shop.orders.models import Order, Status
 from dallah.shop.refusal import Conflict
 
 
@@ -13,7 +13,8 @@ class NeedsRefundRight(Conflict):
 
 def may_close(role: str, order: Order) -> bool:
     """Cancelling, refusing or returning an order that was paid for makes the shop owe money."""
-    return not order.paid or may(role, Right.REFUND)
+    paid_at_door = order.is_cod and order.status == Status.DELIVERED  # remitted or not
+    return not (order.paid or paid_at_door) or may(role, Right.REFUND)
 
 
 def check_may_close(role: str, order: Order) -> None:

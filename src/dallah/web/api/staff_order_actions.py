@@ -1,8 +1,10 @@
 """What staff can do with an order. Each route returns the order as it then is."""
 
+from collections.abc import Callable
 from typing import Annotated
 from uuid import UUID
 
+from django.db import transaction
 from django.http import HttpRequest
 from ninja import Router
 from ninja.errors import AuthorizationError
@@ -15,6 +17,7 @@ from dallah.shop.invoices.credits import CreditRequest
 from dallah.shop.money import parse_amount
 from dallah.shop.orders.models import Order
 from dallah.shop.orders.shapes import Amount, OrderOut, order_out
+from dallah.shop.orders.status import lock_order
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.web.api.access import StaffToken, actor_of
 from dallah.web.api.schemas import Body, problems
@@ -66,20 +69,20 @@ def deliver(request: HttpRequest, order_id: UUID) -> OrderOut:
 @router.post("/{uuid:order_id}/cancel", response=OrderOut, openapi_extra=_ERRORS)
 def cancel(request: HttpRequest, order_id: UUID, body: Reason | None = None) -> OrderOut:
     details = (body or Reason()).model_dump()
-    return order_out(undo.cancel_order(order_id, actor=_undoer(request, order_id), **details))
+    return _close(request, order_id, undo.cancel_order, details)
 
 
 @router.post("/{uuid:order_id}/refuse", response=OrderOut, openapi_extra=_ERRORS)
 def refuse(request: HttpRequest, order_id: UUID, body: Reason | None = None) -> OrderOut:
     """The buyer refused it at the door."""
     details = (body or Reason()).model_dump()
-    return order_out(undo.refuse_at_door(order_id, actor=_undoer(request, order_id), **details))
+    return _close(request, order_id, undo.refuse_at_door, details)
 
 
 @router.post("/{uuid:order_id}/return", response=OrderOut, openapi_extra=_ERRORS)
 def take_back(request: HttpRequest, order_id: UUID, body: Return | None = None) -> OrderOut:
     details = (body or Return()).model_dump()
-    return order_out(undo.return_order(order_id, actor=_undoer(request, order_id), **details))
+    return _close(request, order_id, undo.return_order, details)
 
 
 @router.post(
@@ -111,9 +114,13 @@ def refund(request: HttpRequest, order_id: UUID, body: RefundIn) -> OrderOut:
     return order_out(undo.refund_order(order_id, credit, actor=actor, version=body.version))
 
 
-def _undoer(request: HttpRequest, order_id: UUID) -> str:
+def _close(
+    request: HttpRequest, order_id: UUID, use_case: Callable[..., Order], details: dict[str, object]
+) -> OrderOut:
     """Undoing a paid order leaves money owed, which is for those who may refund."""
     role = request.auth.role  # type: ignore[attr-defined]
-    if not may_close(role, Order.objects.get(pk=order_id)):
-        raise AuthorizationError
-    return actor_of(request)
+    with transaction.atomic():
+        if not may_close(role, lock_order(order_id)):
+            raise AuthorizationError
+        order = use_case(order_id, actor=actor_of(request), **details)
+    return order_out(order)
