@@ -5,12 +5,20 @@ from dallah.infra.spreadsheet import csv_bytes
 from dallah.shop.cash.planning import Plan
 from dallah.shop.cash.reading import Report, read_sheet
 from dallah.shop.cash.settling import preview, settle
-from dallah.shop.cash.sheet_out import courier_rows
-from dallah.shop.fulfilment.progress import deliver_order, ship_order
-from dallah.shop.fulfilment.undo import cancel_order
+from dallah.shop.cash.sheet_out import courier_rows, objection_to_sending, ready_orders
+from dallah.shop.checkout.terms import Choices
+from dallah.shop.fulfilment.progress import (
+    NOTHING_TO_SEND,
+    confirm_order,
+    deliver_order,
+    ship_order,
+)
+from dallah.shop.fulfilment.undo import cancel_order, refund_order, return_order
+from dallah.shop.invoices.credits import CreditRequest
 from dallah.shop.orders.models import Order, OrderEvent, Status
 from dallah.shop.payments.mark_paid import mark_paid
 from tests.support import build
+from tests.support.gateways.paying import paid_order
 from tests.support.together import together
 
 
@@ -142,3 +150,66 @@ def test_our_own_sheet_comes_back_with_our_own_words(order, language, outcome):
     assert read_sheet(content, "SAR").reports == [
         Report(2, 1001, "0012345678901234567", "", outcome, 26500)
     ]
+
+
+@pytest.mark.parametrize(("fees", "owed"), [(False, 24000), (True, 26500)])
+def test_cash_remitted_after_a_return_is_recorded_and_owed(order, fees, owed):
+    deliver_order(order.pk, actor="a")
+    return_order(order.pk, actor="a", fees=fees)
+
+    assert upload("1001,,delivered,265") == [Plan(cash=26500)]
+
+    order.refresh_from_db()
+    assert (order.paid, order.owed) == (26500, owed)
+
+
+@pytest.mark.parametrize("hand_over", [ship_order, deliver_order])
+@pytest.mark.parametrize("amounts", [["265"], ["100", "165"]])
+def test_cash_remitted_after_a_refund_is_recorded_and_owed(order, hand_over, amounts):
+    hand_over(order.pk, actor="a")
+    refund_order(order.pk, CreditRequest("x", amount=4000), actor="a")
+
+    for amount in amounts:
+        upload(f"1001,,delivered,{amount}")
+
+    order.refresh_from_db()
+    assert (order.paid, order.owed) == (26500, 4000)
+
+
+def test_a_buyer_who_pays_by_card_and_at_the_door_is_owed_one_payment(moyasar):
+    build.product(sku="BN", price=12000)
+    order = build.order(("BN", 2), choices=Choices(payment="cod"))
+    paid_order(moyasar, confirm_order(order.pk, actor="a"))
+
+    assert upload("1001,A,delivered,265") == [Plan(ship=True, deliver=True, cash=26500)]
+    assert upload("1001,A,delivered,265") == [Plan()]
+
+    assert Order.objects.get().owed == 26500
+
+
+def test_cash_recorded_on_the_order_s_page_is_not_recorded_again_by_a_sheet(order):
+    deliver_order(order.pk, actor="a")
+    mark_paid(order.pk, actor="a", amount=10000)
+
+    assert upload("1001,,delivered,100") == [Plan(short=16500)]
+
+
+def test_a_deposit_is_not_taken_for_the_courier_s_cash(order):
+    mark_paid(order.pk, actor="a", amount=10000)
+    deliver_order(order.pk, actor="a")
+
+    assert upload("1001,,delivered,100") == [Plan(cash=10000, short=6500)]
+
+
+def test_only_what_has_not_been_refunded_is_sent(order):
+    order.lines.update(grams=250)
+    mark_paid(order.pk, actor="a")
+    one = CreditRequest("x", {"0": 1})
+
+    refund_order(order.pk, one, actor="a")
+    _header, row = courier_rows(ready_orders())
+    refund_order(order.pk, one, actor="a")
+
+    assert row[9:11] == [1, 250]
+    assert list(ready_orders()) == []
+    assert upload("1001,A,,") == [objection_to_sending(order)] == [str(NOTHING_TO_SEND)]

@@ -139,3 +139,14 @@ def test_cash_that_a_courier_hands_in_after_a_return_is_owed_to_the_buyer(order)
     with pytest.raises(BadInput):
         mark_paid(order.id, actor="a", amount=50501)
     assert mark_paid(order.id, actor="a", amount=50500).owed == 48000
+
+
+@pytest.mark.parametrize("hand_over", [ship_order, deliver_order])
+def test_an_order_with_no_units_left_is_not_handed_over(order, hand_over):
+    mark_paid(order.id, actor="a")
+    refund_order(order.id, CreditRequest("x", {"0": 4}), actor="a")
+
+    with pytest.raises(WrongStatus, match="nothing is left to send"):
+        hand_over(order.id, actor="a")
+
+    assert Order.objects.get().status == "confirmed"

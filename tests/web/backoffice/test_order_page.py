@@ -4,12 +4,16 @@ from urllib.parse import unquote
 
 import pytest
 
+from dallah.infra.outbox.models import Job
 from dallah.shop.fulfilment.progress import deliver_order, ship_order
+from dallah.shop.fulfilment.undo import refund_order
+from dallah.shop.invoices.credits import CreditRequest
 from dallah.shop.orders.events import record
 from dallah.shop.orders.models import BlockedPhone, Order, OrderEvent, Status
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.payments.models import Payment, Refund
 from tests.support import build
+from tests.support.gateways.paying import paid_order
 from tests.support.html import Page
 from tests.web.backoffice.browsing import Form, form_at, press
 
@@ -127,7 +131,7 @@ def test_a_refund_of_an_amount_then_of_the_rest(owner, order):
     step(owner, order, "refund", reason="Late", amount="15", agreed="1500")
     step(owner, order, "refund", reason="Late", everything="on", agreed="25000")
 
-    assert (state(), build.stock_of("BN")) == (("confirmed", 26500, 26500, 26500), 8)
+    assert (state(), build.stock_of("BN")) == (("confirmed", 26500, 26500, 26500), 10)
 
 
 def test_card_money_that_was_returned_by_hand_needs_no_gateway(owner, order):
@@ -146,7 +150,7 @@ def test_a_deposit_is_not_a_courier_s_shortfall(owner, order):
     deliver_order(order.pk, actor="a")
 
     assert "The cash handed in" not in owner.get(at(order)).text
-    assert "record that payment first" in owner.get(at(order, "refund")).text
+    assert "cash is not all in" in owner.get(at(order, "refund")).text
 
 
 def test_a_note_is_added_once_even_from_an_old_page(owner, order):
@@ -188,3 +192,43 @@ def test_an_erased_customer_s_order_still_opens(owner, order):
     assert "Erased customer" in text
     assert ("wa.me" in text, BlockedPhone.objects.exists()) == (False, False)
     assert owner.get(at(order, "slip")).status_code == 200
+
+
+def test_a_courier_s_cash_is_recorded_after_the_whole_order_was_returned(owner, order):
+    deliver_order(order.pk, actor="a")
+    step(owner, order, "return", fees="on")
+
+    assert "may hand in up to SAR 265.00" in Page(owner.get(at(order, "pay"))).text
+    step(owner, order, "pay", amount="265")
+
+    assert (Order.objects.get().owed, offered(owner, order)) == (26500, {"pay_back"})
+
+
+@pytest.mark.parametrize(("shipped", "stock"), [(False, 10), (True, 8)])
+def test_a_refund_restocks_by_default_until_the_order_is_shipped(owner, order, shipped, stock):
+    mark_paid(order.pk, actor="a")
+    if shipped:
+        ship_order(order.pk, actor="a")
+
+    step(owner, order, "refund", reason="Late", units_0="2", agreed="24000")
+
+    assert (Order.objects.get().refunded, build.stock_of("BN")) == (24000, stock)
+    assert not offered(owner, order) & {"ship", "hand_over"}
+
+
+@pytest.mark.parametrize(("outcome", "owed"), [("done", 0), ("failed", 4000)])
+def test_a_refund_whose_job_has_died_is_ended_by_hand(signed_in, moyasar, outcome, owed):
+    owner, packer, order = signed_in("owner"), signed_in("fulfilment"), paid_order(moyasar)
+    order = refund_order(order.pk, CreditRequest("x", amount=4000), actor="a")
+    press(owner, at(order, "end_refund"), version=order.version, outcome=outcome)
+    assert "end_refund" not in offered(owner, order)
+    assert Refund.objects.get().state == "pending"
+    Job.objects.filter(task__endswith="send_refund").update(state="dead", due_at=None)
+
+    assert packer.get(at(order, "end_refund")).status_code == 403
+    assert "the refund of SAR 40.00?" in Page(owner.get(at(order, "end_refund"))).text
+    step(owner, order, "end_refund", outcome=outcome)
+
+    assert (Refund.objects.get().state, Order.objects.get().owed) == (outcome, owed)
+    assert order.events.last().actor == "owner@example.com"
+    assert "end_refund" not in offered(owner, order)

@@ -17,7 +17,8 @@ def matched(reports: Sequence[Report]) -> Iterator[tuple[Report, Order | None]]:
     codes = [report.tracking for report in reports if report.tracking]
     by_number: dict[int, Order] = {}
     by_code: defaultdict[str, list[Order]] = defaultdict(list)
-    for each in Order.objects.filter(Q(number__in=numbers) | Q(tracking_number__in=codes)):
+    named = Order.objects.filter(Q(number__in=numbers) | Q(tracking_number__in=codes))
+    for each in named.prefetch_related("lines", "credits", "payments"):
         by_number[each.number] = each
         if each.tracking_number:
             by_code[each.tracking_number].append(each)

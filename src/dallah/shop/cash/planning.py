@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from dallah.shop.accounts.roles import Right, may
 from dallah.shop.cash.reading import Report
+from dallah.shop.fulfilment.progress import check_has_units
 from dallah.shop.fulfilment.rights import check_may_close
 from dallah.shop.money import format_money
 from dallah.shop.orders.models import Order, Status
@@ -33,7 +34,7 @@ class Plan:
 
 
 def plan_for(report: Report, order: Order, remitted: Sequence[int], role: str) -> Plan:
-    """`remitted` is what earlier sheets recorded for the order, oldest first."""
+    """`remitted` is the cash recorded since the order was handed over, oldest first."""
     if report.collected and report.outcome not in ("", Status.DELIVERED):
         raise BadInput(_("Cash is reported for a parcel that was not delivered. Correct the row."))
     outcome = Status.DELIVERED if report.collected else report.outcome
@@ -42,6 +43,7 @@ def plan_for(report: Report, order: Order, remitted: Sequence[int], role: str) -
     if order.status in (Status.AWAITING_PAYMENT, Status.CANCELLED):
         check_step(order, Status.SHIPPED)
     if order.status in _UNSENT:
+        check_has_units(order)
         ship = bool(report.tracking) or outcome != Status.DELIVERED
     else:
         ship = order.status == Status.SHIPPED and report.tracking not in ("", order.tracking_number)
@@ -55,7 +57,7 @@ def plan_for(report: Report, order: Order, remitted: Sequence[int], role: str) -
     if report.collected is None:
         return Plan(ship=ship, deliver=deliver)
     new = _new_cash(report.collected, remitted, order)
-    cash = min(new, order.collectable)
+    cash = min(new, max(order.due, order.cash_unrecorded))  # `collectable`, once delivered
     allowed = may(role, Right.RECORD_PAYMENTS)
     return Plan(
         ship=ship,
@@ -80,13 +82,13 @@ def _new_cash(collected: int, remitted: Sequence[int], order: Order) -> int:
     """Judged by the amount and not by the file, which may have been saved again or extended."""
     if collected in (0, *remitted, *accumulate(remitted)):  # seen before
         return 0
-    if collected == order.due:  # the rest of a short remittance
+    if collected in (order.due, order.cash_unrecorded):  # the rest of a short remittance
         return collected
     if collected > sum(remitted):  # a new total
         return collected - sum(remitted)
     raise BadInput(
         _(
-            "Earlier sheets recorded %(amount)s for this order. Write all that has been "
+            "%(amount)s is already recorded for this order. Write all that has been "
             "collected for it, or record the payment on the order's page."
         )
         % {"amount": format_money(sum(remitted), order.currency)}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
 
 from dallah.infra.database.batches import leave_gap
 from dallah.shop.cash.matching import matched
@@ -14,7 +15,7 @@ from dallah.shop.cash.planning import Plan, plan_for
 from dallah.shop.cash.reading import Report
 from dallah.shop.fulfilment.progress import deliver_order, ship_order
 from dallah.shop.fulfilment.undo import refuse_at_door
-from dallah.shop.orders.models import Order
+from dallah.shop.orders.models import COD, Order, OrderEvent, Status
 from dallah.shop.orders.status import lock_order
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.payments.models import Payment
@@ -81,7 +82,14 @@ def _settle_row(report: Report, order_id: UUID, role: str, actor: str) -> Plan:
 
 
 def _remitted(order_ids: Sequence[UUID]) -> defaultdict[UUID, list[int]]:
-    payments = Payment.objects.filter(order_id__in=order_ids, reference=FROM_SHEET)
+    """From sheets or the order's page. Cash from before the hand-over is a deposit."""
+    handed_over = OrderEvent.objects.filter(
+        order_id=OuterRef("order_id"),
+        kind__in=(Status.SHIPPED, Status.DELIVERED),
+        created_at__lte=OuterRef("created_at"),
+    )
+    from_courier = Q(reference=FROM_SHEET) | Q(Exists(handed_over), method=COD)
+    payments = Payment.objects.filter(from_courier, order_id__in=order_ids)
     amounts: defaultdict[UUID, list[int]] = defaultdict(list)
     for order_id, amount in payments.order_by("created_at").values_list("order_id", "amount"):
         amounts[order_id].append(amount)

@@ -6,14 +6,20 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from dallah.shop.invoices.issue import issue_invoice
 from dallah.shop.orders.events import record
 from dallah.shop.orders.models import Order, OrderEvent, Status
-from dallah.shop.orders.status import lock_order, step
+from dallah.shop.orders.parts import goods_left
+from dallah.shop.orders.status import WrongStatus, lock_order, step
 from dallah.shop.payments.checking import retire_stale
 from dallah.shop.refusal import BadInput
 from dallah.shop.text import ascii_digits, one_line
+
+NOTHING_TO_SEND = gettext_lazy(
+    "All its items were refunded, so nothing is left to send. Cancel it."
+)
 
 
 def confirm_order(order_id: UUID, *, actor: str, at: datetime | None = None) -> Order:
@@ -66,7 +72,14 @@ def add_note(order_id: UUID, text: str, *, actor: str) -> Order:
     return order
 
 
+def check_has_units(order: Order) -> None:
+    if not goods_left(order):
+        raise WrongStatus(str(NOTHING_TO_SEND))
+
+
 def _hand_over(order: Order, to: Status, actor: str, at: datetime) -> None:
+    if order.status in (Status.PENDING, Status.CONFIRMED):
+        check_has_units(order)
     if order.status == Status.PENDING:  # sending a cash order out confirms it
         step(order, Status.CONFIRMED, actor, at=at, mail=False)
     step(order, to, actor, at=at)

@@ -137,10 +137,18 @@ class Order(models.Model):
         return max(0, self.paid - self.refunded - self.total + self.credited)
 
     @property
+    def cash_unrecorded(self) -> int:
+        """The most that a courier may hold. Its sheet knows of no later credit or card payment."""
+        if not self.is_cod:
+            return 0
+        cash = sum(each.amount for each in self.payments.all() if each.method == COD)
+        return max(0, self.total - cash)
+
+    @property
     def collectable(self) -> int:
-        """What may still come in. A courier hands in the whole price, whatever was credited since."""
-        with_courier = self.is_cod and self.status in (Status.DELIVERED, Status.RETURNED)
-        return max(self.due, self.total - self.paid if with_courier else 0)
+        """What staff may still record. Whatever goes beyond `due` becomes `owed`."""
+        delivered = self.status in (Status.DELIVERED, Status.RETURNED)
+        return max(self.due, self.cash_unrecorded if delivered else 0)
 
     @property
     def is_paid(self) -> bool:

@@ -44,3 +44,8 @@ def parts_left(order: Order) -> list[Part]:
         part._replace(units=part.units - units[part.key], value=part.value - value[part.key])
         for part in parts_of(order)
     ]
+
+
+def goods_left(order: Order) -> list[tuple[OrderLine, int]]:
+    """The lines that a parcel would hold, each with its units."""
+    return [(part.line, part.units) for part in parts_left(order) if part.line and part.units]

@@ -33,8 +33,8 @@ def mark_paid(
             raise WrongStatus(_("The order is closed, so it cannot be marked as paid."))
         if amount is not None and not 0 < amount <= order.collectable:
             raise BadInput(
-                _("The amount must be above zero, and at most the %(due)s that is due.")
-                % {"due": format_money(order.collectable, order.currency)},
+                _("The amount must be above zero, and at most %(most)s.")
+                % {"most": format_money(order.collectable, order.currency)},
                 field="amount",
             )
         if amount or order.due:

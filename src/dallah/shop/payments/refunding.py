@@ -5,18 +5,20 @@ worker, looks the refund up first.
 """
 
 from datetime import timedelta
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet, Sum
 from django.utils import timezone, translation
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext, gettext_lazy
 from django_stubs_ext import StrOrPromise
 from django_tasks import task
 
+from dallah.infra.outbox.models import Job
 from dallah.shop.orders.events import record
 from dallah.shop.orders.jobs import mail_merchant
-from dallah.shop.orders.models import OrderEvent
-from dallah.shop.orders.status import lock_order
+from dallah.shop.orders.models import Order, OrderEvent
+from dallah.shop.orders.status import WrongStatus, lock_order
 from dallah.shop.payments.gateways.base import Declined, Outcome, Repayment
 from dallah.shop.payments.models import Payment, Refund
 from dallah.shop.payments.options import connect
@@ -51,6 +53,29 @@ def send_refund(order_id: str, refund_id: str) -> None:
         _send(refund, payment)
     else:
         _end(refund, failure=_NEVER_ARRIVED)
+
+
+def stuck_refund(order: Order) -> Refund | None:
+    """A pending refund that no job will end. One that was sent comes before those behind it."""
+    pending = [each for each in order.refunds.all() if each.state == Refund.State.PENDING]
+    jobs = Job.objects.filter(
+        state__in=(Job.State.WAITING, Job.State.RUNNING),
+        task=send_refund.module_path,
+        args__0=str(order.id),
+    )
+    if not pending or jobs.exists():
+        return None
+    return min(pending, key=lambda each: (each.sent_at is None, each.id))
+
+
+def end_stuck_refund(order_id: UUID, *, done: bool, actor: str) -> None:
+    """Take the word of staff, who have looked in the gateway's dashboard."""
+    with transaction.atomic():
+        refund = stuck_refund(lock_order(order_id))
+        if refund is None:
+            raise WrongStatus(gettext("No refund of this order is stuck."))
+        refund.actor = actor  # for the timeline only
+        _end(refund, failure=None if done else _NEVER_ARRIVED)
 
 
 def _send(refund: Refund, payment: Payment) -> None:

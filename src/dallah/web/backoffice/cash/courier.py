@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from dallah.shop.cash.filters import BALANCE, WITH_COURIERS
 from dallah.shop.cash.reading import MAX_BYTES, MAX_ROWS, Report, read_sheet
 from dallah.shop.cash.settling import Result, preview, settle
-from dallah.shop.cash.sheet_out import READY
+from dallah.shop.cash.sheet_out import ready_orders
 from dallah.shop.orders.models import Order
 from dallah.shop.refusal import Refusal
 from dallah.shop.transfer.records import BadRow
@@ -23,7 +23,6 @@ from dallah.web.backoffice.forms.fields import column_field
 from dallah.web.backoffice.orders.papers import courier_sheet
 
 _SALT = "courier-sheet"
-_SHEETS = {"ready": READY, "cash": WITH_COURIERS}
 
 
 class UploadForm(Form):
@@ -49,7 +48,7 @@ def courier(request: StaffRequest) -> HttpResponse:
         "backoffice/cash/courier.html",
         form,
         title=_("Courier sheets"),
-        ready=Order.objects.filter(READY).count(),
+        ready=ready_orders().count(),
         out=Order.objects.filter(WITH_COURIERS).aggregate(count=Count("id"), sum=Sum(BALANCE)),
         most={"rows": MAX_ROWS, "megabytes": MAX_BYTES // 2**20},
     )
@@ -57,8 +56,9 @@ def courier(request: StaffRequest) -> HttpResponse:
 
 def download(request: StaffRequest) -> HttpResponse:
     """The oldest orders, and no more than can be uploaded again."""
-    which = _SHEETS.get(request.GET.get("of", ""), READY)
-    return courier_sheet(list(Order.objects.filter(which).order_by("pk")[:MAX_ROWS]))
+    of_cash = request.GET.get("of") == "cash"
+    orders = Order.objects.filter(WITH_COURIERS) if of_cash else ready_orders()
+    return courier_sheet(list(orders.order_by("pk")[:MAX_ROWS]))
 
 
 @require_POST

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -61,7 +62,7 @@ _ACTIONS = {
         gettext_lazy("Cancel the orders"),
         cancel_order,
         gettext_lazy("Cancelled: %(numbers)s."),
-        warning=gettext_lazy("Their items go back into stock. This cannot be undone."),
+        warning=gettext_lazy("Items not yet refunded go back into stock. This cannot be undone."),
     ),
 }
 
@@ -86,6 +87,7 @@ def bulk(request: StaffRequest) -> HttpResponse:
     elif key == "slips":
         return packing_slips(request, orders)
     elif key == "sheet":
+        prefetch_related_objects(orders, "lines", "credits")
         unfit = [(order, why) for order in orders if (why := objection_to_sending(order))]
         if not unfit:
             return courier_sheet(orders)

@@ -36,7 +36,7 @@ def packing_slips(request: StaffRequest, orders: Sequence[Order]) -> TemplateRes
 
 
 def courier_sheet(orders: Sequence[Order]) -> HttpResponse:
-    prefetch_related_objects(orders, "lines")
+    prefetch_related_objects(orders, "lines", "credits")
     return HttpResponse(csv_bytes(courier_rows(orders)), headers=csv_headers("courier"))
 
 

@@ -35,7 +35,7 @@ class _Closing(Step):
 class Cancel(_Closing):
     key, title, done = "cancel", _("Cancel the order"), _("The order has been cancelled.")
     to = Status.CANCELLED
-    advice = _("Its items go back into stock. This cannot be undone.")
+    advice = _("Items not yet refunded go back into stock. This cannot be undone.")
 
     def carry_out(self, actor: str) -> None:
         cancel_order(self.order.pk, actor=actor, reason=self.cleaned_data["reason"])
@@ -45,7 +45,10 @@ class Refuse(_Closing):
     key, title = "refuse", _("Record a refusal at the door")
     done = _("The refusal has been recorded.")
     to = Status.REFUSED
-    advice = _("Its items go back into stock, and its invoice is credited. This cannot be undone.")
+    advice = _(
+        "Items not yet refunded go back into stock, and the invoice is credited. "
+        "This cannot be undone."
+    )
 
     def carry_out(self, actor: str) -> None:
         refuse_at_door(self.order.pk, actor=actor, reason=self.cleaned_data["reason"])

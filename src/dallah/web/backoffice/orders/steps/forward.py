@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dallah.shop.fulfilment.progress import add_note, confirm_order, deliver_order, ship_order
 from dallah.shop.orders.models import Order, Status
+from dallah.shop.orders.parts import goods_left
 from dallah.shop.text import one_line
 from dallah.web.backoffice.forms.fields import column_field, lines
 from dallah.web.backoffice.orders.steps.base import Step
@@ -44,7 +45,7 @@ class Ship(Step):
 
     @classmethod
     def applies(cls, order: Order) -> bool:
-        return order.status == Status.CONFIRMED and not order.is_pickup
+        return order.status == Status.CONFIRMED and not order.is_pickup and bool(goods_left(order))
 
     def prepare(self) -> None:
         self.initial["carrier"] = self.order.carrier
@@ -83,7 +84,7 @@ class HandOver(Deliver):
 
     @classmethod
     def applies(cls, order: Order) -> bool:
-        return order.status == Status.CONFIRMED
+        return order.status == Status.CONFIRMED and bool(goods_left(order))
 
 
 class Note(Step):

@@ -10,10 +10,12 @@ from django.utils.translation import gettext_lazy as _
 from dallah.shop.accounts.roles import Right
 from dallah.shop.fulfilment.undo import refund_order
 from dallah.shop.invoices.credits import LONGEST_REASON, CreditRequest, value_of
-from dallah.shop.orders.models import Order
+from dallah.shop.money import format_money
+from dallah.shop.orders.models import UNCONFIRMED, Order, Status
 from dallah.shop.orders.parts import SHIPPING, Part, parts_left
 from dallah.shop.payments.gateways import GATEWAYS
 from dallah.shop.payments.mark_paid import mark_paid
+from dallah.shop.payments.refunding import end_stuck_refund, stuck_refund
 from dallah.shop.refusal import BadInput
 from dallah.shop.text import one_line
 from dallah.web.backoffice.forms.fields import MoneyField, QuantityField
@@ -30,10 +32,16 @@ class Pay(Step):
 
     @classmethod
     def applies(cls, order: Order) -> bool:
-        return order.due > 0
+        return order.collectable > 0
 
     def prepare(self) -> None:
-        self.fields["amount"].initial = self.order.due
+        order, amount = self.order, self.fields["amount"]
+        amount.initial = order.due or None
+        if order.collectable > order.due:
+            amount.help_text = gettext(
+                "A courier may hand in up to %(most)s. "
+                "What goes beyond the amount due is then owed to the customer."
+            ) % {"most": format_money(order.collectable, order.currency)}
 
     def carry_out(self, actor: str) -> None:
         amount, reference = self.cleaned_data["amount"], one_line(self.cleaned_data["reference"])
@@ -71,6 +79,34 @@ class PayBack(_GivingBack):
         self.give_back(None, actor)
 
 
+class EndRefund(Step):
+    key, title = "end_refund", _("Settle the stuck refund")
+    done = _("The refund's outcome has been recorded.")
+    advice = _("The shop has stopped asking the gateway. Look in its dashboard before you answer.")
+    needs = Right.REFUND
+
+    outcome = forms.ChoiceField(
+        choices=[
+            ("", "—"),
+            ("done", _("Yes, the money went back to the customer")),
+            ("failed", _("No, the money is still owed to the customer")),
+        ],
+    )
+
+    @classmethod
+    def applies(cls, order: Order) -> bool:
+        return stuck_refund(order) is not None
+
+    def prepare(self) -> None:
+        if refund := stuck_refund(self.order):
+            self.fields["outcome"].label = gettext(
+                "Does the gateway show the refund of %(amount)s?"
+            ) % {"amount": format_money(refund.amount, self.order.currency)}
+
+    def carry_out(self, actor: str) -> None:
+        end_stuck_refund(self.order.pk, done=self.cleaned_data["outcome"] == "done", actor=actor)
+
+
 class Sums(NamedTuple):
     credit: int
     off_due: int
@@ -102,6 +138,8 @@ class Refund(_GivingBack):
 
     def prepare(self) -> None:
         super().prepare()
+        # Until it is shipped, the goods are still on the shelf.
+        self.initial["restock"] = self.order.status in (*UNCONFIRMED, Status.CONFIRMED)
         for part in self.parts:
             field: forms.Field
             if line := part.line:

@@ -17,7 +17,7 @@ from dallah.web.backoffice.orders.steps.base import Step
 # As the order's page lists them.
 STEPS: tuple[type[Step], ...] = (
     *(forward.Confirm, forward.Ship, forward.Deliver, money.PayBack, money.Pay),
-    *(forward.ConfirmUnpaid, forward.HandOver, forward.Track),
+    *(money.EndRefund, forward.ConfirmUnpaid, forward.HandOver, forward.Track),
     *(money.Refund, closing.Refuse, closing.Return, closing.Cancel),
 )
 
