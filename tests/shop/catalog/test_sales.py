@@ -9,7 +9,7 @@ from dallah.infra.outbox.models import Job
 from dallah.shop.catalog import repricing
 from dallah.shop.catalog.categories import delete_category, save_category
 from dallah.shop.catalog.editing import load_edits, save_products
-from dallah.shop.catalog.models import Sale, Variant
+from dallah.shop.catalog.models import Product, Sale, Variant
 from dallah.shop.catalog.offer import offer_for
 from dallah.shop.catalog.sales import add_to_sale, delete_sale, remove_from_sale, save_sale
 from dallah.shop.refusal import BadInput, Conflict
