@@ -33,7 +33,9 @@ def test_owners_who_all_step_down_at_once_leave_one(shop):
 
 
 def test_an_invitation_accepted_twice_at_once_makes_one_member(shop):
-    token = invite("New@Example.com", "manager", by=owner_named("a"), shop_name="محمصة").token
+    token = invite(
+        "New@Example.com", "manager", by=owner_named("a"), shop_name="محمصة", palette={}
+    ).token
 
     results = together(2, lambda n: accept_invitation(token, name="سارة", password="x" * 12))
 
@@ -44,7 +46,7 @@ def test_an_invitation_accepted_twice_at_once_makes_one_member(shop):
 def test_a_deactivated_member_invited_again_gets_a_new_password(shop):
     owner, member = owner_named("a"), owner_named("forgetful")
     change_member(member.pk, active=False)
-    token = invite(member.email, "manager", by=owner, shop_name="محمصة").token
+    token = invite(member.email, "manager", by=owner, shop_name="محمصة", palette={}).token
 
     back = accept_invitation(token, name="سارة", password="a new password")
 
@@ -54,7 +56,7 @@ def test_a_deactivated_member_invited_again_gets_a_new_password(shop):
 
 def test_a_dismissed_owner_cannot_come_back_through_an_invitation_of_theirs(shop):
     leaving, _ = owner_named("leaving"), owner_named("staying")
-    token = invite("alias@example.com", "owner", by=leaving, shop_name="محمصة").token
+    token = invite("alias@example.com", "owner", by=leaving, shop_name="محمصة", palette={}).token
 
     change_member(leaving.pk, active=False)
 

@@ -19,7 +19,9 @@ from dallah.shop.text import one_line
 INVITATION_LIFE = timedelta(days=3)
 
 
-def invite(email: str, role: str, *, by: User, shop_name: str) -> Invitation:
+def invite(
+    email: str, role: str, *, by: User, shop_name: str, palette: dict[str, str]
+) -> Invitation:
     """Inviting an address again ends its earlier link."""
     email = one_line(email).lower()
     with transaction.atomic():
@@ -34,7 +36,7 @@ def invite(email: str, role: str, *, by: User, shop_name: str) -> Invitation:
         invitation = Invitation.objects.create(
             email=email, role=role, invited_by=by, expires_at=timezone.now() + INVITATION_LIFE
         )
-        mail_invitation.enqueue(str(invitation.pk), shop_name, get_language() or "ar")
+        mail_invitation.enqueue(str(invitation.pk), shop_name, get_language() or "ar", palette)
     return invitation
 
 

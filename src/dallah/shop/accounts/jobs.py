@@ -23,7 +23,9 @@ def prune_log() -> None:
 
 
 @task()
-def mail_invitation(invitation_id: str, shop_name: str, language: str) -> None:
+def mail_invitation(
+    invitation_id: str, shop_name: str, language: str, palette: dict[str, str]
+) -> None:
     invitation = Invitation.objects.filter(pk=invitation_id).first()
     if invitation is None:  # accepted or withdrawn meanwhile
         return
@@ -31,6 +33,7 @@ def mail_invitation(invitation_id: str, shop_name: str, language: str) -> None:
         invitation.mail(
             invitation.path,
             shop_name=shop_name,
+            palette=palette,
             heading=_("You are invited to join the shop's staff"),
             message=_("Choose a password to start. The link works once, for three days."),
             button=_("Accept the invitation"),

@@ -1,5 +1,6 @@
 """Links that are mailed to someone, expire, and work once."""
 
+from collections.abc import Mapping
 from typing import Self
 from uuid import uuid4
 
@@ -51,12 +52,22 @@ class MailedLink(models.Model):
     def _signer(cls) -> signing.Signer:
         return signing.Signer(sep=".", salt=cls._meta.label)
 
-    def mail(self, path: str, *, shop_name: str, heading: str, message: str, button: str) -> None:
+    def mail(
+        self,
+        path: str,
+        *,
+        shop_name: str,
+        palette: Mapping[str, str],
+        heading: str,
+        message: str,
+        button: str,
+    ) -> None:
         """Call it from a job, in the reader's language."""
         context = {
             "language": get_language(),
             "url": public_url() + path,
             "shop_name": shop_name,
+            "palette": palette,
             "heading": heading,
             "message": message,
             "button": button,

@@ -1,4 +1,4 @@
-"""The orders that cash on delivery leaves waiting, as conditions on `Order`."""
+"""The orders that wait for an answer or for money, as conditions on `Order`."""
 
 from django.db.models import Exists, F, OuterRef, Q
 
@@ -11,6 +11,12 @@ DUE = Q(paid__lt=F("total") - F("credited") + F("refunded"))
 UNANSWERED = Q(status=Status.PENDING, payment_method=COD, paid=0)
 WITH_COURIERS = DUE & Q(
     payment_method=COD, status__in=(Status.SHIPPED, Status.DELIVERED, Status.RETURNED)
+)
+# Let through before its transfer or card payment came, or after that payment was voided.
+UNCOLLECTED = (
+    DUE
+    & ~Q(payment_method=COD)
+    & Q(status__in=(Status.CONFIRMED, Status.SHIPPED, Status.DELIVERED, Status.RETURNED))
 )
 
 

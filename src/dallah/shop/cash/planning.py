@@ -26,11 +26,12 @@ class Plan:
     cash: int = 0  # to record
     short: int = 0  # left due although the courier has accounted for the order
     excess: int = 0  # reported beyond the order's price, and not recorded
+    note_excess: bool = False  # the timeline does not have it yet
     withheld: int = 0  # not recorded, because the role may not
 
     @property
     def changes(self) -> bool:
-        return self.ship or self.deliver or self.refuse or bool(self.cash)
+        return self.ship or self.deliver or self.refuse or bool(self.cash) or self.note_excess
 
 
 def plan_for(report: Report, order: Order, remitted: Sequence[int], role: str) -> Plan:

@@ -30,7 +30,7 @@ _OUTCOMES = {
     Status.REFUSED: """refused, refused at the door, rejected, returned, rto, rts, return to origin,
         returned to origin, return to sender, returned to sender, returned to shipper, مرفوض,
         مرفوضة, رفض, رفض الاستلام, تم الرفض, رفض عند الباب, رفض عند التسليم, مرتجع, مرتجعة,
-        راجع, تم الإرجاع""",
+        راجع, تم الإرجاع, رفض استلامه""",
 }
 
 OUTCOMES = header_keys({status: words.split(",") for status, words in _OUTCOMES.items()})

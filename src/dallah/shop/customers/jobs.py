@@ -22,6 +22,7 @@ def mail_account_link(link_id: str) -> None:
         link.mail(
             link.path,
             shop_name=current_store().label,
+            palette=current_store().palette._asdict(),
             heading=heading,
             message=message + " " + _("The link works once, for an hour."),
             button=button,

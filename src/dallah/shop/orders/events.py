@@ -10,7 +10,12 @@ from dallah.shop.orders.shapes import order_out
 from dallah.shop.orders.wording import MAILED
 from dallah.shop.webhooks.emit import emit
 
-_WITHOUT_WEBHOOK = (OrderEvent.NOTE, OrderEvent.REMINDED, OrderEvent.REFUND_FAILED)
+_WITHOUT_WEBHOOK = (
+    OrderEvent.NOTE,
+    OrderEvent.REMINDED,
+    OrderEvent.REFUND_FAILED,
+    OrderEvent.SURPLUS,
+)
 
 
 def record(

@@ -218,6 +218,8 @@ class OrderEvent(models.Model):
     EDITED = "edited"
     REMINDED = "reminded"
     PAID = "paid"
+    PAYMENT_VOIDED = "payment_voided"
+    SURPLUS = "surplus"  # on a courier's sheet, and not recorded as paid
     INVOICED = "invoiced"
     CREDITED = "credited"
     REFUNDED = "refunded"

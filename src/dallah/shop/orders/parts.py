@@ -17,6 +17,11 @@ class Part(NamedTuple):
     units: int
     value: int  # after its share of the discount, with its share of the tax
 
+    @property
+    def units_back(self) -> int:
+        """Of a line from `parts_left`, how many credits have taken back."""
+        return self.line.quantity - self.units if self.line else 0
+
 
 def parts_of(order: Order) -> list[Part]:
     """Their values add up to the order's total."""

@@ -82,7 +82,8 @@ class Row:
             return parse(self[field])
         except BadInput as refusal:
             column = excerpt(self._sheet.header.cells[self._sheet.columns[field]])
-            raise BadRow(self.number, f"{column} “{excerpt(self[field])}”: {refusal}") from None
+            facts = {"column": column, "text": excerpt(self[field]), "why": refusal}
+            raise BadRow(self.number, _("%(column)s “%(text)s”: %(why)s") % facts) from None
 
     def price(self, field: str) -> int | None:
         """`None` without the column, and 0 for a blank cell."""

@@ -6,6 +6,7 @@ EVENTS = {
     "order.placed": _("An order is placed"),
     "order.confirmed": _("An order is confirmed"),
     "order.paid": _("An order is paid"),
+    "order.payment_voided": _("A payment recorded by mistake is voided"),
     "order.shipped": _("An order is shipped"),
     "order.delivered": _("An order is delivered"),
     "order.cancelled": _("An order is cancelled"),

@@ -54,7 +54,7 @@ def order_facts(order: Order) -> Facts:
     money = partial(format_money, currency=order.currency)
     buyer = (order.name, order.phone, order.email, order.address_lines, order.note)
     return {
-        (0, "status"): Fact(Status(order.status), lambda: _("Status")),
+        (0, "status"): Fact(Status(order.status), lambda: _("Status"), _quoted),
         (0, "total"): Fact(order.total, lambda: _("Total"), money),
         (0, "paid"): Fact(order.paid, lambda: _("Amount paid"), money),
         (0, "refunded"): Fact(order.refunded, lambda: _("Amount refunded"), money),
@@ -62,6 +62,10 @@ def order_facts(order: Order) -> Facts:
         (0, "tracking"): Fact(order.tracking_number, lambda: _("Tracking number"), _unsaid),
         (0, "buyer"): Fact(buyer, lambda: _("The customer's details"), _unsaid),
     }
+
+
+def _quoted(status: Status) -> str:
+    return _("“%(status)s”") % {"status": status.label}
 
 
 def last_stock_move() -> int:

@@ -59,7 +59,7 @@ def erase_page(request: StaffRequest, key: str) -> HttpResponse:
             ),
             "back": reverse("admin:customer", args=[key]),
         }
-        return TemplateResponse(request, "backoffice/confirm_delete.html", context)
+        return TemplateResponse(request, "backoffice/customers/erase.html", context)
     try:
         erase(person)
     except Refusal as refusal:

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from dallah.infra.outbox.models import Job
 from dallah.shop.accounts.roles import Right, may
+from dallah.shop.cash.filters import UNCOLLECTED
 from dallah.shop.catalog.models import LOW_STOCK, Product, Variant
 from dallah.shop.orders.models import OWED, Order, Status
 from dallah.shop.reports.demand import best_sellers, placed_in
@@ -43,6 +44,7 @@ def _waiting() -> dict[str, object]:
         "waiting_count": waiting.count,
         "waiting": waiting.order_by("pk")[:SHOWN],
         "to_ship_count": Order.objects.filter(status=Status.CONFIRMED).count,
+        "uncollected_count": Order.objects.filter(UNCOLLECTED).count,
         "owing_count": owing.count,
         "owing": owing.order_by("pk")[:SHOWN],
         "low_count": low.values("product").distinct().count,

@@ -38,7 +38,7 @@ class Action(NamedTuple):
     use_case: Callable[..., Order]
     done: StrOrPromise
     needs: Right = Right.HANDLE_ORDERS
-    warning: StrOrPromise = ""  # shown first, with the orders, if it cannot be undone
+    warning: StrOrPromise = ""  # shown first, with the orders, to be agreed to
 
 
 _ACTIONS = {
@@ -46,17 +46,22 @@ _ACTIONS = {
         gettext_lazy("Confirm"), confirm_order, gettext_lazy("Confirmed: %(numbers)s.")
     ),
     "ship": Action(
-        gettext_lazy("Mark as shipped"), ship_order, gettext_lazy("Shipped: %(numbers)s.")
+        gettext_lazy("Mark as shipped"),
+        ship_order,
+        gettext_lazy("Shipped: %(numbers)s."),
+        warning=gettext_lazy(
+            "These orders are invoiced, and their customers are told. This cannot be undone."
+        ),
     ),
     "deliver": Action(
         gettext_lazy("Mark as delivered"), deliver_order, gettext_lazy("Delivered: %(numbers)s.")
     ),
     "pay": Action(
-        gettext_lazy("Mark as paid"),
+        gettext_lazy("Record a payment"),
         mark_paid,
         gettext_lazy("Marked as paid: %(numbers)s."),
         Right.RECORD_PAYMENTS,
-        gettext_lazy("All that is due on these orders is recorded as paid. This cannot be undone."),
+        gettext_lazy("All that is due on these orders is recorded as paid."),
     ),
     "cancel": Action(
         gettext_lazy("Cancel the orders"),
@@ -97,11 +102,21 @@ def bulk(request: StaffRequest) -> HttpResponse:
     elif not may(request.user.role, _ACTIONS[key].needs):
         return errors.forbidden(request)
     elif _ACTIONS[key].warning and "sure" not in request.POST:
-        context = {"action": _ACTIONS[key], "key": key, "orders": orders, "back": back}
-        return TemplateResponse(request, "backoffice/orders/bulk.html", context)
+        return _ask_first(request, key, orders, back)
     else:
         _carry_out(request, _ACTIONS[key], orders)
     return redirect(back)
+
+
+def _ask_first(request: StaffRequest, key: str, orders: list[Order], back: str) -> HttpResponse:
+    context: dict[str, object] = {"action": _ACTIONS[key], "key": key, "back": back}
+    if key == "pay":
+        context["left_out"] = _(", ").join(str(each.number) for each in orders if not each.due)
+        context["due"] = sum(each.due for each in orders)
+        if not (orders := [each for each in orders if each.due]):
+            messages.error(request, _("Nothing is due on these orders."))
+            return redirect(back)
+    return TemplateResponse(request, "backoffice/orders/bulk.html", context | {"orders": orders})
 
 
 def _ticked(request: StaffRequest) -> list[Order]:
@@ -135,7 +150,10 @@ def _act(request: StaffRequest, action: Action, order_id: UUID) -> None:
             check_may_close(request.user.role, order)
         if action.use_case is confirm_order and order.status == Status.AWAITING_PAYMENT:
             raise WrongStatus(_("It has not been paid for. To confirm it anyway, open it."))
-        action.use_case(order_id, actor=request.user.email)
+        details = {}
+        if action.use_case is ship_order and order.status != Status.SHIPPED:
+            details["carrier"] = request.POST.get("carrier", "")
+        action.use_case(order_id, actor=request.user.email, **details)
 
 
 def _tell_refused(request: StaffRequest, order: Order, why: str) -> None:

@@ -7,11 +7,12 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from dallah.shop.cash.filters import UNANSWERED, WITH_COURIERS, reminded
+from dallah.shop.cash.filters import UNANSWERED, UNCOLLECTED, WITH_COURIERS, reminded
 from dallah.shop.orders.models import OWED, Order, Status
 from dallah.web.backoffice.listing import Tab, has_words, search_of, tabs_of
 
-SHORTEST_PHONE_PART = 6  # fewer digits than this are an order's number
+SHORTEST_PHONE_PART = 6  # fewer digits than this match only a phone's end
+SHORTEST_PHONE_END = 4
 
 
 class Found(NamedTuple):
@@ -27,10 +28,11 @@ def found_by(request: HttpRequest) -> Found:
     kinds |= {
         "call": (_("To call"), UNANSWERED & Q(reminded())),
         "cash": (_("Cash with couriers"), WITH_COURIERS),
+        "unpaid": (_("Money not collected"), UNCOLLECTED),
         "owed": (_("Money to refund"), OWED),
     }
     # A phone shows only the first few, so those that need work come first.
-    first = ("", Status.PENDING.value, Status.CONFIRMED.value, "cash", "owed", "call")
+    first = ("", Status.PENDING.value, Status.CONFIRMED.value, "cash", "unpaid", "owed", "call")
     tab, tabs = tabs_of(request, {key: kinds[key][0] for key in (*first, *kinds)})
     search = search_of(request)
     return Found(Order.objects.filter(kinds[tab][1], matching(search)), tab, tabs, search)
@@ -47,4 +49,6 @@ def matching(search: str) -> Q:
     # Phones are stored with their calling code, and without the zeros dialled before either.
     if len(part := digits.lstrip("0")) >= SHORTEST_PHONE_PART:
         found |= Q(phone__contains=part)
+    elif len(digits) >= SHORTEST_PHONE_END and "#" not in search:
+        found |= Q(phone__endswith=digits)
     return found

@@ -17,6 +17,6 @@ def order_list(request: StaffRequest) -> TemplateResponse:
         "search": found.search,
         "bulk": choices_for(request.user.role),
     }
-    if found.tab in ("cash", "owed"):
+    if found.tab in ("cash", "unpaid", "owed"):
         context["sum"] = abs(int(found.orders.aggregate(sum=Sum(BALANCE, default=0))["sum"]))
     return TemplateResponse(request, "backoffice/orders/list.html", context)

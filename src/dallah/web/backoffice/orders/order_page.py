@@ -1,4 +1,3 @@
-from itertools import dropwhile
 from uuid import UUID
 
 from django.contrib import messages
@@ -33,21 +32,20 @@ def order_page(request: StaffRequest, order_id: UUID) -> TemplateResponse:
         "timeline": timeline_of(order),
         "steps": [step for step in STEPS if step.is_offered(order, request.user.role)],
         "to_call": to_call,
-        "is_short": _is_short(order, kinds),
+        "is_short": _is_short(order),
         "blocked": is_blocked(order.phone),
         "link": public_url() + order.path,
-        "whatsapp": whatsapp_link(
-            order, request.store, OrderEvent.REMINDED if to_call else order.status
-        ),
+        "whatsapp": whatsapp_link(order, request.store),
     }
     return TemplateResponse(request, "backoffice/orders/order.html", context)
 
 
-def _is_short(order: Order, kinds: list[str]) -> bool:
+def _is_short(order: Order) -> bool:
     """Cash has been handed in since the delivery, but not all. A deposit does not count."""
     if not (order.is_cod and order.due and order.status == Status.DELIVERED):
         return False
-    return OrderEvent.PAID in dropwhile(lambda kind: kind != Status.DELIVERED, kinds)
+    deliveries = [each.created_at for each in order.events.all() if each.kind == Status.DELIVERED]
+    return any(paid.created_at >= at for paid in order.payments.all() for at in deliveries)
 
 
 @require_POST

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from dallah.shop.accounts.models import User
 from dallah.shop.cash.settling import FROM_SHEET
 from dallah.shop.orders.models import CLOSED, Order, OrderEvent, Status
 from dallah.shop.payments.methods import payment_label
@@ -26,6 +27,8 @@ def timeline_of(order: Order) -> list[Entry]:
         OrderEvent.EDITED: _("Order edited"),
         OrderEvent.REMINDED: _("Reminder to confirm"),
         OrderEvent.PAID: _("Payment received"),
+        OrderEvent.PAYMENT_VOIDED: _("Payment voided: it was recorded by mistake"),
+        OrderEvent.SURPLUS: _("Surplus on a courier's sheet, not recorded as paid"),
         OrderEvent.INVOICED: _("Invoiced"),
         OrderEvent.CREDITED: _("Taken off the order"),
         OrderEvent.REFUNDED: _("Money refunded"),
@@ -33,13 +36,15 @@ def timeline_of(order: Order) -> list[Entry]:
         OrderEvent.NOTE: _("Staff note"),
     }
     reasons = {credit.created_at: credit.reason for credit in order.credits.all()}
+    staff = User.objects.filter(email__in={event.actor for event in order.events.all()})
+    names = {user.email: user.label for user in staff}
     entries, previous = [], ""
     for event in order.events.all():
         text = event.text
         if not text and event.kind in (OrderEvent.CREDITED, *CLOSED):
             text = reasons.pop(event.created_at, "")
         label = labels.get(event.kind) or _("Order updated")
-        who = _who(event, previous)
+        who = names.get(event.actor) or _who(event, previous)
         entries.append(
             Entry(label, event.created_at, event.amount, "" if text == label else text, who)
         )

@@ -61,13 +61,13 @@ class Tables:
 
     def by_step(self, sales: Sales, step: Step) -> Table:
         """Days or months in which nothing happened are left out."""
-        columns = {
+        columns = {  # a phone shows only the first two or three
+            "total": _("Gross sales"),
+            "net": _("Net"),
+            "credited": _("Credits"),
             "taxed": _("Taxed, before VAT"),
             "exempt": _("Exempt from VAT"),
             "vat": _("VAT"),
-            "total": _("Gross sales"),
-            "credited": _("Credits"),
-            "net": _("Net"),
             "net_vat": _("VAT after credits"),
             "fees": _("Shipping and fees"),
             "discounts": _("Discounts"),

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from dallah.infra.mail import mail_is_sent
 from dallah.infra.public_url import public_url
 from dallah.shop.accounts.invitations import invite
 from dallah.shop.accounts.models import Invitation, User
@@ -25,7 +26,12 @@ def staff_list(request: StaffRequest) -> HttpResponse:
         form.initial = {"role": Role.FULFILMENT}
     if form.is_valid():
         try:
-            invite(**form.cleaned_data, by=request.user, shop_name=request.store.label)
+            invite(
+                **form.cleaned_data,
+                by=request.user,
+                shop_name=request.store.label,
+                palette=request.store.palette._asdict(),
+            )
         except Refusal as refusal:
             form.refuse(refusal)
         else:
@@ -38,6 +44,7 @@ def staff_list(request: StaffRequest) -> HttpResponse:
         members=User.objects.order_by("-is_active", "pk"),
         invitations=Invitation.objects.filter(expires_at__gt=timezone.now()).order_by("email"),
         origin=public_url(),
+        mail_is_sent=mail_is_sent(),
     )
 
 

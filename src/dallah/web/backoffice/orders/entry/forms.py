@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.utils.text import format_lazy
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
@@ -29,6 +30,10 @@ def _text(label: StrOrPromise, kind: str = "text", **attributes: str) -> forms.C
     return forms.CharField(label=label, required=False, widget=widget)
 
 
+def _optional(label: StrOrPromise) -> StrOrPromise:
+    return format_lazy("{} {}", label, _("(optional)"))
+
+
 def _choice(label: StrOrPromise, **options: Any) -> forms.CharField:
     return forms.CharField(label=label, required=False, widget=forms.Select(**options))
 
@@ -38,13 +43,13 @@ class EditForm(Form):
 
     name = _text(_("Name"))
     phone = _text(_("Phone"), "tel", dir="ltr")
-    email = _text(_("Email"), "email", dir="ltr")
+    email = _text(_optional(_("Email")), "email", dir="ltr")
     country_code = _choice(_("Country"))
     city = _text(_("City"), list="places")
-    district = _text(_("District"))
+    district = _text(_optional(_("District")))
     line1 = _text(_("Street and building"))
-    short_address = _text(_("Short address"), dir="ltr")
-    note = _text(_("Customer's note"))
+    short_address = _text(_optional(_("Short address")), dir="ltr")
+    note = _text(_optional(_("Customer's note")))
     shipping = _choice(_("Delivery method"))
 
     def __init__(self, store: Store, **options: Any) -> None:
@@ -91,7 +96,7 @@ class EditForm(Form):
 
 class EntryForm(EditForm):
     payment = _choice(_("Payment method"))
-    coupon = _text(_("Coupon"), dir="ltr")
+    coupon = _text(_optional(_("Coupon")), dir="ltr")
     language = _choice(_("Customer's language"), choices=settings.LANGUAGES)
 
     @property

@@ -7,10 +7,11 @@ from django.utils.translation import gettext_lazy as _
 
 from dallah.shop.fulfilment.rights import check_may_close, may_close
 from dallah.shop.fulfilment.undo import cancel_order, refuse_at_door, return_order
-from dallah.shop.invoices.credits import LONGEST_REASON
+from dallah.shop.invoices.credits import LONGEST_REASON, all_that_is_left, value_of
 from dallah.shop.orders.models import Order, Status
 from dallah.shop.orders.status import NEXT
 from dallah.web.backoffice.orders.steps.base import Step
+from dallah.web.backoffice.orders.steps.money import Sums
 
 
 class _Closing(Step):
@@ -57,12 +58,32 @@ class Refuse(_Closing):
 class Return(_Closing):
     key, title, done = "return", _("Return the whole order"), _("The return has been recorded.")
     to = Status.RETURNED
+    template = "backoffice/orders/return.html"
     advice = _("All its items are credited. If it was paid for, pay the customer back next.")
 
     restock = forms.BooleanField(
         label=_("Put the items back into stock"), required=False, initial=True
     )
     fees = forms.BooleanField(label=_("Credit shipping and fees too"), required=False)
+
+    @classmethod
+    def applies(cls, order: Order) -> bool:
+        # Nobody took this parcel, and a return would leave its shipping due: it is a refusal.
+        not_taken = order.is_cod and order.status == Status.SHIPPED and not order.paid
+        return super().applies(order) and not not_taken
+
+    def outcomes(self) -> list[tuple[str, Sums]]:
+        """The page shows the one that fits the `fees` box."""
+        return [("without-fees", self._sums(fees=False)), ("with-fees", self._sums(fees=True))]
+
+    def refunded_as_amounts(self) -> int:
+        """Credited earlier with no item coming back."""
+        parts = (part for credit in self.order.credits.all() for part in credit.parts)
+        return sum(part["value"] for part in parts if not part["units"])
+
+    def _sums(self, *, fees: bool) -> Sums:
+        request = all_that_is_left(self.order, "", restock=False, fees=fees)
+        return Sums.of(self.order, value_of(self.order, request))
 
     def carry_out(self, actor: str) -> None:
         chosen = {name: self.cleaned_data[name] for name in ("reason", "restock", "fees")}

@@ -112,6 +112,11 @@ class Sums(NamedTuple):
     off_due: int
     back: int  # with whatever was owed already
 
+    @classmethod
+    def of(cls, order: Order, credit: int) -> "Sums":
+        off_due = min(credit, order.due)
+        return cls(credit, off_due, order.owed + credit - off_due)
+
 
 class Refund(_GivingBack):
     key, title, done = "refund", _("Refund all or part"), PayBack.done
@@ -167,8 +172,7 @@ class Refund(_GivingBack):
         """Only the button under the sum sends it, and only while the form still gives that sum."""
         if not (credit := value_of(self.order, self.request)):
             raise BadInput(gettext("Choose the items to refund, or enter an amount."))
-        off_due = min(credit, self.order.due)
-        self.sums = Sums(credit, off_due, self.order.owed + credit - off_due)
+        self.sums = Sums.of(self.order, credit)
         return self.data.get("agreed") == str(credit)
 
     def carry_out(self, actor: str) -> None:

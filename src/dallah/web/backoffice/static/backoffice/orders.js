@@ -7,16 +7,6 @@ for (const label of document.querySelectorAll("[data-tick-all]")) {
   });
 }
 
-for (const button of document.querySelectorAll("[data-copied]")) {
-  const field = button.previousElementSibling;
-  button.hidden = !navigator.clipboard;
-  field.addEventListener("focus", () => field.select());
-  button.addEventListener("click", async () => {
-    await navigator.clipboard.writeText(field.value);
-    button.textContent = button.dataset.copied;
-  });
-}
-
 for (const button of document.querySelectorAll("[data-print]")) {
   button.hidden = false;
   button.addEventListener("click", () => print());

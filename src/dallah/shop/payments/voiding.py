@@ -1,0 +1,46 @@
+"""Undoing a payment that staff recorded although no money came."""
+
+from uuid import UUID
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from dallah.shop.orders.events import record
+from dallah.shop.orders.models import Order, OrderEvent
+from dallah.shop.orders.status import lock_order
+from dallah.shop.payments.checking import retire_stale
+from dallah.shop.payments.gateways import GATEWAYS
+from dallah.shop.payments.models import Payment
+from dallah.shop.refusal import Conflict
+
+
+class CannotVoid(Conflict):
+    code = "cannot_void"
+
+
+def voidable_payments(order: Order) -> list[Payment]:
+    refunded = {refund.payment_id for refund in order.refunds.all()}
+    by_staff = (each for each in order.payments.all() if each.method not in GATEWAYS)
+    return sorted((p for p in by_staff if p.id not in refunded), key=lambda p: p.created_at)
+
+
+def void_payment(
+    order_id: UUID, payment_id: UUID, *, actor: str, version: int | None = None
+) -> Order:
+    """The order's status and its invoice stay.
+
+    The row is deleted, so that no sum of money received can count it. The timeline keeps both
+    the payment and its undoing.
+    """
+    with transaction.atomic():
+        order = lock_order(order_id, version)
+        payment = next((p for p in voidable_payments(order) if p.id == payment_id), None)
+        if payment is None:
+            raise CannotVoid(
+                _("Only a payment that staff recorded, and that has no refund, can be voided.")
+            )
+        order.paid -= payment.amount
+        payment.delete()
+        record(order, OrderEvent.PAYMENT_VOIDED, actor, amount=payment.amount)
+        retire_stale(order)
+    return order
