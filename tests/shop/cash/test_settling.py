@@ -62,7 +62,7 @@ def test_a_sheet_ships_delivers_refuses_and_records_cash_once(order):
         Plan(ship=True, deliver=True, cash=26500),
         Plan(ship=True, refuse=True),
         Plan(deliver=True, cash=25000, short=1500),
-        Plan(deliver=True, cash=26500, excess=3500),
+        Plan(deliver=True, cash=26500, excess=3500, note_excess=True),
     ]
     assert second == [Plan(), Plan(), Plan(), Plan(short=1500), Plan(excess=3500)]
     assert state() == [

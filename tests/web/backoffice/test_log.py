@@ -85,7 +85,7 @@ def test_an_orders_pages_log_each_step_and_nothing_about_its_buyer(owner):
         *("The note has been added.", "Order 1001", f"{page}change/"),
         [("Staff note", None, None)],
     )
-    assert last()[4] == [("Status", "Awaiting confirmation", "Confirmed")]
+    assert last()[4] == [("Status", "“Awaiting confirmation”", "“Confirmed”")]
 
 
 def test_the_api_logs_settings_and_a_new_product(owner, visitor):

@@ -69,7 +69,14 @@ def test_only_the_steps_that_apply_and_that_the_role_may_take_are_offered(signed
     assert offered(owner, order) == {"confirm", "pay", "edit", "cancel"}
     assert offered(packer, order) == {"confirm", "edit", "cancel"}
     ship_order(mark_paid(order.pk, actor="a").pk, actor="a")
-    assert offered(owner, order) == {"deliver", "track", "refund", "refuse", "return"}
+    assert offered(owner, order) == {
+        "deliver",
+        "track",
+        "refund",
+        "refuse",
+        "return",
+        "void_payment",
+    }
     assert offered(packer, order) == {"deliver", "track"}
 
 
@@ -201,7 +208,10 @@ def test_a_courier_s_cash_is_recorded_after_the_whole_order_was_returned(owner, 
     assert "may hand in up to SAR 265.00" in Page(owner.get(at(order, "pay"))).text
     step(owner, order, "pay", amount="265")
 
-    assert (Order.objects.get().owed, offered(owner, order)) == (26500, {"pay_back"})
+    assert (Order.objects.get().owed, offered(owner, order)) == (
+        26500,
+        {"pay_back", "void_payment"},
+    )
 
 
 @pytest.mark.parametrize(("shipped", "stock"), [(False, 10), (True, 8)])

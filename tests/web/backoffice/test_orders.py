@@ -69,13 +69,13 @@ def test_query_counts_do_not_grow_with_the_orders(owner, order):
         queries(lambda: bulk(owner, "slips", *orders)),
         queries(lambda: bulk(owner, "sheet", *orders)),
     ]
-    assert counts == [5, 11, 6, 6, 6]
+    assert counts == [5, 12, 6, 6, 6]
 
 
 def test_a_bulk_action_does_what_it_can_and_names_the_rest(owner, order):
     cancelled = cancel_order(build.order(("BN", 1)).pk, actor="a")
 
-    bulk(owner, "ship", order, cancelled, build.order(("BN", 1)))
+    bulk(owner, "ship", order, cancelled, build.order(("BN", 1)), sure="yes")
 
     text = Page(owner.get("/admin/orders/")).text
     assert "Shipped: 1001, 1003." in text

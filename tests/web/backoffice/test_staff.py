@@ -3,6 +3,7 @@ import re
 from django.utils import timezone
 
 from dallah.shop.accounts.models import Invitation, User
+from dallah.shop.store.models import Store
 from tests.support import build
 from tests.support.html import Page
 from tests.web.backoffice.browsing import form_at, press, sign_in
@@ -25,6 +26,18 @@ def test_an_invitation_is_shown_and_mailed_and_works_once(owner, new_visitor, se
     assert (mail["To"], link in mail.get_body("plain").get_content()) == ("sara@example.com", True)
     assert [sara.get(f"/admin/{p}/").status_code for p in ("log", "staff")] == [200, 403]
     assert new_visitor().get(link).status_code == 403
+
+
+def test_an_invitation_has_the_shop_s_colour_and_is_not_called_mailed_without_a_server(
+    owner, sent_mail
+):
+    Store.objects.update(colour="#7a1f3d")
+    invite(owner)
+    build.run_jobs()
+
+    [mail] = sent_mail()
+    assert "background:#7a1f3d" in mail.get_body("html").get_content()
+    assert "Mail is not set up" in owner.get("/admin/staff/").text
 
 
 def test_a_replaced_withdrawn_or_expired_invitation_is_refused(owner, visitor):
