@@ -133,5 +133,5 @@ def test_any_text_is_read_or_refused(header, rest):
 def test_reasons_follow_the_active_language():
     with translation.override("ar"):
         assert read("الرمز,السعر\nA,-5").skipped == [
-            (2, "السعر “-5”: لا يمكن أن تكون القيمة أقل من الصفر.")
+            (2, "السعر «-5»: لا يمكن أن تكون القيمة أقل من الصفر.")
         ]

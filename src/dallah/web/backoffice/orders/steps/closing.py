@@ -11,7 +11,7 @@ from dallah.shop.invoices.credits import LONGEST_REASON, all_that_is_left, value
 from dallah.shop.orders.models import Order, Status
 from dallah.shop.orders.status import NEXT
 from dallah.web.backoffice.orders.steps.base import Step
-from dallah.web.backoffice.orders.steps.money import Sums
+from dallah.web.backoffice.orders.steps.money import Sums, sums_of
 
 
 class _Closing(Step):
@@ -83,7 +83,7 @@ class Return(_Closing):
 
     def _sums(self, *, fees: bool) -> Sums:
         request = all_that_is_left(self.order, "", restock=False, fees=fees)
-        return Sums.of(self.order, value_of(self.order, request))
+        return sums_of(self.order, value_of(self.order, request))
 
     def carry_out(self, actor: str) -> None:
         chosen = {name: self.cleaned_data[name] for name in ("reason", "restock", "fees")}

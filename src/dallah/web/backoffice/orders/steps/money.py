@@ -112,10 +112,10 @@ class Sums(NamedTuple):
     off_due: int
     back: int  # with whatever was owed already
 
-    @classmethod
-    def of(cls, order: Order, credit: int) -> "Sums":
-        off_due = min(credit, order.due)
-        return cls(credit, off_due, order.owed + credit - off_due)
+
+def sums_of(order: Order, credit: int) -> Sums:
+    off_due = min(credit, order.due)
+    return Sums(credit, off_due, order.owed + credit - off_due)
 
 
 class Refund(_GivingBack):
@@ -172,7 +172,7 @@ class Refund(_GivingBack):
         """Only the button under the sum sends it, and only while the form still gives that sum."""
         if not (credit := value_of(self.order, self.request)):
             raise BadInput(gettext("Choose the items to refund, or enter an amount."))
-        self.sums = Sums.of(self.order, credit)
+        self.sums = sums_of(self.order, credit)
         return self.data.get("agreed") == str(credit)
 
     def carry_out(self, actor: str) -> None:

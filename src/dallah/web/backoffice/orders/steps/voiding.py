@@ -10,7 +10,7 @@ from dallah.shop.money import format_money
 from dallah.shop.orders.models import Order
 from dallah.shop.payments.voiding import void_payment, voidable_payments
 from dallah.web.backoffice.orders.steps.base import Step
-from dallah.web.backoffice.templatetags.backoffice import moment
+from dallah.web.change_log.values import moment
 
 
 class VoidPayment(Step):
