@@ -64,4 +64,6 @@ class Postgres:
         self._databases += 1
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE shop{self._databases}")
+            # So that recovering from a test's crash does not replay all the tests before it.
+            connection.execute("CHECKPOINT")
         return self.url(f"shop{self._databases}")
