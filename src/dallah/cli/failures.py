@@ -3,10 +3,7 @@
 import json
 import sys
 
-from django.db import OperationalError
-
-from dallah.infra.settings import SetupError
-from dallah.shop.refusal import Refusal
+from dallah.capacity.errors import UsageError
 
 FOUND_OR_REFUSED = 1
 WRONG_USAGE = 2
@@ -14,17 +11,28 @@ WRONG_USAGE = 2
 
 def report(error: Exception, *, as_json: bool) -> int:
     """Print what went wrong and return the exit status. A bug keeps its traceback."""
-    if isinstance(error, SetupError):
-        status, code, message = WRONG_USAGE, "bad_setup", str(error)
-    elif isinstance(error, Refusal):
-        status, code, message = FOUND_OR_REFUSED, error.code, str(error)
-    elif isinstance(error, OperationalError):
-        reason = str(error).splitlines()[0]
-        status, code = FOUND_OR_REFUSED, "database_unavailable"
-        message = f"The database failed ({reason}); mend that and run the command again."
+    if isinstance(error, UsageError):
+        status, code, message = WRONG_USAGE, "bad_usage", str(error)
     else:
-        raise error
+        status, code, message = _of_the_shop(error)
     print(message, file=sys.stderr)
     if as_json:
         print(json.dumps({"error": {"code": code, "message": message}}, ensure_ascii=False))
     return status
+
+
+def _of_the_shop(error: Exception) -> tuple[int, str, str]:
+    from django.db import OperationalError
+
+    from dallah.infra.settings import SetupError
+    from dallah.shop.refusal import Refusal
+
+    if isinstance(error, SetupError):
+        return WRONG_USAGE, "bad_setup", str(error)
+    if isinstance(error, Refusal):
+        return FOUND_OR_REFUSED, error.code, str(error)
+    if isinstance(error, OperationalError):
+        reason = str(error).splitlines()[0]
+        message = f"The database failed ({reason}); mend that and run the command again."
+        return FOUND_OR_REFUSED, "database_unavailable", message
+    raise error

@@ -14,12 +14,13 @@ from dallah.infra.outbox.models import Job
 
 log = logging.getLogger(__name__)
 
-THREADS = {"default": 4, "compute": 1, "downloads": 2, "webhooks": 2}
+THREADS = {"default": 4, "compute": 1, "downloads": 2, "webhooks": 2, "long": 2}
 POLL_SECONDS = 0.4
 UPKEEP_SECONDS = leases.LEASE.total_seconds() / 4
 DRAIN_SECONDS = 25
 # After this long a job's lease is left to run out, so that a stuck one is tried again.
 LONGEST_JOB_SECONDS = 900
+LONGEST_LONG_JOB_SECONDS = 6 * 3600  # backups and imports
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class _Running:
     job: Job
     since: float
     ended: threading.Event
+
+    def is_stuck(self, now: float) -> bool:
+        longest = LONGEST_LONG_JOB_SECONDS if self.job.queue == "long" else LONGEST_JOB_SECONDS
+        return now - self.since >= longest
 
 
 class Worker:
@@ -61,7 +66,7 @@ class Worker:
         now = time.monotonic()
         if now >= self._upkeep_at:
             self._upkeep_at = now + UPKEEP_SECONDS
-            leases.renew(r.job for r in self._running if now - r.since < LONGEST_JOB_SECONDS)
+            leases.renew(r.job for r in self._running if not r.is_stuck(now))
             schedule.enqueue_due(self._intervals)
 
     def _start_jobs(self) -> None:

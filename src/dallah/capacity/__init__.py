@@ -1,0 +1,1 @@
+"""Measuring tools for any application on Linux. They import no Django and open no shop."""
