@@ -38,7 +38,9 @@ INSTALLED_APPS = [
     "dallah.shop.pricing",
     "dallah.shop.search",
     "dallah.shop.store",
+    "dallah.shop.transfer",
     "dallah.shop.webhooks",
+    "dallah.infra.backups",
     "dallah.infra.outbox",
     "dallah.infra.pagecache",
     "dallah.infra.smtp",
@@ -86,7 +88,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TASKS = {
     "default": {
         "BACKEND": "dallah.infra.outbox.backend.OutboxBackend",
-        "QUEUES": ["default", "compute", "downloads", "webhooks"],
+        "QUEUES": ["default", "compute", "downloads", "webhooks", "long"],
     }
 }
 SCHEDULED_JOBS = {
@@ -102,6 +104,9 @@ SCHEDULED_JOBS = {
     "dallah.shop.cart.jobs.prune_carts": timedelta(hours=6),
     "dallah.shop.catalog.jobs.reprice_products": timedelta(minutes=1),
     "dallah.shop.customers.jobs.prune_customer_sessions": timedelta(hours=6),
+    "dallah.shop.search.jobs.prune_search": timedelta(days=1),
+    "dallah.shop.transfer.jobs.prune_imports": timedelta(days=1),
+    "dallah.infra.backups.jobs.back_up_if_due": timedelta(minutes=15),
 }
 
 AUTH_USER_MODEL = "accounts.User"

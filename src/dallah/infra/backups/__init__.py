@@ -1,0 +1,1 @@
+"""Archives of the whole shop: making, checking, keeping and restoring them."""

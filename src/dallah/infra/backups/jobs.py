@@ -1,0 +1,6 @@
+from django_tasks import task
+
+
+@task()
+def back_up_if_due() -> None:
+    pass

@@ -1,0 +1,47 @@
+"""How the backups are doing, for the dashboard, the alerts and `check --deploy`."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from dallah.infra.backups.models import BackupState
+from dallah.infra.settings import settings
+
+# A night, and enough of the next day for a long backup and a few more tries.
+OVERDUE_AFTER = timedelta(hours=36)
+
+
+@dataclass(frozen=True)
+class Status:
+    enabled: bool  # nightly backups are on
+    last_good_at: datetime | None  # nightly or by hand
+    last_size: int | None  # bytes
+    last_error: str  # in English, for the operator; empty once the step that failed has worked
+    last_failed_at: datetime | None
+    off_site: bool  # DALLAH_BACKUP_URL is set
+    last_uploaded_at: datetime | None
+    overdue: bool
+
+
+def status() -> Status:
+    state = BackupState.objects.first() or BackupState()
+    enabled, off_site = settings().backup_keep > 0, bool(settings().backup_url)
+    error, failed_at = state.error, state.failed_at
+    if off_site and not error:
+        error, failed_at = state.upload_error, state.upload_failed_at
+    owed_since = state.good_at or state.watched_since
+    return Status(
+        enabled=enabled,
+        last_good_at=state.good_at,
+        last_size=state.size,
+        last_error=error,
+        last_failed_at=failed_at,
+        off_site=off_site,
+        last_uploaded_at=state.uploaded_at,
+        overdue=enabled and owed_since is not None and timezone.now() - owed_since > OVERDUE_AFTER,
+    )
+
+
+def record(**changes: object) -> None:
+    BackupState.objects.update_or_create(id=1, defaults=changes)
