@@ -1,0 +1,53 @@
+"""What a diagnosis gives: findings, and the things that it could not see."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, Literal
+
+from dallah.capacity.wording import Text
+
+Scope = Literal["host", "process", "database", "shop"]
+
+
+class Severity(IntEnum):
+    NOTICE = 1  # wasteful, or on its way to hurting
+    WARNING = 2  # slows requests now
+    CRITICAL = 3  # requests fail, or are about to
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    code: str
+    scope: Scope
+    severity: Severity
+    title: Text  # a few words
+    evidence: Text  # what was measured, with its numbers
+    explanation: Text  # what that means, in plain words
+    advice: Text  # the cheapest fix first
+    subject: str = ""  # the service, table or role; with `code`, the finding's identity
+    pid: int | None = None
+    measures: Mapping[str, Any] = field(default_factory=dict)  # the evidence for scripts, as JSON
+
+    def as_json(self, language: str = "en") -> dict[str, Any]:
+        return {
+            "code": self.code,
+            "scope": self.scope,
+            "severity": self.severity.name.lower(),
+            "subject": self.subject or None,
+            "pid": self.pid,
+            "title": self.title.render(language),
+            "evidence": self.evidence.render(language),
+            "explanation": self.explanation.render(language),
+            "advice": self.advice.render(language),
+            "measures": dict(self.measures),
+        }
+
+
+@dataclass(frozen=True)
+class Unknown:
+    what: str  # a fixed name for scripts, such as "replica_lag"
+    reason: Text  # a whole sentence: what could not be seen, why, and how to see it
+
+    def as_json(self, language: str = "en") -> dict[str, str]:
+        return {"what": self.what, "reason": self.reason.render(language)}

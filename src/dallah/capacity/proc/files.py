@@ -1,0 +1,65 @@
+"""Reading kernel files, which may vanish or be refused at any moment."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+
+ROOT = Path("/")
+_CHUNK = 8192
+
+
+def read_bytes(path: str) -> bytes | None:
+    # Not open(): a sample reads thousands of these, and the buffered layers would double its cost.
+    try:
+        file = os.open(path, os.O_RDONLY)
+    except OSError:
+        return None
+    try:
+        data = os.read(file, _CHUNK)
+        while more := os.read(file, _CHUNK):
+            data += more
+    except OSError:
+        return None
+    finally:
+        os.close(file)
+    return data
+
+
+def parsed(path: str, parse: Callable[[bytes], T]) -> T | None:
+    data = read_bytes(path)
+    if not data:
+        return None
+    try:
+        return parse(data)
+    except (ValueError, LookupError):
+        return None
+
+
+def folder_of(root: Path, pid: int, tid: int | None = None) -> str:
+    return f"{root}/proc/{pid}" if tid is None else f"{root}/proc/{pid}/task/{tid}"
+
+
+def pids(root: Path) -> list[int]:
+    return _numbered(f"{root}/proc")
+
+
+def tids(root: Path, pid: int) -> list[int]:
+    return _numbered(f"{root}/proc/{pid}/task")
+
+
+def link(root: Path, pid: int, name: str) -> str | None:
+    """Where `exe` or `fd/3` points."""
+    try:
+        return os.readlink(f"{root}/proc/{pid}/{name}")  # noqa: PTH115
+    except OSError:
+        return None
+
+
+def _numbered(folder: str) -> list[int]:
+    try:
+        return sorted(int(name) for name in os.listdir(folder) if name.isdecimal())  # noqa: PTH208
+    except OSError:
+        return []

@@ -1,0 +1,48 @@
+"""Making other programs' text safe to show: no secrets, and nothing that a terminal obeys."""
+
+import re
+import unicodedata
+from urllib.parse import unquote
+
+HIDDEN = "***"
+
+_SECRET_NAME = r"[\w.-]{0,40}(?:pass|pwd|secret|token|key|auth|credential)[\w.-]{0,40}"
+_VALUE = r"""(?:'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?|(?:\\.|[^\s])+)"""
+# Up to the last "@": people leave "@", "/" and "#" unescaped in passwords.
+_IN_URL = re.compile(r"(://[^:/\s]*:)(\S*)(?=@)")
+_ASSIGNED = re.compile(rf"(?i)(?<![\w.-])({_SECRET_NAME}\s*=\s*)({_VALUE})")
+_AFTER_FLAG = re.compile(rf"(?i)(?<!\S)(--{_SECRET_NAME}\s+|-p\s*)({_VALUE})")
+
+
+def redact(text: str, *known: str) -> str:
+    """`text` without passwords in URLs, `key=value` pairs or flags.
+
+    `known` are URLs or connection strings whose passwords must not appear anywhere in `text`,
+    which is how a driver's error message is cleaned. Text that has no known shape, such as a
+    command line, is better not kept at all.
+    """
+    for secret in sorted({s for each in known for s in secrets_in(each)}, key=len, reverse=True):
+        text = text.replace(secret, HIDDEN)
+    for pattern in (_IN_URL, _ASSIGNED, _AFTER_FLAG):
+        text = pattern.sub(rf"\1{HIDDEN}", text)
+    return text
+
+
+def secrets_in(address: str) -> set[str]:
+    """The passwords in a URL or connection string, as written and as decoded."""
+    found = {match[2] for match in re.finditer(r"(://[^:/]*:)(.*)(?=@)", address, re.DOTALL)}
+    found |= {match[2].strip("'\"") for match in _ASSIGNED.finditer(address)}
+    found |= {unquote(secret) for secret in found}
+    # A parser that cuts the URL in the wrong place quotes back a piece of the password.
+    found |= {piece for s in found for piece in re.split(r"[@/?#&:,\s]", s) if len(piece) > 2}
+    return found - {""}
+
+
+def printable(text: str) -> str:
+    """Control characters, direction overrides and undecodable bytes, written as escapes."""
+    return "".join(
+        ascii(each)[1:-1] if unicodedata.category(each) in _UNSAFE else each for each in text
+    )
+
+
+_UNSAFE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
