@@ -1,0 +1,1 @@
+"""Starting settings for a server, from its CPUs, its memory and its database."""

@@ -1,0 +1,67 @@
+"""How many worker processes to run. Pure rules, which `plan`, `serve` and the doctor share."""
+
+import math
+from typing import Literal, NamedTuple
+
+Work = Literal["waits", "computes"]
+Server = Literal["gunicorn", "uvicorn", "php-fpm", "nginx", "node", "jobs"]
+
+# The rest is for the master process, the kernel's page cache and a request that swells.
+WORKERS_SHARE_OF_MEMORY = 0.75
+# PHP-FPM goes by memory, but a large machine's worth of children would only queue for the CPUs.
+PHP_CHILDREN_PER_CPU = {"waits": 16, "computes": 2}
+
+
+class Count(NamedTuple):
+    workers: int
+    bound_by: Literal["cpus", "memory", "connections"]
+    by_cpus: int
+    by_memory: int | None  # 0 if not even one fits; None if unknown
+    by_connections: int | None
+
+
+def whole_cpus(cpus: float) -> int:
+    """Rounded down, since a busy process more than the quota feeds gets all of them throttled."""
+    return max(math.floor(cpus + 1e-9), 1)
+
+
+def workers_by_cpus(server: Server, cpus: float, work: Work = "waits") -> int:
+    if server == "php-fpm":
+        return max(math.floor(PHP_CHILDREN_PER_CPU[work] * cpus + 1e-9), 2)
+    if server in ("gunicorn", "jobs") and work == "waits":
+        return math.floor(2 * cpus + 1e-9) + 1
+    return whole_cpus(cpus)  # an event loop does its waiting without more processes
+
+
+def workers_by_memory(memory_bytes: int, worker_bytes: int, shared_bytes: int = 0) -> int:
+    """`worker_bytes` is what one more costs; `shared_bytes` is paid once, whatever their number."""
+    room = int(memory_bytes * WORKERS_SHARE_OF_MEMORY) - shared_bytes
+    return max(room // max(worker_bytes, 1), 0)
+
+
+def count_workers(
+    server: Server,
+    cpus: float,
+    work: Work = "waits",
+    *,
+    memory_bytes: int | None = None,
+    worker_bytes: int | None = None,
+    shared_bytes: int = 0,
+    connections: int | None = None,
+    connections_each: int = 1,
+) -> Count:
+    """The rule for the CPUs, capped by memory and by `connections` where they are known."""
+    by_memory = None
+    if memory_bytes and worker_bytes:
+        by_memory = workers_by_memory(memory_bytes, worker_bytes, shared_bytes)
+    by_connections = None if connections is None else max(connections, 0) // connections_each
+    return least(workers_by_cpus(server, cpus, work), by_memory, by_connections)
+
+
+def least(by_cpus: int, by_memory: int | None, by_connections: int | None) -> Count:
+    count = Count(by_cpus, "cpus", by_cpus, by_memory, by_connections)
+    if by_memory is not None and by_memory < count.workers:
+        count = count._replace(workers=by_memory, bound_by="memory")
+    if by_connections is not None and by_connections < count.workers:
+        count = count._replace(workers=by_connections, bound_by="connections")
+    return count._replace(workers=max(count.workers, 1))
