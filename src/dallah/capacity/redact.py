@@ -6,12 +6,12 @@ from urllib.parse import unquote
 
 HIDDEN = "***"
 
-_SECRET_NAME = r"[\w.-]{0,40}(?:pass|pwd|secret|token|key|auth|credential)[\w.-]{0,40}"
+_TELLING_NAME = r"[\w.-]{0,40}(?:pass|pwd|secret|token|key|auth|credential)[\w.-]{0,40}"
 _VALUE = r"""(?:'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?|(?:\\.|[^\s])+)"""
 # Up to the last "@": people leave "@", "/" and "#" unescaped in passwords.
 _IN_URL = re.compile(r"(://[^:/\s]*:)(\S*)(?=@)")
-_ASSIGNED = re.compile(rf"(?i)(?<![\w.-])({_SECRET_NAME}\s*=\s*)({_VALUE})")
-_AFTER_FLAG = re.compile(rf"(?i)(?<!\S)(--{_SECRET_NAME}\s+|-p\s*)({_VALUE})")
+_ASSIGNED = re.compile(rf"(?i)(?<![\w.-])({_TELLING_NAME}\s*=\s*)({_VALUE})")
+_AFTER_FLAG = re.compile(rf"(?i)(?<!\S)(--{_TELLING_NAME}\s+|-p\s*)({_VALUE})")
 
 
 def redact(text: str, *known: str) -> str:
