@@ -1,34 +1,82 @@
-"""From text to the terms that are indexed and asked for."""
+"""From text to words. The index holds words as written; `fold` makes spellings equal."""
 
+import re
+import unicodedata
 from hashlib import blake2b
 
-from dallah.shop.text import bare, folded_words
+# Raise it with any change to what `words_of`, `fold`, `clitics.stems_of` (which reads the
+# lexicon) or `index.document` give. Each shop then indexes its products again as it starts.
+VERSION = 1
 
-LONGEST_WORD = 40
-_ARTICLES = ("وال", "بال", "لل", "ال")
+# Vowel marks, tatweel, invisible characters and apostrophes: none of them ends a word.
+SILENT = (
+    "\u0300-\u036f\u0610-\u061a\u061c\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u08d3-\u08ff"
+    "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff'’"
+)
+_ARABIC = "\u0621-\u064a\u066e-\u06d3\u06d5\u06ee\u06ef\u06fa-\u06ff\u0750-\u077f"
+_SILENT = re.compile(f"[{SILENT}]+")
+# Normalising would turn these into a space inside a word, or into letters at its end.
+_BEFORE_NORMALISING = re.compile("[\ufe70-\ufe7f\ufc5e-\ufc63™℠]")
+_UNTIDY_NUMBER = re.compile(r"\d+(?:[.,٫٬]\d+)+|[^\D0-9]+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,٬]\d{3})+(?:[.٫]\d+)?")
+_WORD = re.compile(rf"[{_ARABIC}]{{1,40}}|\d{{1,40}}(?:\.\d{{1,9}})?|[^\W\d_{_ARABIC}]{{1,40}}")
+_SPELLINGS = "اٱٲٳ هةۃہھە يىیېےۍ ككکڪگڭ فڤ قڨ بپ جچ زژ تٹ دڈ رڑ نں وۆۇ"  # each group's first stays
+_SAME_LETTER = {ord(letter): group[0] for group in _SPELLINGS.split() for letter in group}
+# No product has to have these, though one that has them in the same place ranks higher.
+_SMALL_WORDS = frozenset(["و", "ال", "في", "فى", "من", "مع", "على", "عن", "إلى", "الى", "أو", "او"])
+_SMALL_WORDS |= {"the", "of", "for", "and", "with", "in"}
 
 
 def words_of(text: str) -> list[str]:
-    return [word[:LONGEST_WORD] for word in folded_words(text)]
+    """Runs of Arabic letters, runs of other letters in lower case, and whole numbers."""
+    return _WORD.findall(_UNTIDY_NUMBER.sub(_tidy_number, _plain(text)))
 
 
-def readings(word: str) -> list[str]:
-    """The word, and the word without its article: an extra reading, never a replacement."""
-    for article in _ARTICLES:
-        if word.startswith(article) and len(word) >= len(article) + 2:
-            return [word, word[len(article) :]]
-    return [word]
+def needed_words(query: str) -> list[str]:
+    words = words_of(query)
+    return [word for word in words if word not in _SMALL_WORDS] or words
 
 
-def terms_of(text: str) -> list[str]:
-    return list(dict.fromkeys(term for word in words_of(text) for term in readings(word)))
+def fold(word: str) -> str:
+    """One spelling for all those that people use interchangeably."""
+    if word.isascii():
+        return word
+    # Decomposing turns a hamza on its seat, like an accent, into a mark that can be dropped.
+    letters = _SILENT.sub("", unicodedata.normalize("NFD", word))
+    return letters.translate(_SAME_LETTER).replace("يء", "ي").replace("ءا", "ا")
 
 
 def code_term(code: str) -> str:
-    """A SKU or barcode as one term. It starts with a digit, so no word is a prefix of it."""
-    return "0x" + blake2b(bare(code).strip().casefold().encode(), digest_size=8).hexdigest()
+    """A SKU or barcode as one term, which no word can equal."""
+    plain = _plain(code).strip()
+    if not plain.isascii():
+        plain = _ascii_digits(plain)
+    return "#" + blake2b(plain.encode(errors="replace"), digest_size=8).hexdigest()
 
 
-def matches_as_prefix(term: str) -> bool:
-    """Numbers match whole, and so do short words: بن is not the start of بني."""
-    return len(term) >= 3 and not term.isdigit()
+def is_number(word: str) -> bool:
+    return word[0].isdigit()
+
+
+def is_arabic(word: str) -> bool:
+    return "\u0621" <= word[0] <= "\u077f"
+
+
+def _plain(text: str) -> str:
+    normal = unicodedata.normalize("NFKC", _BEFORE_NORMALISING.sub("", text))
+    return _SILENT.sub("", normal.casefold())
+
+
+def _ascii_digits(text: str) -> str:
+    return "".join(str(int(each)) if each.isdecimal() else each for each in text)
+
+
+def _tidy_number(match: re.Match[str]) -> str:
+    """`١٫٥٠` and `1,5` are 1.5, `1,000` is 1000, and `38,40,42` is three numbers."""
+    number = _ascii_digits(match[0])
+    if _THOUSANDS.fullmatch(number):
+        number = re.sub("[,٬]", "", number)
+    parts = re.split("[.,٫٬]", number)
+    if len(parts) != 2:
+        return " ".join(parts)
+    return f"{parts[0]}.{parts[1].rstrip('0')}".rstrip(".")

@@ -1,20 +1,69 @@
 """Writing the index, in the transaction that changes the products."""
 
+# ruff: noqa: S608 (only this package's own fragments go into the statements)
+
 from collections.abc import Collection, Iterable
 
-from dallah.shop.search.analyser import code_term, terms_of
-from dallah.shop.search.models import Document
+from django.db import transaction
+from django.db.models import QuerySet
 
-MOST_TERMS = 2000
+from dallah.infra.database.locks import lock
+from dallah.shop.search import vocabulary
+from dallah.shop.search.analyser import VERSION, code_term, words_of
+from dallah.shop.search.jobs import forget_words
+from dallah.shop.search.models import Document
+from dallah.shop.search.sql import among, listed, rows
+from dallah.shop.search.terms import HEAD, TEXT, is_word, place_of
+
+LONGEST_TEXT = 20_000  # characters
+MOST_FORGOTTEN_AT_ONCE = 100  # each costs a search, so more are left to a job
+_ROWS_A_STATEMENT = 1000
 
 
 def document(document_id: int, *, names: str, codes: Iterable[str], text: str) -> Document:
-    name_terms = terms_of(names) + [code_term(code) for code in codes if code]
-    terms = dict.fromkeys(name_terms + terms_of(text)[:MOST_TERMS])
-    return Document(id=document_id, names=" ".join(name_terms), terms=" ".join(terms))
+    """Reads no database, so it may run before the transaction."""
+    words = words_of(names)
+    terms = dict.fromkeys(words)
+    parts = [*terms, *(HEAD + first for first in words[:1])]
+    parts += dict.fromkeys(code_term(code) for code in codes if code)
+    parts += [
+        TEXT + word for word in dict.fromkeys(words_of(text[:LONGEST_TEXT])) if word not in terms
+    ]
+    place = place_of(document_id, len(words))
+    return Document(document_id, place, VERSION, " ".join(words), " ".join(parts))
 
 
 def replace_documents(ids: Collection[int], documents: Iterable[Document]) -> None:
     """Drop whatever `ids` had, and index `documents`."""
-    Document.objects.filter(pk__in=ids).delete()
-    Document.objects.bulk_create(documents)
+    new = {(each.place, each.id, each.version, each.names, each.terms) for each in documents}
+    with transaction.atomic(savepoint=False):
+        lock("search")
+        columns = "place, id, version, names, terms"
+        stored = f"SELECT {columns} FROM search_document WHERE {among('id', 'bigint')}"
+        old = set(rows(stored, [listed(ids)]))
+        # In order and in few statements: FTS5 writes a segment at each step back, and each end.
+        going, coming = sorted(old - new), sorted(new - old)
+        if going:
+            places = listed(row[0] for row in going)
+            rows(f"DELETE FROM search_document WHERE {among('place', 'bigint')}", [places])
+        for start in range(0, len(coming), _ROWS_A_STATEMENT):
+            some = coming[start : start + _ROWS_A_STATEMENT]
+            values = ", ".join(["(%s, %s, %s, %s, %s)"] * len(some))
+            flat = [value for row in some for value in row]
+            rows(f"INSERT INTO search_document ({columns}) VALUES {values}", flat)
+        had, has = (_words_in(row[-1] for row in side) for side in (going, coming))
+        if has:
+            vocabulary.learn(has, afresh=any(row[2] != VERSION for row in going))
+        if len(gone := had - has) > MOST_FORGOTTEN_AT_ONCE:
+            forget_words.enqueue(sorted(gone))
+        elif gone:
+            vocabulary.forget(gone)
+
+
+def outdated() -> QuerySet[Document]:
+    """The documents that an earlier analyser made."""
+    return Document.objects.filter(version__lt=VERSION)
+
+
+def _words_in(terms: Iterable[str]) -> set[str]:
+    return set(filter(is_word, set(" ".join(terms).split())))

@@ -1,13 +1,51 @@
 from django.db import models
+from django.utils import timezone
 
 
 class Document(models.Model):
-    """What one published product is found by, as analysed terms with spaces between.
+    """What one published product is found by.
 
-    The first migration indexes it by hand. On SQLite that takes triggers, which a later
+    The migrations index `terms` by hand. On SQLite that takes triggers, which a later
     migration that rebuilds this table must create again.
     """
 
-    id = models.BigIntegerField(primary_key=True)
-    names = models.TextField()
-    terms = models.TextField()  # those of the names too
+    id = models.BigAutoField(primary_key=True)  # the product's; "auto" makes it SQLite's rowid
+    place = models.BigIntegerField(unique=True)  # see `terms.place_of`
+    version = models.PositiveSmallIntegerField(db_index=True)  # of the analyser
+    names = models.TextField()  # their words, in order
+    terms = models.TextField()
+
+
+class Word(models.Model):
+    """The vocabulary: each way to read each word that some document has."""
+
+    pk = models.CompositePrimaryKey("stem", "term")
+    stem = models.TextField()  # folded, and perhaps without a clitic
+    term = models.TextField()
+    doubt = models.PositiveSmallIntegerField()  # see `clitics.stems_of`
+
+    class Meta:
+        indexes = [models.Index(name="word_by_term", fields=["term"])]
+
+
+class Synonyms(models.Model):
+    """Words and phrases that the merchant says mean the same. Change it through `synonyms`."""
+
+    phrases = models.JSONField(default=list)  # list[str], as typed
+
+    def __str__(self) -> str:
+        return "، ".join(self.phrases)
+
+
+class SynonymKey(models.Model):
+    key = models.TextField(db_index=True)  # a phrase, folded and without articles
+    group = models.ForeignKey(Synonyms, on_delete=models.CASCADE, related_name="keys")
+
+
+class Miss(models.Model):
+    """A search that found nothing."""
+
+    key = models.CharField(max_length=300, unique=True)  # folded, so that spellings add up
+    query = models.CharField(max_length=100)
+    count = models.PositiveBigIntegerField()
+    last_at = models.DateTimeField(default=timezone.now)

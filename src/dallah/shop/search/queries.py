@@ -1,45 +1,73 @@
-"""The one query that differs between the databases."""
+"""Asking the index: the statements that differ between FTS5 and GIN."""
 
-from collections.abc import Sequence
+# ruff: noqa: S608 (only this package's own fragments and Django's go into the statements)
 
-from django.db import connection
+from collections.abc import Collection, Sequence
+from typing import Any
 
-from dallah.shop.search.analyser import matches_as_prefix
+from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 
-# Matches in names are fetched apart, so that descriptions cannot crowd them out of the limit.
-_SQLITE = """
-    SELECT id, names FROM search_document WHERE id IN (
-        SELECT rowid FROM (
-            SELECT rowid FROM search_index WHERE names MATCH %s ORDER BY rowid DESC LIMIT %s
-        ) UNION SELECT rowid FROM (
-            SELECT rowid FROM search_index WHERE terms MATCH %s ORDER BY rowid DESC LIMIT %s
-        )
-    )
-"""
-_POSTGRESQL = """
-    (SELECT id, names FROM search_document
-     WHERE array_to_tsvector(string_to_array(names, ' ')) @@ %s::tsquery ORDER BY id DESC LIMIT %s)
-    UNION
-    (SELECT id, names FROM search_document
-     WHERE array_to_tsvector(string_to_array(terms, ' ')) @@ %s::tsquery ORDER BY id DESC LIMIT %s)
-"""
+from dallah.shop.search.sql import listed, on_sqlite, rows
+from dallah.shop.search.terms import LARGEST_ID
+
+# One way to match a word of the query: some term of each of these sets.
+Way = tuple[frozenset[str], ...]
+# A document matches if it has one of the ways of every word.
+Match = Sequence[Sequence[Way]]
+
+_ID_IN_FTS = f"({LARGEST_ID} - (search_index.rowid & {LARGEST_ID}))"
 
 
-def candidates(words: Sequence[Sequence[str]], code: str, limit: int) -> list[tuple[int, str]]:
-    """Id and names of the documents that have `code`, or some reading of every word.
-
-    Terms hold only letters and digits, so quoting them is all the escaping they need.
-    """
-    if connection.vendor == "sqlite":
-        sql, whole, prefix, either, both = _SQLITE, '"{}"', '"{}"*', " OR ", " AND "
+def best_placed(match: Match, limit: int, among: QuerySet[Any] | None = None) -> dict[int, str]:
+    """The names of the first documents that match, by their place."""
+    if on_sqlite():
+        condition, parameters = _is_among(among, _ID_IN_FTS)
+        sql = f"""SELECT place, names FROM search_index
+            CROSS JOIN search_document ON id = {_ID_IN_FTS}
+            WHERE search_index MATCH %s {condition} ORDER BY search_index.rowid LIMIT %s"""
     else:
-        sql, whole, prefix, either, both = _POSTGRESQL, "'{}'", "'{}':*", " | ", " & "
-    groups = (
-        either.join((prefix if matches_as_prefix(term) else whole).format(term) for term in terms)
-        for terms in words
+        condition, parameters = _is_among(among, "search_document.id")
+        sql = f"""SELECT place, names FROM search_document
+            WHERE vector @@ %s::tsquery {condition} ORDER BY place LIMIT %s"""
+    return dict(rows(sql, [_written(match), *parameters, limit]))
+
+
+def matching_ids(match: Match) -> RawSQL:
+    """For `pk__in`."""
+    if on_sqlite():
+        sql = f"SELECT {_ID_IN_FTS} FROM search_index WHERE search_index MATCH %s"
+    else:
+        sql = "SELECT id FROM search_document WHERE vector @@ %s::tsquery"
+    return RawSQL(sql, [_written(match)])  # noqa: S611
+
+
+def unused(terms: Collection[str]) -> list[str]:
+    if on_sqlite():
+        sql = """SELECT value FROM json_each(%s) WHERE NOT EXISTS (
+            SELECT 1 FROM search_index WHERE search_index MATCH '"' || value || '"')"""
+    else:
+        # Counted, since for EXISTS the planner would read the table, hoping for an early hit.
+        sql = """SELECT value FROM json_array_elements_text(%s::json) WHERE 0 = (
+            SELECT count(*) FROM search_document WHERE vector @@ quote_literal(value)::tsquery)"""
+    return [term for (term,) in rows(sql, [listed(terms)])]
+
+
+def _is_among(among: QuerySet[Any] | None, document_id: str) -> tuple[str, Sequence[Any]]:
+    if among is None:
+        return "", ()
+    one = among.filter(pk=RawSQL(document_id, [])).order_by().values("pk")  # noqa: S611
+    sql, parameters = one.query.sql_with_params()
+    return f"AND EXISTS ({sql})", parameters
+
+
+def _written(match: Match) -> str:
+    """Terms hold only letters, digits and our own marks, so quoting is all that they need."""
+    quote, either, both = ('"', " OR ", " AND ") if on_sqlite() else ("'", " | ", " & ")
+
+    def any_of(terms: frozenset[str]) -> str:
+        return f"({either.join(quote + term + quote for term in sorted(terms))})"
+
+    return both.join(
+        f"({either.join(f'({both.join(map(any_of, way))})' for way in ways)})" for ways in match
     )
-    every_word = both.join(f"({group})" for group in groups)
-    match = f"({every_word}){either}{whole.format(code)}"
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [match, limit, match, limit])
-        return list(cursor.fetchall())

@@ -1,0 +1,51 @@
+"""Keyboards: which keys touch, and what was meant when the wrong layout was on."""
+
+import re
+from functools import cache
+
+_KEYS = "`qwertyuiop[]asdfghjkl;'zxcvbnm,./"
+_PC = dict(zip(_KEYS, [*"ذضصثقفغعهخحجدشسيبلاتنمكطئءؤر", "لا", *"ىةوزظ"], strict=True))
+_PC |= {"H": "أ", "Y": "إ", "N": "آ", "G": "لأ", "T": "لإ", "B": "لآ", "J": "ـ"}
+_MAC = dict(zip("qwertyuiop[]asdfghjkl;zxcvbnm", "ضصثقفغعهخحجةشسيبلاتنمكظطذدزرو", strict=True))
+_TO_LATIN = {letter: key.lower() for key, letter in _PC.items() if len(letter) == 1}
+
+# Folded, so a letter may stand twice. The second Arabic layout is that of phones and Macs.
+_ROWS = (
+    ("qwertyuiop", "asdfghjkl", "zxcvbnm"),
+    ("ضصثقفغعهخحجد", "شسيبلاتنمكط", "يءور يهوزظ"),
+    ("ضصثقفغعهخحج", "شسيبلاتنمكه", "ءظطذدزروي"),
+)
+
+
+def on_other_layouts(query: str) -> list[str]:
+    """What the same keys give on the other language's keyboard, likeliest first."""
+    found = []
+    if re.search("[A-Za-z]", query):
+        # A capital is a hamza, unless the phone or Caps Lock put it there.
+        for keys, layout in ((query, _PC), (query.lower(), _PC), (query, _MAC)):
+            found.append("".join(layout.get(key) or layout.get(key.lower(), key) for key in keys))
+    else:
+        for letters in (query.replace("لا", "b"), query):  # one key, or two
+            found.append("".join(_TO_LATIN.get(letter, letter) for letter in letters))
+    return [each for each in dict.fromkeys(found) if each != query]
+
+
+def looks_mistyped(query: str) -> bool:
+    """`g,.` has a Latin word in it, but is far likelier to be لوز."""
+    has_letter_keys = re.search(r"[a-z][][;',./`]|[][;',./`][a-z]", query, re.IGNORECASE)
+    return bool(has_letter_keys) and not re.search("[A-Za-z]{4}", query)
+
+
+@cache
+def neighbours() -> dict[str, str]:
+    near: dict[str, str] = {}
+    for rows in _ROWS:
+        for line, row in enumerate(rows):
+            for place, letter in enumerate(row):
+                keys = row[max(place - 1, 0) : place + 2]
+                if line:
+                    keys += rows[line - 1][place : place + 2]
+                if line < 2:
+                    keys += rows[line + 1][max(place - 1, 0) : place + 1]
+                near[letter] = near.get(letter, "") + keys.replace(letter, "").replace(" ", "")
+    return near

@@ -1,0 +1,92 @@
+"""The merchant's own synonyms: words and phrases that find each other's products."""
+
+import re
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from dallah.infra.database.locks import lock
+from dallah.infra.pagecache.purge import purge
+from dallah.shop.refusal import BadInput, Conflict
+from dallah.shop.search.analyser import fold, needed_words
+from dallah.shop.search.clitics import stems_of, without_article
+from dallah.shop.search.models import SynonymKey, Synonyms
+from dallah.shop.search.plurals import relatives
+from dallah.shop.search.sql import among, listed, rows
+from dallah.shop.text import one_line
+
+PAGE_KEY = "synonyms"  # on every cached answer to a search
+MOST_GROUPS = 2000
+MOST_PHRASES = 12
+MOST_WORDS = 4
+LONGEST_PHRASE = 60
+MOST_USED = 24  # phrases, by one search
+
+
+def save_synonyms(group: Synonyms, text: str) -> None:
+    """`text` has a comma or a line end between phrases."""
+    phrases: dict[str, str] = {}
+    for phrase in map(one_line, re.split("[,،;؛\n]", text)):
+        if len(phrase) > LONGEST_PHRASE or len(needed_words(phrase)) > MOST_WORDS:
+            message = _(
+                "“%(phrase)s” is too long. A synonym has at most %(words)s words and "
+                "%(letters)s letters. Put a comma between synonyms."
+            )
+            sizes = {"phrase": phrase[:30], "words": MOST_WORDS, "letters": LONGEST_PHRASE}
+            raise BadInput(message % sizes, field="phrases")
+        if key := _key(phrase):
+            phrases.setdefault(key, phrase)
+    if not 2 <= len(phrases) <= MOST_PHRASES:
+        message = _("Write from 2 to %(most)s different words or phrases, with commas between.")
+        raise BadInput(message % {"most": MOST_PHRASES}, field="phrases")
+    with transaction.atomic():
+        lock("synonyms")
+        if Synonyms.objects.exclude(pk=group.pk).count() >= MOST_GROUPS:
+            message = _("A shop can have %(most)s groups of synonyms at most. Delete one first.")
+            raise Conflict(message % {"most": MOST_GROUPS})
+        group.phrases = list(phrases.values())
+        group.save()
+        _write_keys(group)
+        purge([PAGE_KEY])
+
+
+def delete_synonyms(group_id: int) -> None:
+    with transaction.atomic():
+        lock("synonyms")
+        Synonyms.objects.filter(pk=group_id).delete()
+        purge([PAGE_KEY])
+
+
+def rewrite_keys() -> None:
+    """After a change of the analyser."""
+    for group_id in list(Synonyms.objects.values_list("pk", flat=True)):
+        with transaction.atomic():
+            lock("synonyms")
+            for group in Synonyms.objects.filter(pk=group_id):
+                _write_keys(group)
+
+
+def synonyms_in(folded: Sequence[str]) -> list[tuple[range, list[str]]]:
+    """Where a query's words make a phrase that has synonyms, and the words of each of those."""
+    cores = [without_article(word) for word in folded]
+    spans: dict[str, list[range]] = {}
+    for start, word in enumerate(folded):
+        # The first word is the one that takes clitics and a plural: غسالات صحون.
+        for first in {*stems_of(word), *relatives(cores[start])}:
+            for end in range(start + 1, min(start + MOST_WORDS, len(folded)) + 1):
+                key = " ".join([first, *cores[start + 1 : end]])
+                spans.setdefault(key, []).append(range(start, end))
+    sql = f"""SELECT own.key, other.key FROM search_synonymkey own JOIN search_synonymkey other
+        ON other.group_id = own.group_id AND other.id != own.id WHERE {among("own.key")}"""  # noqa: S608
+    pairs = sorted(set(rows(sql, [listed(spans)])))[:MOST_USED] if spans else []
+    return [(span, other.split()) for own, other in pairs for span in spans[own]]
+
+
+def _key(phrase: str) -> str:
+    return " ".join(without_article(fold(word)) for word in needed_words(phrase))
+
+
+def _write_keys(group: Synonyms) -> None:
+    group.keys.all().delete()
+    SynonymKey.objects.bulk_create(SynonymKey(group=group, key=_key(p)) for p in group.phrases)

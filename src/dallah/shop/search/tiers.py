@@ -1,0 +1,81 @@
+"""How well a catalog's word matches a query's, and all that one word of a query may match."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from dallah.shop.search.queries import Way
+from dallah.shop.search.terms import TEXT
+
+
+class Tier(IntEnum):
+    """Best first. The same word, even in a description, comes before a guess at another."""
+
+    EXACT = 0
+    FOLDED = 1
+    NO_ARTICLE = 2
+    NO_LETTER = 3  # و، ب or ل alone, which may be the word's own first letter
+    LEMMA = 4
+    AKIN = 5  # a plural by pattern alone, a synonym, words joined or split
+    TEXT_WORD = 6
+    TEXT_NO_CLITIC = 7
+    TEXT_LEMMA = 8
+    PREFIX = 9
+    TEXT_PREFIX = 10
+    LIKELY_TYPO = 11
+    POSSIBLE_TYPO = 12
+    UNLIKELY_TYPO = 13
+    TEXT_TYPO = 14
+
+    def in_text(self) -> "Tier":
+        if self <= Tier.AKIN:
+            return Tier(Tier.TEXT_WORD + self // 2)
+        return Tier.TEXT_PREFIX if self == Tier.PREFIX else Tier.TEXT_TYPO
+
+
+@dataclass
+class Slot:
+    word: str
+    tiers: dict[str, Tier] = field(default_factory=dict)  # by term
+    phrases: list[Way] = field(default_factory=list)  # several words that stand for this one
+    meant: dict[str, str] = field(default_factory=dict)  # the stem behind each guessed term
+
+    def add(self, terms: Iterable[str], tier: Tier, meant: str = "") -> None:
+        """`tier` is that of a term in a name."""
+        for term in terms:
+            own = tier.in_text() if term[0] == TEXT else tier
+            if term not in self.tiers or own < self.tiers[term]:
+                self.tiers[term] = own
+                self.meant[term] = meant
+
+    def add_phrase(self, words: Sequence[Iterable[str]]) -> None:
+        way = tuple(map(frozenset, words))
+        if len(way) == 1:
+            self.add(way[0], Tier.AKIN)
+        elif all(way):
+            self.phrases.append(way)
+
+    @property
+    def is_known(self) -> bool:
+        """Whether the catalog has this very word, in some form."""
+        return any(tier < Tier.PREFIX and tier != Tier.AKIN for tier in self.tiers.values())
+
+    def levels(self) -> set[Tier]:
+        return {*self.tiers.values(), *((Tier.AKIN, Tier.TEXT_LEMMA) if self.phrases else ())}
+
+    def ways(self, worst: Tier = Tier.TEXT_TYPO, best: Tier = Tier.EXACT) -> list[Way]:
+        terms = frozenset(term for term, tier in self.tiers.items() if best <= tier <= worst)
+        ways: list[Way] = [(terms,)]
+        if worst >= Tier.TEXT_LEMMA >= best:
+            ways += self.phrases
+        elif worst >= Tier.AKIN >= best:
+            ways += [tuple(map(_in_names, way)) for way in self.phrases]
+        return [way for way in ways if all(way)]
+
+    def all_tiers(self) -> dict[str, Tier]:
+        parts = {term: Tier.AKIN for way in self.phrases for terms in way for term in terms}
+        return parts | self.tiers
+
+
+def _in_names(terms: frozenset[str]) -> frozenset[str]:
+    return frozenset(term for term in terms if term[0] != TEXT)

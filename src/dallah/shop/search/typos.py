@@ -1,0 +1,94 @@
+"""What a mistyped word may have been. The shorter it is, the less is forgiven."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from dallah.shop.search.analyser import is_arabic
+from dallah.shop.search.keyboard import neighbours
+
+LIKELY, POSSIBLE, UNLIKELY = range(3)
+LONGEST = 18
+
+_ARABIC = "ابتثجحخدذرزسشصضطظعغفقكلمنهويء"
+_LATIN = "abcdefghijklmnopqrstuvwxyz"
+_VOWELS = "اويaeiouy"
+_SOUNDS = "سص سث تط تث ته ذز ذد ضظ ضد ظز ظذ قك قغ قج جغ كج اء يء وء اه حه ck cs sz kq iy ei ae ou"
+
+
+def slips(word: str, *, length: int) -> dict[str, int]:
+    """Words one slip away, each with how unlikely that is. `length` leaves out any article."""
+    if length < 3 or len(word) > LONGEST:
+        return {}
+    found: dict[str, int] = {}
+    if length >= 5:
+        found |= dict.fromkeys(_any_change(word), UNLIKELY)
+        twice = (again for once in _by_sound(word) for again in _by_sound(once))
+        found |= dict.fromkeys(twice, UNLIKELY)
+    if length >= 4:
+        found |= dict.fromkeys(_by_finger(word), POSSIBLE)
+        found |= dict.fromkeys(_swapped_or_doubled(word), LIKELY)
+    if length >= 4 or is_arabic(word):
+        found |= dict.fromkeys(_with_a_vowel(word), LIKELY if length >= 4 else POSSIBLE)
+        found |= dict.fromkeys(_by_sound(word), LIKELY)
+    return {other: doubt for other, doubt in found.items() if len(other) >= 3 and other != word}
+
+
+def other_spellings(word: str) -> set[str]:
+    """Loanwords have no one spelling: برجر and برغر, شوكولاتة and شيكولاتة."""
+    found: set[str] = set()
+    if not is_arabic(word) or len(word) > LONGEST:
+        return found
+    for start, letter, end in _cuts(word):
+        if start and len(word) >= 4 and letter in "جغ":
+            found |= {start + other + end for other in "جغ"}
+        if start and end and len(word) >= 7 and letter in "اوي":
+            found |= {start + other + end for other in ("", *"اوي")}
+    if len(word) >= 6:
+        found |= {other for other in _with_a_vowel(word) if other[-2:] == word[-2:]}
+    return found - {word}
+
+
+def _cuts(word: str) -> Iterator[tuple[str, str, str]]:
+    return ((word[:at], word[at], word[at + 1 :]) for at in range(len(word)))
+
+
+def _letters(word: str) -> str:
+    return _ARABIC if is_arabic(word) else _LATIN
+
+
+@cache
+def _alike(letter: str) -> str:
+    return "".join(pair.replace(letter, "") for pair in _SOUNDS.split() if letter in pair)
+
+
+def _by_sound(word: str) -> Iterator[str]:
+    return (start + other + end for start, letter, end in _cuts(word) for other in _alike(letter))
+
+
+def _with_a_vowel(word: str) -> Iterator[str]:
+    vowels = [each for each in _VOWELS if each in _letters(word)]
+    return (word[:at] + vowel + word[at:] for at in range(1, len(word)) for vowel in vowels)
+
+
+def _swapped_or_doubled(word: str) -> Iterator[str]:
+    for start, letter, end in _cuts(word):
+        if end:
+            yield start + end if end[0] == letter else start + end[0] + letter + end[1:]
+        yield start + letter + letter + end
+
+
+def _by_finger(word: str) -> Iterator[str]:
+    """A key missed, the next one hit instead, or the next one hit as well."""
+    for start, letter, end in _cuts(word):
+        near = neighbours().get(letter, "")
+        yield from (start + other + end for other in near)
+        yield from (start + letter + other + end for other in _letters(word))
+        beside = start[-1:] + end[:1]
+        if len(word) > 4 and (letter in _VOWELS or any(each in near for each in beside)):
+            yield start + end
+
+
+def _any_change(word: str) -> Iterator[str]:
+    yield from (other + word for other in _letters(word))
+    for start, _, end in _cuts(word):
+        yield from (start + other + end for other in ("", *_letters(word)))
