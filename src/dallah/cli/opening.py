@@ -4,14 +4,19 @@ import atexit
 import sys
 
 
-def open_shop() -> None:
+def open_shop(*, upgrade: bool = True) -> None:
     """Read the settings, and make and migrate the data folder if this is its first use."""
+    from dallah.infra.backups.config import check_settings
+    from dallah.infra.data_folder import make_data_folder
+    from dallah.infra.in_use import share_folder
     from dallah.infra.settings import settings, unknown_settings
     from dallah.web.startup import start_django
 
     is_new = not settings().data.exists()
     for warning in unknown_settings():
         print(warning, file=sys.stderr)
+    check_settings()
+    share_folder(make_data_folder())
     start_django()
 
     from django.utils import translation
@@ -20,6 +25,7 @@ def open_shop() -> None:
 
     translation.activate("en")
     atexit.register(disconnect)
-    migrate()
+    if snapshot := migrate(only_if_new=not upgrade):
+        print(f"Upgraded the database. It is kept as it was in {snapshot}.", file=sys.stderr)
     if is_new:  # in case that is a surprise: the wrong folder, or a mistyped DALLAH_DATA
         print(f"Made a new data folder, {settings().data}.", file=sys.stderr)

@@ -42,11 +42,31 @@ def write_whole(path: Path, content: bytes, mode: int = 0o644) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
+    sync(path.parent)
+
+
+def sync(path: Path) -> None:
+    """Put a file's content, or a folder's list of names, on disk."""
+    with opened(path) as handle:
+        os.fsync(handle)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[int]:
+    """A descriptor to sync or lock, which a folder can have too."""
+    handle = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(folder)
+        yield handle
     finally:
-        os.close(folder)
+        os.close(handle)
+
+
+def give_to_owner(path: Path) -> None:
+    """What root makes in the data folder must stay usable by the user who runs the shop."""
+    if os.geteuid() == 0 and path.is_relative_to(settings().data):
+        owner = settings().data.stat()
+        if owner.st_uid != 0:
+            os.lchown(path, owner.st_uid, owner.st_gid)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import IO, Any
 from django.core.files.storage import FileSystemStorage
 
 from dallah.infra.data_folder import write_whole
+from dallah.infra.held_files import hold_if_wanted
 
 
 class FolderStorage(FileSystemStorage):
@@ -17,3 +18,8 @@ class FolderStorage(FileSystemStorage):
     def _save(self, name: str, content: IO[Any]) -> str:
         write_whole(Path(self.path(name)), content.read())
         return name
+
+    def delete(self, name: str) -> None:
+        self.path(name)  # refuses a name outside the folder
+        hold_if_wanted(Path(self.location), name)
+        super().delete(name)

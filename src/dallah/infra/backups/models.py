@@ -7,6 +7,7 @@ class BackupState(models.Model):
     id = models.PositiveSmallIntegerField(primary_key=True, default=1)
     # When a worker first looked at this shop. No backup is owed for the time before.
     watched_since = models.DateTimeField(null=True)
+    tried_at = models.DateTimeField(null=True)  # by a worker
     good_at = models.DateTimeField(null=True)
     size = models.BigIntegerField(null=True)
     nightly_at = models.DateTimeField(null=True)

@@ -49,6 +49,7 @@ def _postgresql(url: str) -> dict[str, Any]:
         **{name.upper(): parts.pop(name, "") for name in ("user", "password", "host", "port")},
         "CONN_HEALTH_CHECKS": True,
         "OPTIONS": {
+            "fallback_application_name": "dallah",  # how a restore sees that the shop is running
             "connect_timeout": 5,
             "tcp_user_timeout": 30_000,
             **parts,

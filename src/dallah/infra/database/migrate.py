@@ -2,26 +2,60 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from django.core.management import call_command
 from django.db import connection, connections
-from django.db.migrations.executor import MigrationExecutor
 
 from dallah.infra.data_folder import folder_lock
+from dallah.infra.database import history
 from dallah.infra.database.locks import lock_number
+from dallah.infra.database.snapshots import take_snapshot
+from dallah.infra.database.upgrade import Upgrade, schema_transaction
+from dallah.infra.refused import Refused, reason_of
 from dallah.infra.settings import SetupError
 
 
-def migrate() -> None:
-    """Apply what is missing. Processes that start together take turns, so it happens once."""
-    with folder_lock(), _database_lock():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False)
+def migrate(*, only_if_new: bool = False) -> Path | None:
+    """Apply what is missing. Processes that start together take turns, so it happens once.
+
+    Returns the snapshot, if one was taken.
+    """
+    with folder_lock(), database_lock():
+        upgrade = Upgrade()
+        is_new = not upgrade.loader.applied_migrations
+        if only_if_new and not is_new:
+            return None
+        newer = history.from_newer_code(upgrade.loader)
+        if newer and not upgrade.can_serve(newer):
+            raise history.too_new(newer)
+        if not upgrade.is_needed:
+            return None
+        return _apply(upgrade, with_snapshot=connection.vendor == "sqlite" and not is_new)
+
+
+def _apply(upgrade: Upgrade, *, with_snapshot: bool) -> Path | None:
+    snapshot = None
+    try:
+        with schema_transaction():
+            # Inside it, so that no write comes between the snapshot and the upgrade.
+            snapshot = take_snapshot() if with_snapshot else None
+            upgrade.apply(snapshot)
+    except Refused:
+        raise
+    except Exception as error:
+        if snapshot:  # or a service that keeps restarting would push out the older ones
+            snapshot.unlink()
+        where = f" at {upgrade.step}" if upgrade.step else ""
+        raise Refused(
+            "migration_failed",
+            f"The database's upgrade failed{where} ({type(error).__name__}: {reason_of(error)}). "
+            "The shop is as it was: mend that and start again, or go on with the previous version.",
+        ) from error
+    return snapshot
 
 
 @contextmanager
-def _database_lock() -> Iterator[None]:
+def database_lock() -> Iterator[None]:
     """Prove that the database answers, and on PostgreSQL keep other machines out."""
     # Outside the pool, which would hide the reason for a refusal behind its own time-out.
     driver = connection.Database  # type: ignore[attr-defined]

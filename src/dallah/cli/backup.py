@@ -1,0 +1,104 @@
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dallah.cli.opening import open_shop
+
+
+def backup(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            help="Where to write the archive. Without it, do now what is done each night.",
+            show_default=False,
+        ),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+    show: Annotated[
+        bool, typer.Option("--list", help="Only list the kept backups, here and off-site.")
+    ] = False,
+    new_key: Annotated[
+        Path | None,
+        typer.Option(metavar="KEY_FILE", help="Only make a key pair for off-site backups."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Write one verified archive of the database, the files and the secret key, while it runs."""
+    if sum(map(bool, (file, show, new_key))) > 1:
+        raise typer.BadParameter("give only one of FILE, --list and --new-key.")
+    if str(file) == "-":
+        raise typer.BadParameter("the archive is read back to verify it, so it needs a file.")
+    if new_key:
+        report, text = _new_key(new_key)
+    else:
+        report, text = _list() if show else _back_up(file, force)
+    print(json.dumps(report, ensure_ascii=False) if as_json else text)
+
+
+def _back_up(file: Path | None, force: bool) -> tuple[dict[str, object], str]:
+    open_shop(upgrade=False)  # so that it can be the backup from before an upgrade
+    from dallah.infra.backups import routine
+    from dallah.infra.backups.make import one_at_a_time
+    from dallah.infra.refused import Refused
+    from dallah.infra.room import in_units
+    from dallah.infra.settings import settings
+
+    started, sent = time.monotonic(), None
+    with one_at_a_time():
+        made = routine.back_up_to(file.absolute(), replace=force) if file else routine.back_up()
+        seconds = time.monotonic() - started
+        text = (
+            f"Wrote {made.path} ({in_units(made.size)}) and verified it, in {seconds:.1f} s.\n"
+            "It holds the shop's secret key and its buyers' details, so keep it private."
+        )
+        if settings().backup_url and not file:
+            try:
+                sent = routine.send_off_site(made.path)
+            except Refused:
+                print(text, file=sys.stderr)
+                raise
+            text += f"\nSent off-site, encrypted, as {sent}."
+    return {
+        "file": str(made.path),
+        "bytes": made.size,
+        "format": made.manifest.format,
+        "created_at": made.manifest.created_at.isoformat(),
+        "files": made.manifest.files,
+        "seconds": round(seconds, 2),
+        "off_site": sent,
+    }, text
+
+
+def _list() -> tuple[dict[str, object], str]:
+    from dallah.infra.backups import off_site
+    from dallah.infra.backups.config import backup_folder, off_site_place
+    from dallah.infra.backups.names import mark_of
+    from dallah.infra.room import in_units
+    from dallah.infra.settings import settings
+
+    here = {p.name: p.stat().st_size for p in sorted(backup_folder().glob("*")) if mark_of(p.name)}
+    places = {"local": (str(backup_folder()), here)}
+    if settings().backup_url:
+        places["off_site"] = (str(off_site_place()), off_site.listed())
+    report: dict[str, object] = {"off_site": None}
+    lines = []
+    for kind, (place, sizes) in places.items():
+        report[kind] = [{"name": name, "bytes": size} for name, size in sizes.items()]
+        lines.append(place)
+        lines += [f"  {name}  {in_units(size)}" for name, size in sizes.items()] or ["  none"]
+    return report, "\n".join(lines)
+
+
+def _new_key(path: Path) -> tuple[dict[str, object], str]:
+    from dallah.infra.backups.encryption import make_key
+
+    public = make_key(path)
+    return {"file": str(path), "public_key": public}, (
+        f"Wrote the private key to {path}. Keep it in two safe places, and not on the server:\n"
+        "nothing else can open the off-site backups. Give the server this setting:\n\n"
+        f"DALLAH_BACKUP_PUBLIC_KEY={public}"
+    )

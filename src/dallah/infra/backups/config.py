@@ -1,0 +1,33 @@
+"""The operator's backup settings, checked."""
+
+from pathlib import Path
+
+from dallah.infra.backups.encryption import recipients
+from dallah.infra.s3 import Place, parse_place, require_extra
+from dallah.infra.settings import SetupError, settings
+
+
+def backup_folder() -> Path:
+    given = settings().backup_folder
+    try:
+        return given.expanduser().absolute() if given else settings().data / "backups"
+    except RuntimeError:
+        raise SetupError("DALLAH_BACKUP_FOLDER names the home of an unknown user.") from None
+
+
+def off_site_place() -> Place:
+    if not settings().backup_url:
+        raise SetupError("Set DALLAH_BACKUP_URL to the bucket that holds the off-site backups.")
+    place = parse_place(settings().backup_url, "DALLAH_BACKUP_URL")
+    require_extra("DALLAH_BACKUP_URL", "obstore")
+    return place
+
+
+def check_settings() -> None:
+    """Only what is wrong as written. A disk or bucket that is away must not stop the shop."""
+    folder = backup_folder().resolve()
+    if any(folder.is_relative_to((settings().data / name).resolve()) for name in ("files", "run")):
+        raise SetupError("DALLAH_BACKUP_FOLDER must be outside the shop's files/ and run/.")
+    if settings().backup_url:
+        off_site_place()
+        recipients()

@@ -1,0 +1,41 @@
+"""One moment of the shop's database as a SQLite file, taken without holding up a writer."""
+
+from pathlib import Path
+
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.migrations.loader import MigrationLoader
+
+from dallah.infra.database import history
+from dallah.infra.database.copying import copy_tables
+from dallah.infra.database.sqlite_file import copy_file, used_bytes, working_in
+from dallah.infra.database.upgrade import Upgrade, schema_transaction
+from dallah.infra.refused import Refused
+
+
+def expected_bytes() -> int:
+    if connection.vendor == "sqlite":
+        return used_bytes(Path(connection.settings_dict["NAME"]))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT coalesce(sum(pg_total_relation_size(relid)), 0) FROM pg_stat_user_tables"
+            " WHERE schemaname = current_schema()"
+        )
+        return int(cursor.fetchone()[0])
+
+
+def dump(path: Path) -> None:
+    if connection.vendor == "sqlite":
+        copy_file(Path(connection.settings_dict["NAME"]), path)
+        return
+    shop = connections[DEFAULT_DB_ALIAS]
+    with transaction.atomic():
+        with shop.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        loader = MigrationLoader(shop)
+        if newer := history.from_newer_code(loader):  # their columns would be left out
+            raise Refused(
+                "schema_too_new",
+                f"The database was upgraded by {history.maker_of(newer)}; back it up with that.",
+            )
+        with working_in(path) as copy, schema_transaction():
+            copy_tables(Upgrade(loader.applied_migrations).apply(), shop, copy)

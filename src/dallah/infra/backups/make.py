@@ -1,0 +1,122 @@
+"""Making one archive of a running shop, and proving it before it gets its name."""
+
+import fcntl
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from django.db import DatabaseError, connection
+
+from dallah.infra.backups.dump import dump, expected_bytes
+from dallah.infra.backups.manifest import DATABASE, FILES, FORMAT, Manifest
+from dallah.infra.backups.packing import pack
+from dallah.infra.backups.stored_files import Listing, names_in, size_of
+from dallah.infra.backups.unpacking import unpack
+from dallah.infra.data_folder import give_to_owner, run_path, secret_key, sync
+from dallah.infra.database.sqlite_file import row_counts
+from dallah.infra.held_files import holding_deletions
+from dallah.infra.refused import Refused, reason_of
+from dallah.infra.room import require_room
+from dallah.infra.settings import settings
+
+SCRATCH = ".dallah-part-"
+PER_FILE = 2000  # bytes of header, padding and checksum
+
+
+@dataclass(frozen=True)
+class Backup:
+    path: Path
+    size: int
+    manifest: Manifest
+
+
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    with os.fdopen(os.open(run_path("backup.lock"), os.O_RDONLY | os.O_CREAT, 0o644)) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Refused(
+                "backup_running", "Another backup of this shop is running; wait for it to end."
+            ) from None
+        yield
+
+
+def make_archive(path: Path, at: datetime, *, replace: bool = False) -> Backup:
+    """Call it in `one_at_a_time`. All the work is done beside `path`, on that disk."""
+    _check_destination(path, replace)
+    # Named after the data folder, so that the next run clears what a killed one left.
+    scratch = path.with_name(f"{SCRATCH}{settings().data.stat().st_ino}")
+    try:
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir(mode=0o700)
+        manifest = _write(scratch / "archive", at)
+        try:
+            unpack(scratch / "archive", scratch, write_files=False)
+        except Refused as refusal:
+            raise Refused(
+                "trial_failed", f"The trial restore failed, so no backup was kept: {refusal}"
+            ) from None
+        _check_destination(path, replace)
+        (scratch / "archive").replace(path)
+        give_to_owner(path)
+        sync(path.parent)
+    except (OSError, sqlite3.Error, DatabaseError) as error:
+        where = f": {error.filename}" if isinstance(error, OSError) and error.filename else ""
+        raise Refused(
+            "backup_failed",
+            f"The backup to {path.parent} failed ({reason_of(error)}{where}); "
+            "mend that and run it again.",
+        ) from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    return Backup(path, path.stat().st_size, manifest)
+
+
+def _write(archive: Path, at: datetime) -> Manifest:
+    root, database, key = (
+        settings().data / FILES,
+        archive.with_name(DATABASE),
+        secret_key().encode(),
+    )
+    fix = "free some space, or back up to another disk"
+    files = sum((size_of(root, name) or 0) + PER_FILE for name in names_in(root))
+    # The database twice: in the archive, and beside it, first as its source and then as its trial.
+    require_room(archive.parent.parent, 2 * expected_bytes() + files, "The backup", fix)
+    with holding_deletions(root), TemporaryFile("w+", dir=archive.parent) as spool:
+        dump(database)
+        listing = Listing(root, spool)
+        size = len(key) + database.stat().st_size + listing.size
+        require_room(archive.parent.parent, size + listing.count * PER_FILE, "The backup", fix)
+        manifest = Manifest(
+            format=FORMAT,
+            version=version("dallah"),
+            created_at=at,
+            database=connection.vendor,
+            rows=row_counts(database),
+            files=listing.count,
+            unpacked_bytes=size,
+        )
+        pack(archive, manifest, key, database, listing.opened())
+    database.unlink()
+    return manifest
+
+
+def _check_destination(path: Path, replace: bool) -> None:
+    data, real = settings().data.resolve(), path.resolve()
+    is_the_shops = real.parent == data and real.name.startswith((DATABASE, "secret_key"))
+    if is_the_shops or real.is_relative_to((data / FILES).resolve()):
+        raise Refused("bad_destination", f"{path} is part of the shop; choose another place.")
+    if not path.parent.is_dir():
+        raise Refused("bad_destination", f"There is no folder {path.parent}; make it first.")
+    if path.exists() and not path.is_file():
+        raise Refused("bad_destination", f"{path} is not a plain file; choose another name.")
+    if os.path.lexists(path) and not replace:
+        raise Refused("file_exists", f"{path} exists; choose another name, or add --force.")

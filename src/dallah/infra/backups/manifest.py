@@ -1,0 +1,43 @@
+"""What an archive holds, in order. Unpacked by `tar`, it is a data folder.
+
+dallah-backup.json   the manifest
+secret_key
+shop.sqlite3         the database, whichever kind the shop runs on
+files/...
+SHA256SUMS           of everything above, as `sha256sum` writes them
+"""
+
+import os
+
+from pydantic import AwareDatetime, BaseModel, NonNegativeInt
+
+from dallah.infra.refused import Refused
+
+FORMAT = 1
+
+MANIFEST = "dallah-backup.json"
+SECRET_KEY = "secret_key"  # noqa: S105
+DATABASE = "shop.sqlite3"
+FILES = "files"
+CHECKSUMS = "SHA256SUMS"
+
+
+class Manifest(BaseModel):
+    format: int
+    version: str  # of the Dallah that wrote it
+    created_at: AwareDatetime
+    database: str  # "sqlite" or "postgresql"
+    rows: dict[str, int]
+    files: NonNegativeInt
+    unpacked_bytes: NonNegativeInt  # of the key, the database and the files
+
+
+def damaged(reason: str) -> Refused:
+    return Refused(
+        "damaged_archive",
+        f"The archive is damaged ({reason}). Copy it again, or use an earlier backup.",
+    )
+
+
+def checksum_line(digest: str, name: str) -> bytes:
+    return os.fsencode(f"{digest}  {name}\n")

@@ -1,0 +1,32 @@
+"""The names of the archives that are kept, here and off-site, and which of them to let go."""
+
+import hmac
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from dallah.infra.data_folder import secret_key
+
+_NAME = re.compile(r"dallah-\d{8}T\d{6}Z-([0-9a-f]{8})\.tar\.gz(?:\.age)?")
+
+
+def name_at(moment: datetime) -> str:
+    return f"dallah-{moment.astimezone(UTC):%Y%m%dT%H%M%SZ}-{_own_mark()}.tar.gz"
+
+
+def mark_of(name: str) -> str | None:
+    """Which shop made it. `None` for a name that is not an archive's."""
+    match = _NAME.fullmatch(name)
+    return match[1] if match else None
+
+
+def expired(names: Iterable[str], newest: str, keep: int) -> list[str]:
+    """Never `newest`, even if the clock went back, nor another shop's, nor a renamed one."""
+    ours = (n for n in names if mark_of(n) == mark_of(newest) and len(n) == len(newest))
+    older = sorted(set(ours) - {newest}, reverse=True)
+    return older[keep - 1 :] if keep else []
+
+
+def _own_mark() -> str:
+    """So that a new, empty shop pointed at a lost shop's bucket cannot push its backups out."""
+    return hmac.new(secret_key().encode(), b"backup names", "sha256").hexdigest()[:8]

@@ -1,0 +1,103 @@
+"""The encrypted copies in an S3 bucket."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dallah.infra.backups.config import off_site_place
+from dallah.infra.backups.encryption import decrypt, encrypt
+from dallah.infra.backups.names import expired, mark_of
+from dallah.infra.refused import Refused, printable, reason_of
+from dallah.infra.room import require_room
+from dallah.infra.settings import settings
+
+if TYPE_CHECKING:
+    from obstore.store import S3Store
+
+PART = 8 * 2**20
+MOST_PARTS = 9000  # S3 takes 10,000
+
+
+def upload(archive: Path) -> str:
+    """Encrypt on the way, so that it takes no room. The name appears only once it is whole."""
+    import obstore
+
+    name, sent = f"{archive.name}.age", 0
+    part = max(PART, archive.stat().st_size // MOST_PARTS)
+    with _bucket() as store, archive.open("rb") as file:
+        writer = obstore.open_writer(store, name, buffer_size=part, max_concurrency=2)
+
+        def send(content: bytes) -> None:
+            nonlocal sent
+            writer.write(content)
+            sent += len(content)
+
+        encrypt(file.read, send)
+        writer.close()
+        if store.head(name)["size"] != sent:
+            raise OSError(f"{name} arrived with another size")
+    return name
+
+
+def prune(newest: str) -> None:
+    with _bucket() as store:
+        for name in expired(listed(), newest, settings().backup_keep):
+            store.delete(name)
+
+
+def listed() -> dict[str, int]:
+    """Every shop's archives there, oldest first, with their sizes."""
+    with _bucket() as store:
+        found = store.list_with_delimiter()["objects"]
+    sizes = {each["path"].rpartition("/")[2]: each["size"] for each in found}
+    return {name: sizes[name] for name in sorted(sizes) if mark_of(name)}
+
+
+def download(name: str | None, identities: list[Any], target: Path) -> None:
+    """Decrypt the archive called `name`, or else the newest, into `target`."""
+    import obstore
+
+    sizes = listed()
+    name = name or _newest(list(sizes))
+    if name not in sizes:
+        raise Refused(
+            "no_such_archive",
+            f"{off_site_place()} has no {printable(name)}; see `dallah backup --list`.",
+        )
+    require_room(target.parent, sizes[name], "The download")
+    with target.open("xb") as file, _bucket() as store:
+        decrypt(obstore.open_reader(store, name, buffer_size=PART).read, file.write, identities)
+
+
+def _newest(names: list[str]) -> str:
+    of_each_shop = list({mark_of(name): name for name in names}.values())
+    if not of_each_shop:
+        raise Refused(
+            "no_such_archive", f"{off_site_place()} has no backup; check DALLAH_BACKUP_URL."
+        )
+    if len(of_each_shop) > 1:
+        raise Refused(
+            "several_shops",
+            f"{off_site_place()} has backups of several shops; name the one to restore. "
+            f"The newest of each: {', '.join(of_each_shop)}",
+        )
+    return of_each_shop[0]
+
+
+@contextmanager
+def _bucket() -> Iterator["S3Store"]:
+    place = off_site_place()
+    from obstore.exceptions import BaseError
+
+    try:
+        yield place.store()
+    except (BaseError, OSError) as error:
+        # The server's own words are the useful part of a long report.
+        said = re.search(r"<Message>(.*?)</Message>|(Connection refused|dns error)", str(error))
+        reason = printable(said[1] or said[2]) if said else reason_of(error)
+        raise Refused(
+            "off_site_failed",
+            f"The transfer with {place} failed ({reason}); check DALLAH_BACKUP_URL and the bucket.",
+        ) from None

@@ -1,0 +1,99 @@
+"""The second half of a restore: bring the staged database up to date, and put it in place."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.db import DatabaseError, connection
+
+from dallah.infra.backups import into_postgresql
+from dallah.infra.backups.jobs import back_up_if_due
+from dallah.infra.backups.manifest import DATABASE
+from dallah.infra.backups.models import BackupState
+from dallah.infra.backups.occupied import folder_has_data
+from dallah.infra.backups.staging import Staged
+from dallah.infra.backups.swap import Swap
+from dallah.infra.database import history
+from dallah.infra.database.migrate import database_lock
+from dallah.infra.database.sqlite_file import working_in
+from dallah.infra.database.upgrade import Upgrade, schema_transaction
+from dallah.infra.outbox.models import Job
+from dallah.infra.refused import Refused, reason_of
+
+
+@dataclass(frozen=True)
+class Restored:
+    waiting_jobs: int
+    kept_folder: Path | None
+    kept_schema: str | None
+
+
+def restore(staged: Staged, tables: tuple[str, ...], *, force: bool) -> Restored:
+    """Without `force`, only if the tables whose names begin with one of `tables` are empty."""
+    on_postgresql, database = connection.vendor == "postgresql", staged.folder / DATABASE
+    with _database_alone():
+        swap = Swap.unfinished()
+        if swap is None:
+            keeps_tables = on_postgresql and into_postgresql.database_has_data(tables)
+            if not force and (keeps_tables or folder_has_data(tables)):
+                raise Refused(
+                    "shop_has_data",
+                    "This shop has data. Restore into an empty folder and database, or add "
+                    "--force, which sets the present shop aside and keeps it.",
+                )
+            swap = Swap.begin(whole=bool(staged.manifest), keeps_tables=keeps_tables)
+        elif swap.whole != bool(staged.manifest):
+            raise Refused(
+                "restore_unfinished", "A restore of another file was cut short; finish that first."
+            )
+        schema = swap.name if swap.keeps_tables else None
+        try:
+            waiting_jobs = _prepare(database, exactly=on_postgresql)
+            if on_postgresql:
+                with schema_transaction():
+                    into_postgresql.clear_away(schema)
+                    into_postgresql.load(database)
+                    swap.mark()  # before the commit, after which the files are another shop's
+                database.unlink()
+            else:
+                swap.mark()
+        except DatabaseError as error:
+            raise Refused(
+                "restore_failed",
+                f"The database refused the restore ({reason_of(error)}); mend that and try again.",
+            ) from error
+        swap.finish(staged.folder)
+    return Restored(waiting_jobs, swap.kept if swap.kept.exists() else None, schema)
+
+
+@contextmanager
+def _database_alone() -> Iterator[None]:
+    if connection.vendor == "sqlite":  # the folder is held already, and the file may be broken
+        yield
+        return
+    connection.settings_dict["OPTIONS"]["application_name"] = "dallah restore"
+    with database_lock():
+        into_postgresql.refuse_if_served()
+        yield
+
+
+def _prepare(database: Path, *, exactly: bool) -> int:
+    """`exactly`: the schema must be this code's, as it must to be copied by the models."""
+    with working_in(database), schema_transaction():
+        upgrade = Upgrade()
+        if not any(app == "outbox" for app, _ in upgrade.loader.applied_migrations):
+            raise Refused("not_an_archive", "This database is not a Dallah shop's.")
+        newer = history.from_newer_code(upgrade.loader)
+        if newer and (exactly or not upgrade.can_serve(newer)):
+            raise Refused(
+                "archive_too_new",
+                f"The archive was made by {history.maker_of(newer)}; "
+                "restore it with that version or a later one.",
+            )
+        if upgrade.is_needed:
+            upgrade.apply()
+        # They tell of backups on another disk, and of the one that was making this archive.
+        BackupState.objects.all().delete()
+        Job.objects.filter(task=back_up_if_due.module_path).delete()
+        return Job.objects.filter(due_at__isnull=False).count()

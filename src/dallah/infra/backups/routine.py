@@ -1,0 +1,80 @@
+"""The backup that is kept: made in the backup folder, sent off-site, and the old ones let go."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.db import DatabaseError
+from django.utils import timezone
+
+from dallah.infra.backups import off_site
+from dallah.infra.backups.config import backup_folder
+from dallah.infra.backups.make import Backup, make_archive
+from dallah.infra.backups.names import expired, name_at
+from dallah.infra.backups.status import record
+from dallah.infra.data_folder import give_to_owner
+from dallah.infra.refused import Refused, reason_of
+from dallah.infra.settings import settings
+
+log = logging.getLogger(__name__)
+
+
+def back_up_to(path: Path, *, replace: bool) -> Backup:
+    """An archive that is the operator's to keep."""
+    at = timezone.now()
+    backup = make_archive(path / name_at(at) if path.is_dir() else path, at, replace=replace)
+    _note(good_at=at, size=backup.size, error="", failed_at=None)
+    return backup
+
+
+def back_up() -> Backup:
+    folder = backup_folder()
+    with _noting_failure("error", "failed_at"):
+        try:
+            # Not its parents: if they are a disk that is not mounted, this would fill another.
+            folder.mkdir(mode=0o700, exist_ok=True)
+            give_to_owner(folder)
+            while (folder / name_at(at := timezone.now())).exists():
+                time.sleep(0.2)
+            backup = make_archive(folder / name_at(at), at)
+            _note(good_at=at, nightly_at=at, size=backup.size, error="", failed_at=None)
+            present = (path.name for path in folder.iterdir())
+            for name in expired(present, backup.path.name, settings().backup_keep):
+                (folder / name).unlink()
+        except OSError as error:
+            raise Refused(
+                "backup_failed",
+                f"Cannot use {folder} ({reason_of(error)}); check DALLAH_BACKUP_FOLDER.",
+            ) from None
+    return backup
+
+
+def send_off_site(archive: Path) -> str:
+    with _noting_failure("upload_error", "upload_failed_at"):
+        name = off_site.upload(archive)
+    _note(uploaded_at=timezone.now(), upload_error="", upload_failed_at=None)
+    try:
+        off_site.prune(name)
+    except Refused as refusal:  # a key that may not delete is a sound precaution
+        log.warning("Old off-site backups were not deleted: %s", refusal)
+    return name
+
+
+@contextmanager
+def _noting_failure(error_field: str, time_field: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        message = str(error) if isinstance(error, Refused) else reason_of(error)
+        _note(**{error_field: message, time_field: timezone.now()})
+        raise
+
+
+def _note(**changes: object) -> None:
+    """A shop whose disk is full, or whose schema is older, can still be backed up."""
+    try:
+        record(**changes)
+    except DatabaseError as error:
+        log.warning("The dashboard will not know of this backup: %s", reason_of(error))

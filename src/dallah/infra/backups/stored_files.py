@@ -1,0 +1,71 @@
+"""The pictures, invoices and other files that go into an archive."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from dallah.infra.held_files import held_names, held_path
+
+NOT_OURS = "lost+found"  # where the folder is a disk of its own
+
+
+def names_in(root: Path) -> Iterator[str]:
+    """Hidden names are drafts and held files."""
+
+    def fail(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError):  # or the backup would quietly lack a folder
+            raise error
+
+    for folder, folders, files in os.walk(root, onerror=fail, followlinks=True):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != NOT_OURS)
+        inside = Path(folder).relative_to(root)
+        yield from (str(inside / name) for name in sorted(files) if name[0] != ".")
+
+
+def size_of(root: Path, name: str) -> int | None:
+    """`None` for what is gone, or is no plain file."""
+    for path in (root / name, held_path(root, name)):
+        try:
+            if path.is_file():
+                return path.stat().st_size
+        except FileNotFoundError:
+            continue
+    return None
+
+
+class Listing:
+    """The files at one moment, listed in `spool`. Use it while deletions are held."""
+
+    def __init__(self, root: Path, spool: IO[str]) -> None:
+        self._root, self._spool = root, spool
+        self.count = self.size = 0
+        for name in names_in(root):
+            if self._count(name):
+                print(json.dumps(name), file=spool)
+        self._held = held_names(root)  # read last, so that a file on the move is in one or both
+        self._held.difference_update(self._seen())
+        self._held = set(filter(self._count, self._held))
+
+    def opened(self) -> Iterator[tuple[str, IO[bytes]]]:
+        for names in (self._seen(), sorted(self._held)):
+            for name in names:
+                with self._open(name) as file:
+                    yield name, file
+
+    def _count(self, name: str) -> bool:
+        size = size_of(self._root, name)
+        if size is not None:
+            self.count, self.size = self.count + 1, self.size + size
+        return size is not None
+
+    def _seen(self) -> Iterator[str]:
+        self._spool.seek(0)
+        return map(json.loads, self._spool)
+
+    def _open(self, name: str) -> IO[bytes]:
+        try:
+            return (self._root / name).open("rb")
+        except FileNotFoundError:
+            return held_path(self._root, name).open("rb")

@@ -1,0 +1,81 @@
+"""Exchanging the data folder's shop for the staged one. What was there is moved, never deleted.
+
+A marker keeps the shop from starting meanwhile, and tells a second run how far the first got.
+"""
+
+import os
+import shutil
+from pathlib import Path
+
+from django.utils import timezone
+from pydantic import BaseModel
+
+from dallah.infra.backups.manifest import DATABASE, FILES, SECRET_KEY
+from dallah.infra.backups.stored_files import NOT_OURS
+from dallah.infra.data_folder import give_to_owner, sync, write_whole
+from dallah.infra.in_use import restore_marker
+from dallah.infra.settings import settings
+
+
+class Swap(BaseModel):
+    name: str  # of the folder, and of the PostgreSQL schema, that keeps the old shop
+    whole: bool  # the files and the key too, not only the database
+    keeps_tables: bool
+    set_aside: bool = False  # once true, whatever is in place came from an archive
+
+    @classmethod
+    def begin(cls, *, whole: bool, keeps_tables: bool) -> "Swap":
+        name = f"replaced_{timezone.now():%Y%m%d_%H%M%S_%f}"
+        return cls(name=name, whole=whole, keeps_tables=keeps_tables)
+
+    @classmethod
+    def unfinished(cls) -> "Swap | None":
+        marker = restore_marker()
+        return cls.model_validate_json(marker.read_bytes()) if marker.exists() else None
+
+    @property
+    def kept(self) -> Path:
+        return settings().data / self.name
+
+    def mark(self) -> None:
+        os.sync()  # everything that the marker vouches for, at less cost than file by file
+        write_whole(restore_marker(), self.model_dump_json().encode())
+
+    def finish(self, staged: Path) -> None:
+        data = settings().data
+        for name in self._names_in(data):
+            if not self.set_aside:
+                self.kept.mkdir(mode=0o700, exist_ok=True)
+                _move(data / name, self.kept / name)
+            elif (data / name).is_dir():
+                shutil.rmtree(data / name)
+            else:
+                (data / name).unlink()
+        self.set_aside = True
+        self.mark()
+        for path in staged.rglob("*"):
+            give_to_owner(path)
+        for name in self._names_in(staged):
+            _move(staged / name, data / name)
+        shutil.rmtree(data / "run" / "pages", ignore_errors=True)  # the old shop's cached pages
+        for path in (data / "run", self.kept, self.kept / FILES):
+            if path.exists():
+                give_to_owner(path)
+        os.sync()
+        restore_marker().unlink()
+        sync(data)
+
+    def _names_in(self, folder: Path) -> list[str]:
+        """What is inside `files`, not that folder itself, which may be a link or a disk."""
+        names = [DATABASE + ending for ending in ("", "-wal", "-shm", "-journal")]
+        if self.whole:
+            names.append(SECRET_KEY)
+            names += [f"{FILES}/{p.name}" for p in (folder / FILES).glob("*") if p.name != NOT_OURS]
+        return [name for name in names if (folder / name).exists()]
+
+
+def _move(source: Path, target: Path) -> None:
+    if not target.parent.exists():
+        target.parent.mkdir()
+        give_to_owner(target.parent)
+    shutil.move(source, target)

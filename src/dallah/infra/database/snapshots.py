@@ -1,0 +1,39 @@
+"""Copies of a SQLite database from just before an upgrade, which `dallah restore` accepts."""
+
+from pathlib import Path
+
+from django.db import connection
+from django.utils import timezone
+
+from dallah.infra.data_folder import give_to_owner, sync
+from dallah.infra.database.sqlite_file import copy_file, used_bytes
+from dallah.infra.room import require_room
+from dallah.infra.settings import settings
+
+KEPT = 3
+
+
+def take_snapshot() -> Path:
+    database, folder = Path(connection.settings_dict["NAME"]), settings().data / "snapshots"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    give_to_owner(folder)
+    draft = folder / ".part"
+    for leftover in folder.glob(".part*"):  # with its journal
+        leftover.unlink()
+    # Twice: the upgrade may rewrite every table, into the log.
+    require_room(folder, 2 * used_bytes(database), "The upgrade, with its snapshot,")
+    try:
+        copy_file(database, draft)
+        give_to_owner(draft)
+        path = draft.rename(folder / f"before-upgrade-{timezone.now():%Y%m%dT%H%M%S.%fZ}.sqlite3")
+    finally:
+        draft.unlink(missing_ok=True)
+    sync(folder)
+    _prune(path)
+    return path
+
+
+def _prune(newest: Path) -> None:
+    older = sorted(set(newest.parent.glob("before-upgrade-*Z.sqlite3")) - {newest}, reverse=True)
+    for path in older[KEPT - 1 :]:
+        path.unlink()

@@ -1,0 +1,74 @@
+"""A SQLite file apart from the shop's own connection: copying, checking and working in one."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.sqlite3.base import DatabaseWrapper
+
+from dallah.infra.data_folder import sync
+
+
+def connect(path: Path) -> "closing[sqlite3.Connection]":
+    """Never makes the file."""
+    uri = f"{path.absolute().as_uri()}?mode=rw"
+    return closing(sqlite3.connect(uri, uri=True, timeout=20, isolation_level=None))
+
+
+def used_bytes(path: Path) -> int:
+    """The most that a copy can take."""
+    with connect(path) as database:
+        pages, free, size = (
+            int(database.execute(f"PRAGMA {name}").fetchone()[0])
+            for name in ("page_count", "freelist_count", "page_size")
+        )
+    return (pages - free) * size
+
+
+def copy_file(source: Path, target: Path) -> None:
+    """Copy one moment of `source`. Its writers do not wait, and deleted rows stay behind."""
+    target.touch(mode=0o600, exist_ok=False)
+    with connect(source) as database:
+        database.execute("VACUUM INTO ?", [str(target.absolute())])
+    sync(target)
+
+
+def check_file(path: Path) -> None:
+    """Raise `sqlite3.DatabaseError` unless every page, index and constraint is in order."""
+    with connect(path) as database:
+        (verdict,) = database.execute("PRAGMA integrity_check(1)").fetchone()
+    if verdict != "ok":
+        raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+
+
+def row_counts(path: Path) -> dict[str, int]:
+    with connect(path) as database:
+        names = database.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+        ).fetchall()
+        count = 'SELECT count(*) FROM "{}"'.format
+        return {
+            name: database.execute(count(name.replace('"', '""'))).fetchone()[0]
+            for (name,) in names
+        }
+
+
+@contextmanager
+def working_in(path: Path) -> Iterator[BaseDatabaseWrapper]:
+    """Make a scratch file the default database of this thread alone.
+
+    A second alias would not do: a data migration that names none would write to the shop.
+    """
+    shop = connections[DEFAULT_DB_ALIAS]
+    options = {"init_command": "PRAGMA synchronous=OFF; PRAGMA cache_size=-32000"}
+    changes = {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
+    scratch = DatabaseWrapper(shop.settings_dict | changes, DEFAULT_DB_ALIAS)
+    connections[DEFAULT_DB_ALIAS] = scratch
+    try:
+        yield scratch
+    finally:
+        connections[DEFAULT_DB_ALIAS] = shop
+        scratch.close()

@@ -1,0 +1,50 @@
+"""Keeping deleted files until a running backup has read them.
+
+A file is stored before the row that names it commits, and deleted after the commit that lets
+go of it. So the files that exist after a database snapshot, with those deleted since just
+before it, include every file that the snapshot names.
+"""
+
+import fcntl
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from dallah.infra.data_folder import give_to_owner, opened
+
+HELD = ".held"  # inside the files' folder, so that a rename never crosses disks
+
+
+@contextmanager
+def holding_deletions(root: Path) -> Iterator[None]:
+    shutil.rmtree(root / HELD, ignore_errors=True)  # a killed backup's
+    for folder in (root, root / HELD):
+        if not folder.exists():
+            folder.mkdir(exist_ok=True)
+            give_to_owner(folder)
+    try:
+        with opened(root / HELD) as handle:
+            fcntl.flock(handle, fcntl.LOCK_EX)
+            yield
+    finally:
+        shutil.rmtree(root / HELD, ignore_errors=True)
+
+
+def hold_if_wanted(root: Path, name: str) -> None:
+    """Move a file that is about to be deleted out of sight, if a backup is running."""
+    with suppress(OSError), opened(root / HELD) as handle:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if (root / name).is_file():
+                (root / name).rename(held_path(root, name))
+
+
+def held_path(root: Path, name: str) -> Path:
+    return root / HELD / quote(name, safe="")
+
+
+def held_names(root: Path) -> set[str]:
+    return {unquote(path.name) for path in (root / HELD).iterdir()}
