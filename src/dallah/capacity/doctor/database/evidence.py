@@ -1,0 +1,33 @@
+"""What the checks share in reading samples and wording them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from dallah.capacity.doctor.finding import Finding, Unknown
+from dallah.capacity.redact import printable
+from dallah.capacity.wording import Text
+from dallah.capacity.wording import gettext_lazy as _
+
+Sample = dict[str, Any]
+Results = Iterable[Finding | Unknown]
+
+MOST_FINDINGS = 3  # of one kind: the rest usually go when these are mended
+
+
+def parts(samples: Sequence[Sample], name: str) -> list[Any]:
+    """That part of every sample in which it could be read."""
+    return [sample[name] for sample in samples if sample.get(name) is not None]
+
+
+def session_of(client: Sample) -> Text:
+    names = " / ".join(filter(None, [client["role"], client["application"]]))
+    return _("session {pid} ({names})", pid=int(client["pid"]), names=printable(names) or "?")
+
+
+def last_query_of(client: Sample) -> list[Text]:
+    query = printable(client["query"])
+    return [_("Its last query: {query}", query=query)] if query else []
+
+
+def how_to_see_more() -> Text:
+    return _("To see it, have an administrator run {sql}", sql="GRANT pg_monitor TO <role>;")

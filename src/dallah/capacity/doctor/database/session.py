@@ -1,0 +1,153 @@
+"""One connection that can only read, and never waits long."""
+
+import os
+import re
+import socket
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+from dallah.capacity.errors import UsageError
+from dallah.capacity.redact import printable, redact
+
+if TYPE_CHECKING:
+    from psycopg import Connection
+
+Row = dict[str, Any]
+
+ANSWER_SECONDS = 4
+# All local to the transaction, so nothing stays behind on a connection that PgBouncer shares.
+_BEGIN = (
+    "BEGIN READ ONLY; SET LOCAL statement_timeout = '2s'; SET LOCAL lock_timeout = '250ms';"
+    " SET LOCAL search_path = pg_catalog; SET LOCAL jit = off"
+)
+# A refused connection comes with no error code, only with words.
+_FULL = re.compile(
+    "too many clients|remaining connection slots|too many connections|no more connections allowed"
+)
+
+
+class Unavailable(Exception):
+    """No sample can be taken. `kind` is "full", "silent" or "unreachable"."""
+
+    def __init__(self, kind: str, reason: str) -> None:
+        super().__init__(reason)
+        self.kind = kind
+
+
+class Unreadable(Exception):
+    """One statement failed, and the connection is still good."""
+
+
+class Session:
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._options = _options(url)
+        self._connection: Connection[Row] | None = None
+
+    def connect(self) -> "Connection[Row]":
+        import psycopg
+        from psycopg.rows import dict_row
+
+        if self._connection is None:
+            try:
+                # No prepared statements, which an older PgBouncer loses.
+                self._connection = psycopg.connect(
+                    autocommit=True, prepare_threshold=None, row_factory=dict_row, **self._options
+                )
+            except (psycopg.Error, UnicodeError) as error:
+                raise self._unavailable(error) from None
+            _read_text_leniently(self._connection)
+        return self._connection
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def rows(self, statement: str, values: Sequence[object] | None = None) -> list[Row]:
+        import psycopg
+
+        connection = self.connect()
+        with _deadline(connection.fileno()) as passed:
+            try:
+                try:
+                    connection.execute(_BEGIN)
+                    return connection.execute(statement.encode(), values).fetchall()
+                finally:
+                    if not connection.closed:
+                        connection.execute("ROLLBACK")
+            except psycopg.Error as error:
+                if not connection.closed:
+                    raise Unreadable(self._reason(error)) from None
+                failure = Unavailable("silent", "") if passed.is_set() else self._unavailable(error)
+        self.close()
+        raise failure
+
+    def _unavailable(self, error: Exception) -> Unavailable:
+        return Unavailable(
+            "full" if _FULL.search(str(error)) else "unreachable", self._reason(error)
+        )
+
+    def _reason(self, error: Exception) -> str:
+        lines = redact(str(error), self._url).splitlines() or [type(error).__name__]
+        line = next(filter(_FULL.search, lines), lines[0])
+        return printable(re.split(r"failed: |FATAL: |ERROR: ", line)[-1].strip())[:200]
+
+
+def _options(url: str) -> dict[str, Any]:
+    try:
+        from psycopg import ProgrammingError
+        from psycopg.conninfo import conninfo_to_dict
+    except ImportError:
+        raise UsageError(
+            '--database needs the PostgreSQL driver: run pip install "psycopg[binary]".'
+        ) from None
+    address = re.sub(r"^(postgres(?:ql)?)\+\w+://", r"\1://", url.strip())  # SQLAlchemy's spelling
+    given: dict[str, Any] = {}
+    with suppress(ProgrammingError, UnicodeError):  # their messages would quote the password
+        given = conninfo_to_dict(address)
+    # With a bare "@" or "/" in a password, its tail is taken for the host or the database.
+    misread = any("@" in given.get(part, "") for part in ("host", "port", "dbname"))
+    if not given or misread:
+        raise UsageError(
+            "--database takes a PostgreSQL address like postgresql://user:password@host:5432/name, "
+            "with any @, /, % or space in the password percent-encoded."
+        )
+    return {"application_name": "dallah-doctor", **given, "connect_timeout": ANSWER_SECONDS}
+
+
+@contextmanager
+def _deadline(descriptor: int) -> Iterator[threading.Event]:
+    """The server's own time-outs do not cover a frozen server, or a queue in a pooler."""
+    passed = threading.Event()
+    with socket.socket(fileno=os.dup(descriptor)) as line:
+
+        def hang_up() -> None:
+            passed.set()
+            with suppress(OSError):
+                line.shutdown(socket.SHUT_RDWR)
+
+        timer = threading.Timer(ANSWER_SECONDS, hang_up)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield passed
+        finally:
+            timer.cancel()
+            timer.join()
+
+
+def _read_text_leniently(connection: "Connection[Row]") -> None:
+    """Another database's queries come in that database's encoding."""
+    from psycopg.adapt import Loader
+
+    encoding = connection.info.encoding.replace("ascii", "utf-8")
+
+    class Lenient(Loader):
+        def load(self, data: Any) -> str:
+            return bytes(data).decode(encoding, "replace")
+
+    for kind in ("text", "name"):
+        connection.adapters.register_loader(kind, Lenient)

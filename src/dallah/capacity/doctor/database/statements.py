@@ -1,0 +1,53 @@
+"""pg_stat_statements: what each kind of query has cost, in all and since the last look."""
+
+from dallah.capacity.doctor.database.session import Row, Session
+from dallah.capacity.doctor.database.sql_text import reads_or_writes, without_literals
+
+MOST = 100
+
+_SCHEMA = """
+SELECT extnamespace::regnamespace::text AS name FROM pg_extension
+WHERE extname = 'pg_stat_statements'
+"""
+_HERE = "dbid = (SELECT oid FROM pg_database WHERE datname = current_database())"
+
+
+class Statements:
+    def __init__(self) -> None:
+        self._before: dict[int, Row] | None = None
+        self._texts: dict[int, str] = {}
+
+    def read(self, session: Session) -> list[Row] | None:
+        """The costliest reads and writes that this role may see; None without the extension."""
+        schemas = session.rows(_SCHEMA)
+        if not schemas:
+            return None
+        source = f"{schemas[0]['name']}.pg_stat_statements"  # quoted by the server
+        rows = session.rows(
+            "SELECT queryid AS id, sum(calls)::bigint AS calls, sum(total_exec_time) AS ms "  # noqa: S608
+            f"FROM {source}(false) WHERE {_HERE} AND queryid IS NOT NULL GROUP BY queryid"
+        )
+        for row in rows:
+            before = row if self._before is None else self._before.get(row["id"])
+            if before is None or before["calls"] > row["calls"]:  # new, or reset
+                before = {"calls": 0, "ms": 0.0}
+            row["new_calls"] = row["calls"] - before["calls"]
+            row["new_ms"] = row["ms"] - before["ms"]
+        self._before = {row["id"]: row for row in rows}
+
+        lately = sorted(rows, key=lambda row: (-row["new_ms"], -row["ms"]))[: MOST // 2]
+        ever = sorted(rows, key=lambda row: -row["ms"])[: MOST // 2]
+        chosen = {row["id"]: row for row in lately + ever}
+        self._read_texts(session, source, list(chosen))
+        found = [row | {"query": self._texts.get(key, "")} for key, row in chosen.items()]
+        return [row for row in found if reads_or_writes(row["query"])]
+
+    def _read_texts(self, session: Session, source: str, wanted: list[int]) -> None:
+        """Only the new ones, since the server reads a whole file to give any."""
+        self._texts = {key: self._texts[key] for key in wanted if key in self._texts}
+        if missing := ",".join(str(key) for key in wanted if key not in self._texts):
+            for row in session.rows(
+                f"SELECT queryid AS id, left(query, 8000) AS query FROM {source}(true) "  # noqa: S608
+                f"WHERE {_HERE} AND queryid = ANY('{{{missing}}}'::bigint[])"
+            ):
+                self._texts[row["id"]] = without_literals(row["query"] or "")
