@@ -24,7 +24,7 @@ def fits_the_screen(page):
 def test_a_shopper_searches_chooses_and_buys_in_arabic_on_a_phone(roaster, new_page, javascript):
     page = new_page(java_script_enabled=javascript)
     page.goto(roaster.url)
-    page.get_by_role("searchbox").fill("البن الهرري")
+    page.get_by_role("combobox" if javascript else "searchbox").fill("البن الهرري")
     page.get_by_role("button", name="بحث", exact=True).click()
     page.get_by_role("link", name="بن هرري").click()
     page.get_by_label("500 غرام").check()

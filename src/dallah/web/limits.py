@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from dallah.infra.rate_limit import RateLimit, address_key
 
 SEARCHES = RateLimit("search", 300, seconds=60)  # those that miss the page cache
+SUGGESTIONS = RateLimit("suggest", 900, seconds=60)  # apart, so that typing never blocks a search
 CART_CHANGES = RateLimit("cart", 600, seconds=60)
 CHECKOUTS = RateLimit("checkout", 120, seconds=60)
 COUPON_TRIES = RateLimit("coupon", 120, seconds=60)

@@ -65,7 +65,10 @@ def for_sale() -> QuerySet[Variant]:
 
 
 def matching(filters: Filters) -> QuerySet[Product]:
-    products = published().defer("description", "description_en")
+    return narrowed(published().defer("description", "description_en"), filters)
+
+
+def narrowed(products: QuerySet[Product], filters: Filters) -> QuerySet[Product]:
     if filters.category_ids:
         members = Membership.objects.filter(category_id__in=filters.category_ids)
         products = products.filter(pk__in=members.values("product_id"))

@@ -20,6 +20,7 @@ def correct(slots: Sequence[Slot], vocabulary: Vocabulary, *, alone: bool) -> bo
     other words to vouch for its correction, so it is forgiven more."""
     before = sum(len(slot.tiers) for slot in slots)
     for slot in [slot for slot in slots if not is_number(slot.word)][:MOST_CORRECTED]:
+        slot.was_corrected = True
         guesses = _guesses(fold(slot.word), alone=alone)
         vocabulary.load(guesses)
         # The lexicon vouches for a word whose other forms alone are in the catalog.

@@ -5,7 +5,6 @@
 from collections.abc import Collection, Iterable
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from dallah.infra.database.locks import lock
 from dallah.shop.search import vocabulary
@@ -60,9 +59,10 @@ def replace_documents(ids: Collection[int], documents: Iterable[Document]) -> No
             vocabulary.forget(gone)
 
 
-def outdated() -> QuerySet[Document]:
-    """The documents that an earlier analyser made."""
-    return Document.objects.filter(version__lt=VERSION)
+def outdated_ids() -> list[int]:
+    """Of the documents that an earlier analyser made, newest first."""
+    ids = Document.objects.filter(version__lt=VERSION).values_list("pk", flat=True)
+    return sorted(ids, reverse=True)
 
 
 def _words_in(terms: Iterable[str]) -> set[str]:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
+from dallah.shop.search.analyser import words_of
 from dallah.shop.search.queries import Match, best_placed
 from dallah.shop.search.terms import HEAD, TEXT
 from dallah.shop.search.tiers import Slot, Tier
@@ -29,9 +30,8 @@ class _Fit(NamedTuple):
 
 
 class Ranking:
-    def __init__(self, slots: Sequence[Slot], typed: str, among: QuerySet[Any] | None) -> None:
-        """`typed` is the query's words, with spaces between."""
-        self._slots, self._typed, self._among = slots, typed, among
+    def __init__(self, slots: Sequence[Slot], query: str, among: QuerySet[Any] | None) -> None:
+        self._slots, self._typed, self._among = slots, " ".join(words_of(query)), among
         self._tiers = [slot.all_tiers() for slot in slots]
         self.match: Match = [slot.ways() for slot in slots]
         self.pool = self._ask(self.match, MOST_RESULTS + 1)

@@ -39,13 +39,7 @@ def read(query: str, vocabulary: Vocabulary, *, typing: bool) -> list[Slot]:
     )
     for slot, word in zip(slots, folded, strict=True):
         _add_forms(slot, word, forms[word], vocabulary)
-        for parts in _splits(word):
-            if not slot.is_known or min(map(len, parts)) >= 3:
-                slot.add_phrase([_plain_terms(part, vocabulary) for part in parts])
-    for at, word in enumerate(joined):
-        if not (is_number(folded[at]) or is_number(folded[at + 1])):
-            for slot in slots[at : at + 2]:
-                slot.add(vocabulary.terms(without_article(word)), Tier.AKIN)
+    _join_and_split(slots, folded, vocabulary)
     for span, phrase in synonyms:
         parts_of = [_add_forms(Slot(word), word, forms[word], vocabulary) for word in phrase]
         for at in span:
@@ -84,6 +78,18 @@ def _add_forms(slot: Slot, folded: str, forms: dict[int, _Stems], vocabulary: Vo
                 elif doubt < 2 or tier < Tier.LEMMA or (tier == Tier.LEMMA and len(stem) > 3):
                     slot.add([term], max(tier, Tier(Tier.FOLDED + doubt)), stem)
     return slot
+
+
+def _join_and_split(slots: list[Slot], folded: list[str], vocabulary: Vocabulary) -> None:
+    """آيس كريم and آيسكريم find each other."""
+    for slot, word in zip(slots, folded, strict=True):
+        for parts in _splits(word):
+            if not slot.is_known or min(map(len, parts)) >= 3:
+                slot.add_phrase([_plain_terms(part, vocabulary) for part in parts])
+    for at, pair in enumerate(pairwise(folded)):
+        if not any(map(is_number, pair)):
+            for slot in slots[at : at + 2]:
+                slot.add(vocabulary.terms(without_article("".join(pair))), Tier.AKIN)
 
 
 def _splits(folded: str) -> list[tuple[str, str]]:

@@ -1,5 +1,7 @@
 """Plain SQL that takes a whole list as one parameter, on either database."""
 
+# ruff: noqa: S608 (only this package's own fragments go into the statements)
+
 import json
 from collections.abc import Iterable, Sequence
 from typing import Any

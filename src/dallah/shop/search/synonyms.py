@@ -35,7 +35,7 @@ def save_synonyms(group: Synonyms, text: str) -> None:
             )
             sizes = {"phrase": phrase[:30], "words": MOST_WORDS, "letters": LONGEST_PHRASE}
             raise BadInput(message % sizes, field="phrases")
-        if key := _key(phrase):
+        if key := key_of(phrase):
             phrases.setdefault(key, phrase)
     if not 2 <= len(phrases) <= MOST_PHRASES:
         message = _("Write from 2 to %(most)s different words or phrases, with commas between.")
@@ -83,10 +83,10 @@ def synonyms_in(folded: Sequence[str]) -> list[tuple[range, list[str]]]:
     return [(span, other.split()) for own, other in pairs for span in spans[own]]
 
 
-def _key(phrase: str) -> str:
+def key_of(phrase: str) -> str:
     return " ".join(without_article(fold(word)) for word in needed_words(phrase))
 
 
 def _write_keys(group: Synonyms) -> None:
     group.keys.all().delete()
-    SynonymKey.objects.bulk_create(SynonymKey(group=group, key=_key(p)) for p in group.phrases)
+    SynonymKey.objects.bulk_create(SynonymKey(group=group, key=key_of(p)) for p in group.phrases)

@@ -39,6 +39,7 @@ class Slot:
     tiers: dict[str, Tier] = field(default_factory=dict)  # by term
     phrases: list[Way] = field(default_factory=list)  # several words that stand for this one
     meant: dict[str, str] = field(default_factory=dict)  # the stem behind each guessed term
+    was_corrected: bool = False
 
     def add(self, terms: Iterable[str], tier: Tier, meant: str = "") -> None:
         """`tier` is that of a term in a name."""

@@ -15,15 +15,15 @@ from dallah.shop.catalog.browse import (
     show,
 )
 from dallah.shop.catalog.models import Availability, Product
-from dallah.shop.catalog.page_keys import LISTINGS
 from dallah.shop.catalog.slugs import moved_to
 from dallah.shop.money import decimal_string
 from dallah.shop.paths import product_path
 from dallah.shop.refusal import BadInput
-from dallah.shop.search.find import find
+from dallah.shop.search.find import search
 from dallah.shop.store.models import current_store
 from dallah.web.api.schemas import Amount, Limit, problems
 from dallah.web.limits import SEARCHES, client_of
+from dallah.web.searching import SEARCH_KEYS, count_if_missed
 
 router = Router(tags=["products"])
 
@@ -63,6 +63,7 @@ class ProductOut(BaseModel):
 class ProductPage(BaseModel):
     items: list[ProductOut]
     next: str | None
+    corrected: str | None = None  # what `q` was taken for, after a typo or the wrong keyboard
 
 
 @router.get("", response=ProductPage, openapi_extra=problems(422, 429))
@@ -76,19 +77,22 @@ def list_products(
     """Published products, oldest first; with `q`, best match first."""
     if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 16):
         raise BadInput(_("Send the previous page's “next” as the cursor."), field="cursor")
-    start = int(cursor or 0)
+    start, corrected, soon = int(cursor or 0), "", None
     if q.strip():  # the cursor is a place in the ranking; otherwise, the last id seen
         SEARCHES.hit(client_of(request))
-        ids = find(q)[start:]
+        found = search(q, limit=start + limit + 1)
+        ids, corrected, soon = found.ids[start:], found.corrected, count_if_missed(q, found)
         products = in_order(published(), ids[:limit])
         after = start + limit if len(ids) > limit else None
     else:
         products = list(published().filter(pk__gt=start).order_by("pk")[: limit + 1])
         after = products[limit - 1].pk if len(products) > limit else None
     shown, currency = show(products[:limit]), current_store().currency
-    cacheable(response, [LISTINGS, *page_keys(shown)], next_price_change(shown))
+    cacheable(response, [*SEARCH_KEYS, *page_keys(shown)], soon or next_price_change(shown))
     return ProductPage(
-        items=[_product(each, currency) for each in shown], next=str(after) if after else None
+        items=[_product(each, currency) for each in shown],
+        next=str(after) if after else None,
+        corrected=corrected or None,
     )
 
 

@@ -1,22 +1,27 @@
 """Pages of products: all of them, a category's, or a search's."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from urllib.parse import urlencode
 
 from django.core.paginator import InvalidPage, Paginator
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from dallah.shop.catalog.browse import ORDERINGS, Filters, in_order, matching, show
-from dallah.shop.catalog.models import Category
+from dallah.infra.pagecache.marking import cacheable
+from dallah.shop.catalog.browse import ORDERINGS, Filters, in_order, matching, narrowed, show
+from dallah.shop.catalog.models import Category, Product
 from dallah.shop.catalog.page_keys import IN_STOCK, LISTINGS
 from dallah.shop.catalog.slugs import moved_to
 from dallah.shop.money import parse_amount
 from dallah.shop.refusal import BadInput
-from dallah.shop.search.find import LONGEST_QUERY, find
+from dallah.shop.search.find import LONGEST_QUERY, Found, search
+from dallah.shop.search.highlight import highlight
 from dallah.shop.text import one_line
 from dallah.web.limits import SEARCHES, client_of
+from dallah.web.searching import SEARCH_KEYS, count_if_missed
 from dallah.web.storefront.forms import whole_number
 from dallah.web.storefront.frame import Frame, moved
 
@@ -25,14 +30,14 @@ PAGE_SIZE = 24
 
 @require_safe
 def all_products(request: HttpRequest) -> HttpResponse:
-    return _listing(Frame(request))
+    return _browse(Frame(request))
 
 
 @require_safe
 def category_page(request: HttpRequest, slug: str) -> HttpResponse:
     frame = Frame(request)
     if category := frame.tree.with_slug(slug):
-        return _listing(frame, category=category)
+        return _browse(frame, category)
     if category := moved_to(Category, slug):
         return moved(request, category.path)
     raise Http404
@@ -41,56 +46,83 @@ def category_page(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def search_page(request: HttpRequest) -> HttpResponse:
     SEARCHES.hit(client_of(request))
-    return _listing(Frame(request), query=one_line(request.GET.get("q", ""))[:LONGEST_QUERY])
+    query = one_line(request.GET.get("q", ""))[:LONGEST_QUERY]
+    listing = _Listing(frame := Frame(request), query)
+    if within := frame.tree.with_slug(request.GET.get("category", "")):
+        listing.narrow_to(within)
+        listing.asked["category"] = within.slug
+    # Only published products are indexed, so with no filter and no order there is nothing to join.
+    among = narrowed(Product.objects.all(), listing.filters)
+    if sort := listing.asked["sort"]:
+        among = matching(listing.filters).order_by(*ORDERINGS[sort])
+    found = search(query, among=among, limit=listing.number * PAGE_SIZE)
+    ids = found.ids + [0] * (found.count - len(found.ids))  # later pages need only be counted
+    response = listing.render(ids, SEARCH_KEYS, found=found)
+    if soon := count_if_missed(query, found):
+        cacheable(response, response["Surrogate-Key"].split(), soon)
+    return response
 
 
-def _listing(
-    frame: Frame, *, category: Category | None = None, query: str | None = None
-) -> HttpResponse:
-    asked = {name: one_line(frame.request.GET.get(name, ""))[:30] for name in ("min", "max")}
-    asked["stock"] = "1" if frame.request.GET.get("stock") else ""
-    sorts = _sorts(searching=query is not None)
-    sort = frame.request.GET.get("sort", "")
-    asked["sort"] = sort if sort in sorts else ""
-    filters, error = _filters(asked, frame.store.currency)
+def _browse(frame: Frame, category: Category | None = None) -> HttpResponse:
+    listing = _Listing(frame)
     if category:
-        filters = replace(filters, category_ids=frame.tree.family_ids(category))
+        listing.narrow_to(category)
+    products = matching(listing.filters).order_by(*ORDERINGS[listing.asked["sort"] or "featured"])
+    return listing.render(products.values_list("pk", flat=True), [LISTINGS], category=category)
 
-    products = matching(filters)
-    ordered = products.order_by(*ORDERINGS[asked["sort"] or "featured"]).values_list(
-        "pk", flat=True
-    )
-    if query is None:
-        pages = Paginator(ordered, PAGE_SIZE)
-    else:
-        best_first = find(query)
-        ids = list(ordered.filter(pk__in=best_first))
-        ranks = {pk: rank for rank, pk in enumerate(best_first)}
-        pages = Paginator(ids if asked["sort"] else sorted(ids, key=ranks.__getitem__), PAGE_SIZE)
-    try:
-        page = pages.page(whole_number(frame.request.GET.get("page")) or 1)
-    except InvalidPage:
-        raise Http404 from None
-    shown = show(in_order(matching(Filters()), list(page)))
 
-    def query_for(number: int) -> str:
-        pairs = {"q": query, **asked, "page": number if number > 1 else ""}
+class _Listing:
+    """What the address asks for, and the page that shows it."""
+
+    def __init__(self, frame: Frame, query: str | None = None) -> None:
+        given = frame.request.GET
+        self._frame, self._query = frame, query
+        self._sorts = _sorts(searching=query is not None)
+        self.asked = {name: one_line(given.get(name, ""))[:30] for name in ("min", "max")}
+        self.asked["stock"] = "1" if given.get("stock") else ""
+        self.asked["sort"] = sort if (sort := given.get("sort", "")) in self._sorts else ""
+        self.asked["category"] = ""
+        self.filters, self._error = _filters(self.asked, frame.store.currency)
+        self.number = whole_number(given.get("page")) or 1
+
+    def narrow_to(self, category: Category) -> None:
+        self.filters = replace(self.filters, category_ids=self._frame.tree.family_ids(category))
+
+    def render(
+        self,
+        ids: QuerySet[Product, int] | list[int],
+        keys: Iterable[str],
+        *,
+        category: Category | None = None,
+        found: Found | None = None,
+    ) -> HttpResponse:
+        pages = Paginator(ids, PAGE_SIZE)
+        try:
+            page = pages.page(self.number)
+        except InvalidPage:
+            raise Http404 from None
+        shown = show(in_order(matching(Filters()), list(page)))
+        response = self._frame.render(
+            "listing.html",
+            category=category,
+            query=self._query,
+            found=found,
+            marked=(lambda text: highlight(text, found.words)) if found else None,
+            asked=self.asked,
+            sorts=self._sorts,
+            error=self._error,
+            page=page,
+            numbers=list(pages.get_elided_page_range(page.number, on_each_side=1, on_ends=1)),
+            query_for=self._query_for,
+            shown=shown,
+        )
+        stock_keys = [IN_STOCK] if self.filters.in_stock else []
+        return self._frame.public(response, shown, [*keys, *stock_keys])
+
+    def _query_for(self, number: int) -> str:
+        pairs = {"q": self._query, **self.asked, "page": number if number > 1 else ""}
         encoded = urlencode({name: value for name, value in pairs.items() if value})
         return f"?{encoded}" if encoded else ""
-
-    response = frame.render(
-        "listing.html",
-        category=category,
-        query=query,
-        asked=asked,
-        sorts=sorts,
-        error=error,
-        page=page,
-        numbers=list(pages.get_elided_page_range(page.number, on_each_side=1, on_ends=1)),
-        query_for=query_for,
-        shown=shown,
-    )
-    return frame.public(response, shown, [LISTINGS, IN_STOCK] if filters.in_stock else [LISTINGS])
 
 
 def _sorts(*, searching: bool) -> dict[str, str]:

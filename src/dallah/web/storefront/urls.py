@@ -12,6 +12,7 @@ from dallah.web.storefront import (
     pay,
     product,
     sitemap,
+    suggest,
     thanks,
 )
 from dallah.web.storefront.account import urls as account
@@ -22,6 +23,7 @@ _pages = [
     path("products/<str:slug>", product.product_page),
     path("categories/<str:slug>", listing.category_page),
     path("search", listing.search_page),
+    path("search/suggestions", suggest.suggestions),
     path("cart", cart.cart_page),
     path("cart/add", cart.add),
     path("checkout", checkout.checkout_page),
