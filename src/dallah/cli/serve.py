@@ -18,8 +18,13 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     workers: Annotated[
         int | None,
-        typer.Option(min=1, max=64, help="Web processes.", show_default="one per CPU, up to 4"),
+        typer.Option(
+            min=1, max=64, help="Web processes.", show_default="as `dallah plan dallah` says"
+        ),
     ] = None,
+    instances: Annotated[
+        int, typer.Option(min=1, max=1000, help="Servers that share PostgreSQL's connections.")
+    ] = 1,
     no_worker: Annotated[
         bool, typer.Option("--no-worker", help="Leave the jobs to a separate `dallah worker`.")
     ] = False,
@@ -32,12 +37,15 @@ def serve(
 
     from dallah.infra.processes import Child
     from dallah.infra.public_url import remember_address
-    from dallah.web.server import default_workers, run_server
+    from dallah.web.server import run_server
+    from dallah.web.sizing import explain, size_server
 
     if demo:
         _stock_demo()
     remember_address(url_of(address, port))
-    greeting = _greeting(url_of(address, port), everywhere=ip_address(address).is_unspecified)
+    size = size_server(workers, instances, with_jobs=not no_worker)
+    everywhere = ip_address(address).is_unspecified
+    greeting = _greeting(url_of(address, port), explain(size), everywhere=everywhere)
     jobs = Child("worker", [sys.executable, "-P", "-m", "dallah", "worker", "--quiet"])
 
     def on_start() -> None:
@@ -47,7 +55,7 @@ def serve(
 
     claim(address, port)  # again, since preparing took a while
     try:
-        run_server(address, port, workers or default_workers(), on_start)
+        run_server(address, port, size, on_start)
     finally:
         jobs.ask_to_stop()
         jobs.wait()
@@ -63,7 +71,7 @@ def _stock_demo() -> None:
         stock_demo()
 
 
-def _greeting(listening: str, *, everywhere: bool) -> str:
+def _greeting(listening: str, sizing: dict[str, str], *, everywhere: bool) -> str:
     from dallah.infra.public_url import public_url
     from dallah.infra.settings import settings
     from dallah.shop.accounts.first_owner import LINK_LIFE, has_owner, owner_link_path
@@ -73,6 +81,7 @@ def _greeting(listening: str, *, everywhere: bool) -> str:
     rows["Data"] = str(settings().data)
     if not settings().smtp_url:
         rows["Mail"] = f"kept as files in {settings().data / 'mail'} until DALLAH_SMTP_URL is set"
+    rows |= sizing
     lines = [f"Dallah is running at {listening}", *(f"  {k:<13}{v}" for k, v in rows.items())]
     if everywhere and not settings().public_url:
         lines.append("\nOther devices can reach it too. Set DALLAH_PUBLIC_URL to the address that")

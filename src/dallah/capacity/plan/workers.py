@@ -8,7 +8,7 @@ Server = Literal["gunicorn", "uvicorn", "php-fpm", "nginx", "node", "jobs"]
 
 # The rest is for the master process, the kernel's page cache and a request that swells.
 WORKERS_SHARE_OF_MEMORY = 0.75
-# PHP-FPM goes by memory, but a large machine's worth of children would only queue for the CPUs.
+# PHP-FPM goes by memory. Past this many busy children, though, they only queue for the CPUs.
 PHP_CHILDREN_PER_CPU = {"waits": 16, "computes": 2}
 
 
@@ -55,7 +55,10 @@ def count_workers(
     if memory_bytes and worker_bytes:
         by_memory = workers_by_memory(memory_bytes, worker_bytes, shared_bytes)
     by_connections = None if connections is None else max(connections, 0) // connections_each
-    return least(workers_by_cpus(server, cpus, work), by_memory, by_connections)
+    by_cpus = workers_by_cpus(server, cpus, work)
+    if server == "php-fpm" and work == "waits" and by_memory is not None:
+        by_cpus = max(by_cpus, by_memory + 1)  # a child that waits costs only its memory
+    return least(by_cpus, by_memory, by_connections)
 
 
 def least(by_cpus: int, by_memory: int | None, by_connections: int | None) -> Count:

@@ -1,15 +1,22 @@
 """Django's `DATABASES` entry for the configured database."""
 
+import os
 from typing import Any
 
+from dallah.capacity.plan.shop import JOB_POOL
 from dallah.infra.settings import SetupError, settings
 
-POOL_SIZE = 8  # for each process; more threads than that wait their turn
+POOL = "_DALLAH_POOL"  # in the environment of the job worker that `serve` starts
 
 
 def database_config() -> dict[str, Any]:
     url = settings().database_url
     return _postgresql(url) if url else _sqlite()
+
+
+def pool_size() -> int:
+    """Enough for every job thread, unless `serve` found fewer to spare. It opens as needed."""
+    return int(os.environ.get(POOL, JOB_POOL))
 
 
 def _sqlite() -> dict[str, Any]:
@@ -53,6 +60,6 @@ def _postgresql(url: str) -> dict[str, Any]:
             "connect_timeout": 5,
             "tcp_user_timeout": 30_000,
             **parts,
-            "pool": {"min_size": 1, "max_size": POOL_SIZE, "timeout": 10},
+            "pool": {"min_size": 1, "max_size": pool_size(), "timeout": 10},
         },
     }

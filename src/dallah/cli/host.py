@@ -1,0 +1,26 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def host(
+    root: Annotated[
+        Path,
+        typer.Option(
+            metavar="DIR", help="Read proc and sys under this folder, and nothing outside it."
+        ),
+    ] = Path("/"),
+    pid: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="The process to describe.", show_default="this one"),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show the CPUs and memory that a process really has, and what each runtime would believe."""
+    from dallah.capacity.host.report import describe_host
+    from dallah.capacity.host.text import host_text
+
+    report = describe_host(root, pid)
+    print(json.dumps(report) if as_json else host_text(report))

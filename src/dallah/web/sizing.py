@@ -1,0 +1,50 @@
+"""How many processes, threads and connections this server should run, and why."""
+
+from dataclasses import replace
+
+from django.db import connection
+
+from dallah.capacity.plan.resources import Slots, find_resources
+from dallah.capacity.plan.shop import ShopSize, size_shop
+from dallah.capacity.sizes import MIB
+from dallah.infra.outbox.worker import THREADS
+from dallah.infra.settings import settings
+
+# The least of the server's, the role's and the database's limits, where -1 means none.
+_AVAILABLE = """
+SELECT least(
+    current_setting('max_connections')::int
+    - current_setting('superuser_reserved_connections')::int
+    - coalesce(current_setting('reserved_connections', true)::int, 0),
+    (SELECT nullif(rolconnlimit, -1) FROM pg_roles WHERE rolname = session_user),
+    (SELECT nullif(datconnlimit, -1) FROM pg_database WHERE datname = current_database()))
+"""
+
+
+def size_server(workers: int | None, instances: int, *, with_jobs: bool) -> ShopSize:
+    slots = None
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(_AVAILABLE)
+            slots = Slots(cursor.fetchone()[0], instances)
+    return size_shop(
+        replace(find_resources(), slots=slots),
+        workers=workers,
+        with_jobs=with_jobs,
+        job_threads=sum(THREADS.values()),
+        page_cache_bytes=settings().page_cache_mb * MIB,
+    )
+
+
+def explain(size: ShopSize) -> dict[str, str]:
+    """Rows for the greeting."""
+    rows = {
+        "Workers": f"{size.workers}: {size.reasons['workers']}",
+        "Threads": f"up to {size.threads} each: {size.reasons['threads']}",
+    }
+    if size.pool:
+        jobs = f", {size.job_pool} for jobs" if size.job_pool else ""
+        rows["Pool"] = f"{size.pool} each{jobs}: {size.reasons['pool']}"
+    if size.problems:
+        rows["Warning"] = " ".join(size.problems)
+    return rows
