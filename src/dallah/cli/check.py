@@ -1,4 +1,6 @@
 import json
+import shutil
+import textwrap
 from typing import Annotated
 
 import typer
@@ -9,10 +11,45 @@ MOST_SHOWN = 50
 
 
 def check(
+    deploy: Annotated[
+        bool, typer.Option("--deploy", help="List what is not ready for real customers instead.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Audit the data: stock against its ledger, totals against lines, payments, order numbers."""
     open_shop()
+    ok = _check_deploy(as_json) if deploy else _check_data(as_json)
+    raise typer.Exit(0 if ok else 1)
+
+
+def _check_deploy(as_json: bool) -> bool:
+    from dallah.web.readiness import advised, not_ready
+
+    problems, advice = not_ready(), advised()
+    if as_json:
+        report = {
+            "ok": not problems,
+            "problems": [finding._asdict() for finding in problems],
+            "advice": [finding._asdict() for finding in advice],
+        }
+        print(json.dumps(report, ensure_ascii=False))
+        return not problems
+    width = min(shutil.get_terminal_size().columns, 100)
+    for heading, findings in (("Not ready:", problems), ("Advised:", advice)):
+        if findings:
+            print(heading)
+            for finding in findings:
+                text = "".join(each if each.isprintable() else " " for each in finding.message)
+                lines = textwrap.wrap(
+                    text, width - 4, break_long_words=False, break_on_hyphens=False
+                )
+                print("  - " + "\n    ".join(lines))
+            print()
+    print(f"To mend before going live: {len(problems)}." if problems else "The shop is ready.")
+    return not problems
+
+
+def _check_data(as_json: bool) -> bool:
     from dallah.shop.audit import find_problems
     from dallah.shop.catalog.models import StockItem
     from dallah.shop.orders.models import Order
@@ -32,4 +69,4 @@ def check(
             f"Orders checked: {checked['orders']}. Stock counts checked: {checked['stock_items']}. "
             + (f"Problems: {len(problems)}." if problems else "Nothing is wrong.")
         )
-    raise typer.Exit(1 if problems else 0)
+    return not problems

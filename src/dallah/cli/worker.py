@@ -14,13 +14,20 @@ def worker(
 
     from django.conf import settings
 
+    from dallah.infra import settings as operator
+    from dallah.infra.alerts.heartbeat import Heartbeat
     from dallah.infra.outbox.worker import Worker
     from dallah.infra.processes import stop_with_parent
+    from dallah.web.alerting import start_watch
 
-    jobs = Worker(settings.SCHEDULED_JOBS)
+    heartbeat = Heartbeat(operator.settings().heartbeat_url)
+    jobs = Worker(settings.SCHEDULED_JOBS, on_turn=heartbeat.note_turn)
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: jobs.stop())
     stop_with_parent()
+    start_watch()
+    heartbeat.start()
     if not quiet:
         print("The worker is running. Press Ctrl-C to stop.", flush=True)
     jobs.run()
+    heartbeat.stop()

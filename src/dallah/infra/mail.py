@@ -1,9 +1,9 @@
-"""Sending one message, by SMTP or into the data folder. Call it from jobs only.
+"""Sending one message, by SMTP, by a mail service or into the data folder. Never from a request.
 
-The operator's `DALLAH_SMTP_URL` wins over the server that staff have set.
+The operator's settings win over the server that staff have set.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from email.parser import BytesHeaderParser
 from email.utils import formataddr
@@ -15,17 +15,29 @@ from django.core.mail.backends.smtp import EmailBackend
 
 from dallah.infra.data_folder import write_whole
 from dallah.infra.public_url import public_url
-from dallah.infra.settings import settings
+from dallah.infra.sealing import unseal
+from dallah.infra.settings import LOOPBACK, settings
 from dallah.infra.smtp.guarded import GuardedBackend
 from dallah.infra.smtp.models import MailServer
+from dallah.infra.smtp.services import send_by_service
 
 TIMEOUT_SECONDS = 10
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+def operators_setting() -> str:
+    """The name of the setting by which the operator has chosen how mail is sent, if any."""
+    if settings().mail_service:
+        return "DALLAH_MAIL_SERVICE"
+    return "DALLAH_SMTP_URL" if settings().smtp_url else ""
+
+
+def staff_server() -> MailServer | None:
+    return None if operators_setting() else MailServer.objects.first()
 
 
 def mail_is_sent() -> bool:
     """Whether a mail server is set. Without one, messages only become files."""
-    return bool(settings().smtp_url) or MailServer.objects.exists()
+    return bool(operators_setting()) or MailServer.objects.exists()
 
 
 def send_mail(
@@ -37,12 +49,13 @@ def send_mail(
     text: str,
     html: str,
     reply_to: str = "",
+    find_server: Callable[[], MailServer | None] = staff_server,
 ) -> None:
     """Send a message whose identity is `key`.
 
     Sent again after a crash, it replaces its own file, or carries the same Message-ID.
     """
-    server = None if settings().smtp_url else MailServer.objects.first()
+    server = find_server()
     sender = server.sender if server else _sender_address()
     message = EmailMultiAlternatives(
         subject=" ".join(subject.split()),
@@ -58,6 +71,10 @@ def send_mail(
     message.attach_alternative(html, "text/html")
     if settings().smtp_url:
         _hand_over(message, EmailBackend(**smtp_options(settings().smtp_url)))
+    elif service := settings().mail_service:
+        send_by_service(message, service, settings().mail_service_key, TIMEOUT_SECONDS)
+    elif server and server.service:
+        send_by_service(message, server.service, unseal(server.password), TIMEOUT_SECONDS)
     elif server:
         _hand_over(message, GuardedBackend(server, TIMEOUT_SECONDS))
     else:
@@ -79,7 +96,7 @@ def smtp_options(url: str) -> dict[str, Any]:
     """`smtps` is TLS from the start; `smtp` insists on STARTTLS unless local or `?tls=off`."""
     parts = urlsplit(url)
     implicit_tls = parts.scheme == "smtps"
-    plain = parts.query == "tls=off" or parts.hostname in _LOOPBACK
+    plain = parts.query == "tls=off" or parts.hostname in LOOPBACK
     return {
         "host": parts.hostname,
         "port": parts.port or (465 if implicit_tls else 587),

@@ -5,7 +5,9 @@ from dallah.infra.settings import settings
 
 
 def remember_address(url: str) -> None:
-    write_whole(run_path("address"), url.encode())
+    path = run_path("address")
+    if not path.exists() or path.read_text() != url:  # so that a full disk does not stop a restart
+        write_whole(path, url.encode())
 
 
 def public_url() -> str:

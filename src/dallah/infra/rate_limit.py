@@ -8,7 +8,7 @@ from ipaddress import IPv6Address, ip_address, ip_network
 from django.utils.crypto import salted_hmac
 
 from dallah.infra.settings import settings
-from dallah.infra.shared_table import shared_table
+from dallah.infra.shared_table import shared_or_own_table
 
 SLOTS = 65536
 
@@ -36,7 +36,7 @@ class RateLimit:
             return
         digest = salted_hmac(self.name, key, algorithm="sha256").digest()
         slot = int.from_bytes(digest[:4]) % SLOTS
-        table = shared_table(f"limit-{self.name}", SLOTS)
+        table = shared_or_own_table(f"limit-{self.name}", SLOTS)
         period = self.seconds * 10**9
         with table.locked():
             now = time.time_ns()

@@ -1,18 +1,21 @@
-"""The operator's settings: `DALLAH_*` environment variables, also read from `.env`."""
+"""The operator's settings: `DALLAH_*` environment variables, also read from a file."""
 
 import os
+import re
 from difflib import get_close_matches
 from functools import cache
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import SplitResult, urlsplit
 
 from dotenv import dotenv_values
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 PREFIX = "DALLAH_"
+SETTINGS_FILE = "DALLAH_SETTINGS_FILE"  # in the environment: a file to read instead of `.env`
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class SetupError(Exception):
@@ -35,19 +38,30 @@ class Settings(BaseSettings):
     database_url: str = Field(default="", repr=False)
     smtp_url: str = Field(default="", repr=False)
     mail_from: str = ""
+    mail_service: Literal["", "brevo", "mailgun", "mailgun-eu", "postmark", "resend"] = ""
+    mail_service_key: str = Field(default="", repr=False, validate_default=True)
+    mail_service_url: str = ""
+    alert_emails: Annotated[tuple[str, ...], NoDecode] = ()
+    alert_language: Literal["ar", "en"] = "ar"
+    alert_webhook_url: str = Field(default="", repr=False)
+    heartbeat_url: str = Field(default="", repr=False)
     trusted_proxies: Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode] = ()
     rate_limits: bool = True
     allow_private_addresses: bool = False
     moyasar_url: str = "https://api.moyasar.com"
     stripe_url: str = "https://api.stripe.com"
     page_cache_mb: int = Field(default=32, ge=1, le=65536)
+    backup_folder: Path | None = None
+    backup_keep: int = Field(default=7, ge=0, le=1000)
+    backup_url: str = Field(default="", repr=False)
+    backup_public_key: str = ""
 
     @field_validator("data")
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111 (Path's raises on ~typo)
 
-    @field_validator("public_url", "moyasar_url", "stripe_url")
+    @field_validator("public_url", "moyasar_url", "stripe_url", "mail_service_url")
     @classmethod
     def _origin_only(cls, url: str) -> str:
         if not url:
@@ -58,11 +72,11 @@ class Settings(BaseSettings):
         host = parts.netloc.encode("idna").decode().lower()
         return f"{parts.scheme}://{host}".removesuffix(":443" if parts.scheme == "https" else ":80")
 
-    @field_validator("moyasar_url", "stripe_url")
+    @field_validator("moyasar_url", "stripe_url", "mail_service_url")
     @classmethod
     def _fit_for_keys(cls, url: str) -> str:
         parts = urlsplit(url)
-        if parts.scheme != "https" and parts.hostname not in ("localhost", "127.0.0.1", "::1"):
+        if url and parts.scheme != "https" and parts.hostname not in LOOPBACK:
             raise ValueError
         return url
 
@@ -85,10 +99,35 @@ class Settings(BaseSettings):
     @field_validator("mail_from")
     @classmethod
     def _address(cls, address: str) -> str:
-        local, _, domain = address.partition("@")
-        if address and (not local or not domain or set(address) & set(" <>,\r\n")):
+        return address and _bare_address(address)
+
+    @field_validator("mail_service")
+    @classmethod
+    def _instead_of_smtp(cls, service: str, given: ValidationInfo) -> str:
+        if service and given.data.get("smtp_url"):
             raise ValueError
-        return address
+        return service
+
+    @field_validator("mail_service_key")
+    @classmethod
+    def _with_its_service(cls, key: str, given: ValidationInfo) -> str:
+        if given.data.get("mail_service") and not re.fullmatch("[!-~]+", key.strip()):
+            raise ValueError
+        return key.strip()
+
+    @field_validator("alert_emails", mode="before")
+    @classmethod
+    def _addresses(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        return tuple(map(_bare_address, re.findall(r"[^\s,;،]+", value)))
+
+    @field_validator("alert_webhook_url", "heartbeat_url")
+    @classmethod
+    def _web_address(cls, url: str) -> str:
+        if url and not _split(url, "http", "https").hostname:
+            raise ValueError
+        return url.strip()
 
     @field_validator("trusted_proxies", mode="before")
     @classmethod
@@ -104,12 +143,20 @@ _EXPECTED = {
     "database_url": "like postgresql://user:password@host:5432/name, or unset for SQLite",
     "smtp_url": "like smtp://user:password@host:587 or smtps://user:password@host:465",
     "mail_from": "a bare address, like orders@example.com",
+    "mail_service": "brevo, mailgun, mailgun-eu, postmark or resend, with DALLAH_SMTP_URL unset",
+    "mail_service_key": "the API key that the service in DALLAH_MAIL_SERVICE gave you",
+    "mail_service_url": "an https address with no path, or an http one on this machine",
+    "alert_emails": "bare addresses with commas between, like me@example.com,you@example.com",
+    "alert_language": "ar or en",
+    "alert_webhook_url": "an http or https address",
+    "heartbeat_url": "an http or https address",
     "trusted_proxies": "addresses or networks with commas between, like 127.0.0.1,10.0.0.0/8",
     "rate_limits": "on or off",
     "allow_private_addresses": "on or off",
     "moyasar_url": "an https address with no path, or an http one on this machine",
     "stripe_url": "an https address with no path, or an http one on this machine",
     "page_cache_mb": "a whole number of megabytes from 1 to 65536",
+    "backup_keep": "a whole number of nightly backups from 0 (take none) to 1000",
 }
 
 
@@ -120,21 +167,38 @@ def _split(url: str, *schemes: str) -> SplitResult:
     return parts
 
 
+def _bare_address(address: str) -> str:
+    local, _, domain = address.partition("@")
+    if not local or not domain or set(address) & set(" <>,\r\n"):
+        raise ValueError
+    return address
+
+
+def _settings_file() -> str:
+    return os.environ.get(SETTINGS_FILE) or ".env"
+
+
 @cache
 def settings() -> Settings:
     try:
+        if named := os.environ.get(SETTINGS_FILE):
+            Path(named).open("rb").close()  # to pass over a missing one would open another shop
+            return Settings(_env_file=named)
         return Settings()
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
         raise SetupError(f"{PREFIX}{name.upper()} must be {_EXPECTED[name]}.") from None
     except (UnicodeDecodeError, OSError):
-        raise SetupError("Cannot read .env: save it as UTF-8, readable by this user.") from None
+        raise SetupError(
+            f"Cannot read {_settings_file()}: save it as UTF-8, readable by this user."
+        ) from None
 
 
 def unknown_settings() -> list[str]:
     """One warning for each `DALLAH_*` name that nothing reads, which is usually a typo."""
-    known = [PREFIX + name.upper() for name in Settings.model_fields]
-    given = {name.upper() for name in (*os.environ, *dotenv_values(".env", encoding="utf-8-sig"))}
+    known = [SETTINGS_FILE, *(PREFIX + name.upper() for name in Settings.model_fields)]
+    in_file = dotenv_values(_settings_file(), encoding="utf-8-sig")
+    given = {name.upper() for name in (*os.environ, *in_file)}
     warnings = []
     for name in sorted(given.difference(known)):
         if name.startswith(PREFIX):

@@ -1,6 +1,7 @@
 """Failures, as a page for people or as problem JSON under /api/."""
 
 import logging
+import sys
 from collections.abc import Callable
 
 from django.core.exceptions import SuspiciousOperation
@@ -9,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.utils.translation import gettext as _
 
+from dallah.infra.disk import is_disk_full
 from dallah.infra.rate_limit import RateLimited
 from dallah.web.problems import problem
 from dallah.web.storefront.error_pages import error_page, not_found_page
@@ -17,6 +19,8 @@ log = logging.getLogger(__name__)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if is_disk_full(exception):  # Django takes a session that it cannot save for a bad request
+        return _no_room(request)
     advice = _("Go back, reload the page and try again.")
     return _reply(request, 400, "bad_request", _("We could not read this request"), advice)
 
@@ -33,6 +37,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if is_disk_full(sys.exception()):
+        return _no_room(request)
     advice = _("The fault is ours. Please try again in a moment.")
     return _reply(request, 500, "server_error", _("Something went wrong"), advice)
 
@@ -56,6 +62,8 @@ class ExpectedFailures:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if is_disk_full(error):
+            return _no_room(request)
         if isinstance(error, RateLimited):
             status, code, seconds = 429, "rate_limited", error.retry_after
             title = _("Too many requests")
@@ -68,6 +76,19 @@ class ExpectedFailures:
         response = _reply(request, status, code, title, _("Wait a little, then try again."))
         response["Retry-After"] = str(seconds)
         return response
+
+
+def _no_room(request: HttpRequest) -> HttpResponse:
+    log.error("A request was refused, because the disk is full.")
+    if request.path_info.startswith(("/admin/", "/api/v1/staff/")):
+        title = _("The server's disk is full")
+        advice = _("Nothing can be saved until whoever runs the server frees some space.")
+    else:
+        title = _("The shop cannot take orders right now")
+        advice = _("Please try again in a few minutes. Trying again never makes a second order.")
+    response = _reply(request, 503, "storage_full", title, advice)
+    response["Retry-After"] = "60"
+    return response
 
 
 def _is_api(request: HttpRequest) -> bool:

@@ -53,6 +53,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "dallah.web.alerting.count_errors",
     "dallah.web.middleware.safe_headers",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "dallah.web.middleware.language",
@@ -95,6 +96,7 @@ SCHEDULED_JOBS = {
     "dallah.shop.webhooks.jobs.prune_deliveries": timedelta(hours=6),
     "dallah.infra.outbox.jobs.prune_jobs": timedelta(hours=6),
     "dallah.infra.pagecache.jobs.prune_purge_log": timedelta(hours=1),
+    "dallah.infra.smtp.jobs.prune_mail_files": timedelta(hours=6),
     "dallah.shop.accounts.jobs.prune_log": timedelta(days=1),
     "dallah.shop.accounts.jobs.prune_sessions": timedelta(hours=6),
     "dallah.shop.payments.checking.poll_payments": timedelta(minutes=1),

@@ -6,12 +6,11 @@ from django_tasks import task
 from dallah.infra.database.batches import delete_in_batches
 from dallah.infra.outbox.models import Job
 
-KEEP_DONE = timedelta(days=7)
+KEEP = {Job.State.DONE: timedelta(days=7), Job.State.DEAD: timedelta(days=180)}
 
 
 @task()
 def prune_jobs() -> None:
-    """Forget finished jobs. Dead ones stay for staff to see."""
-    delete_in_batches(
-        Job.objects.filter(state=Job.State.DONE, ended_at__lt=timezone.now() - KEEP_DONE)
-    )
+    """Forget finished jobs. Dead ones stay far longer, for staff to see."""
+    for state, keep in KEEP.items():
+        delete_in_batches(Job.objects.filter(state=state, ended_at__lt=timezone.now() - keep))

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -35,8 +35,14 @@ class _Running:
 
 
 class Worker:
-    def __init__(self, intervals: Mapping[str, timedelta]) -> None:
+    """`on_turn` is called every few seconds, while the loop goes round without a failure."""
+
+    def __init__(
+        self, intervals: Mapping[str, timedelta], on_turn: Callable[[], None] = lambda: None
+    ) -> None:
         self._intervals = intervals
+        self._on_turn = on_turn
+        self._failing = False
         self._running: list[_Running] = []
         self._job_ended = threading.Event()
         self._upkeep_at = 0.0
@@ -53,21 +59,28 @@ class Worker:
             if self._stop_by and (not self._running or time.monotonic() > self._stop_by):
                 return
             try:
-                self._keep_up()
+                kept_up = self._keep_up()
                 if not self._stop_by:
                     self._start_jobs()
+                if kept_up:
+                    self._failing = False
+                    self._on_turn()
             except (DatabaseError, InterfaceError) as error:
-                log.warning("The worker cannot use the database, and keeps trying: %s", error)
+                if not self._failing:
+                    log.warning("The worker cannot use the database, and keeps trying: %s", error)
+                self._failing = True
                 connection.close()
                 time.sleep(2)
             self._job_ended.wait(POLL_SECONDS)
 
-    def _keep_up(self) -> None:
+    def _keep_up(self) -> bool:
         now = time.monotonic()
-        if now >= self._upkeep_at:
-            self._upkeep_at = now + UPKEEP_SECONDS
-            leases.renew(r.job for r in self._running if not r.is_stuck(now))
-            schedule.enqueue_due(self._intervals)
+        if now < self._upkeep_at:
+            return False
+        self._upkeep_at = now + UPKEEP_SECONDS
+        leases.renew(r.job for r in self._running if not r.is_stuck(now))
+        schedule.enqueue_due(self._intervals)
+        return True
 
     def _start_jobs(self) -> None:
         for queue, threads in THREADS.items():

@@ -1,8 +1,10 @@
-"""Sending a test message once, and keeping the cause if it fails."""
+"""Sending a test message once, and keeping the cause if it fails; and clearing out mail files."""
 
 import smtplib
 import socket
 import ssl
+import time
+from contextlib import suppress
 from uuid import uuid4
 
 from django.db import transaction
@@ -11,13 +13,21 @@ from django_tasks import task
 
 from dallah.infra import outbound
 from dallah.infra.mail import mail_is_sent, send_mail
+from dallah.infra.settings import settings
+from dallah.infra.smtp import services
 from dallah.infra.smtp.models import Trial
 
 Outcome = Trial.Outcome
 
+KEEP_FILES_DAYS = 90
+MOST_FILES = 10_000
+
 # The first that fits counts, so each comes before the class that it extends.
 _CAUSES: dict[type[Exception], Outcome] = {
     outbound.Refused: Outcome.PRIVATE,
+    services.KeyRefused: Outcome.KEY,
+    services.ServiceUnreachable: Outcome.SERVICE_UNREACHABLE,
+    services.ServiceFailed: Outcome.REJECTED,
     socket.gaierror: Outcome.UNKNOWN_HOST,
     ssl.SSLCertVerificationError: Outcome.CERTIFICATE,
     ssl.SSLError: Outcome.SECURITY,
@@ -61,3 +71,15 @@ def send_test_mail(trial_id: int, sender_name: str, subject: str, text: str) -> 
         waiting.update(outcome=cause, detail=str(error).replace("\0", "")[:500])
     else:
         waiting.update(outcome=Outcome.SENT)
+
+
+@task()
+def prune_mail_files() -> None:
+    dated = []
+    for path in (settings().data / "mail").glob("*.eml"):
+        with suppress(FileNotFoundError):
+            dated.append((path.stat().st_mtime, path))
+    oldest_kept = time.time() - KEEP_FILES_DAYS * 86400
+    for place, (written, path) in enumerate(sorted(dated, reverse=True)):
+        if place >= MOST_FILES or written < oldest_kept:
+            path.unlink(missing_ok=True)

@@ -10,6 +10,8 @@ class MailServer(models.Model):
         NONE = "none"
 
     id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    # With one of `services`, only the sender and the password, which is its API key, are used.
+    service = models.CharField(max_length=20, blank=True, db_default="", default="")
     host = models.CharField(max_length=253)
     port = models.PositiveIntegerField(default=587)
     security = models.CharField(max_length=10, choices=Security, default=Security.STARTTLS)
@@ -31,6 +33,8 @@ class Trial(models.Model):
         CERTIFICATE = "certificate"
         SECURITY = "security"
         SIGN_IN = "sign_in"
+        KEY = "key"
+        SERVICE_UNREACHABLE = "service_unreachable"
         SENDER = "sender"
         RECIPIENT = "recipient"
         REJECTED = "rejected"

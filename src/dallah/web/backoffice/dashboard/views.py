@@ -15,6 +15,7 @@ from dallah.shop.store.models import Store
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.dashboard.chart import chart_of
 from dallah.web.backoffice.dashboard.checklist import set_up_tasks
+from dallah.web.backoffice.server.notices import server_notices
 
 SHOWN = 6
 CHART_DAYS = 30
@@ -25,6 +26,8 @@ def home(request: StaffRequest) -> TemplateResponse:
     has_orders = Order.objects.exists()
     if has_orders and may(request.user.role, Right.SEE_REPORTS):
         context["sales"] = _sales(request.store)
+    if may(request.user.role, Right.RETRY_JOBS):
+        context["server"] = server_notices()
     if may(request.user.role, Right.CHANGE_SETTINGS):
         tasks = set_up_tasks(request.store, request.user)
         if (done := sum(task.done for task in tasks)) < len(tasks):

@@ -38,6 +38,8 @@ class MailForm(Form):
     def __init__(self, store: Store, server: MailServer, **options: Any) -> None:
         super().__init__(store, **options)
         self.initial = {name: getattr(server, name) for name in self.fields}
+        if server.service:  # what is saved is its key
+            self.initial["password"] = ""
 
     def clean_host(self) -> str:
         host: str = self.cleaned_data["host"].lower()
@@ -64,5 +66,5 @@ class MailForm(Form):
 
     def save(self) -> None:
         password = sealed_value(self, "password") if self.cleaned_data["username"] else ""
-        values = self.cleaned_data | {"password": password}
+        values = self.cleaned_data | {"password": password, "service": ""}
         MailServer.objects.update_or_create(pk=1, defaults=values)

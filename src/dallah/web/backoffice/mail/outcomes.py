@@ -32,6 +32,8 @@ WORDING: dict[str, StrOrPromise] = {
     Outcome.SIGN_IN: _(
         "The user name or the password was refused. Some providers need an app password."
     ),
+    Outcome.KEY: _("The mail service refused the key. Make a new one there, and paste it here."),
+    Outcome.SERVICE_UNREACHABLE: _("The mail service did not answer. Try again in a few minutes."),
     Outcome.SENDER: _(
         "The server refused the sender. Check the sender's address, and that a user name is set."
     ),

@@ -5,26 +5,28 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from dallah.infra.mail import mail_is_sent
-from dallah.infra.settings import settings
+from dallah.infra.mail import mail_is_sent, operators_setting
 from dallah.infra.smtp.jobs import start_trial
 from dallah.infra.smtp.models import MailServer, Trial
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.forms.base import form_page, submitted
 from dallah.web.backoffice.mail.forms import MailForm
 from dallah.web.backoffice.mail.outcomes import WORDING
+from dallah.web.backoffice.mail.service_form import SERVICES, ServiceForm
 
 
 def mail_settings(request: StaffRequest) -> HttpResponse:
     server = MailServer.objects.first() or MailServer()
-    form = MailForm(request.store, server, **submitted(request))
-    by_operator = bool(settings().smtp_url)
+    by_service = request.GET.get("way", "service" if server.service else "smtp") == "service"
+    kind = ServiceForm if by_service else MailForm
+    form: ServiceForm | MailForm = kind(request.store, server, **submitted(request))
+    by_operator = operators_setting()
     if not by_operator and form.is_valid():
         form.save()
         messages.success(request, _("The settings have been saved."))
         return redirect("admin:mail")
     shown = {"title": _("Sending email"), "by_operator": by_operator, "is_sent": mail_is_sent()}
-    return form_page(request, "backoffice/mail/server.html", form, **shown)
+    return form_page(request, "backoffice/mail/server.html", form, by_service=by_service, **shown)
 
 
 def trial(request: StaffRequest) -> HttpResponse:
@@ -45,13 +47,14 @@ def trial(request: StaffRequest) -> HttpResponse:
 
 def delete(request: StaffRequest) -> HttpResponse:
     server = get_object_or_404(MailServer)
+    name = SERVICES.get(server.service, server.host)
     if request.method != "POST":
         context = {
-            "name": server.host,
+            "name": name,
             "consequence": _("No email will be sent until you set another server."),
             "back": reverse("admin:mail"),
         }
         return TemplateResponse(request, "backoffice/confirm_delete.html", context)
     server.delete()
-    messages.success(request, _("“%(name)s” has been deleted.") % {"name": server.host})
+    messages.success(request, _("“%(name)s” has been deleted.") % {"name": name})
     return redirect("admin:mail")

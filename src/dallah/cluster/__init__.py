@@ -1,0 +1,1 @@
+"""Configuration for the servers that run a shop, rendered from `templates/`."""

@@ -1,0 +1,34 @@
+"""The files that run a shop on one server, under systemd and behind Caddy."""
+
+import re
+from pathlib import Path
+
+from dallah.capacity.errors import UsageError
+from dallah.cluster.domain import Domain
+from dallah.cluster.rendering import render
+
+# These need no quoting in a unit file or in a shell script, whose rules differ.
+_PLAIN_PATH = re.compile(r"/[A-Za-z0-9_./+@-]+")
+_HIDDEN_FROM_THE_SERVICE = ("/home", "/root", "/run/user", "/tmp", "/var/tmp")  # noqa: S108
+
+
+def systemd_files(domain: Domain, *, www: bool, port: int, python: Path) -> dict[str, str]:
+    if not _PLAIN_PATH.fullmatch(str(python)):
+        raise UsageError(
+            f"The path {str(python)!a} has a space or a sign that a service cannot take; "
+            "install Dallah in /opt/dallah, and run this from there."
+        )
+    if www and "." not in domain.twin:
+        raise UsageError(f"{domain.name} has no form without www; leave out --www.")
+    return render("systemd", {"domain": domain, "www": www, "port": port, "python": python})
+
+
+def warnings_about(python: Path) -> list[str]:
+    for path in (python, python.resolve()):
+        for folder in _HIDDEN_FROM_THE_SERVICE:
+            if path.is_relative_to(folder):
+                return [
+                    f"The service cannot see {folder}, which holds {path}. Install Dallah in "
+                    "/opt/dallah with the system's python3, and run this again from there."
+                ]
+    return []

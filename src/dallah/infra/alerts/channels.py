@@ -1,0 +1,90 @@
+"""Sending an alert by mail and by webhook, at once and from this thread."""
+
+import html
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from django.utils import translation
+from django.utils.html import format_html_join
+
+from dallah.infra.alerts.alert import Alert, Audience, trial_alert
+from dallah.infra.alerts.calls import call
+from dallah.infra.mail import mail_is_sent, send_mail
+from dallah.infra.outbound import Refused
+from dallah.infra.public_url import public_url
+from dallah.infra.settings import settings
+
+Channel = Callable[[Alert, Audience], None]
+
+
+def channels(audience: Audience) -> dict[str, Channel]:
+    """Those that lead to someone."""
+    found: dict[str, Channel] = {}
+    if settings().alert_webhook_url:
+        found["webhook"] = _by_webhook
+    if recipients(audience):
+        found["mail"] = _by_mail
+    return found
+
+
+def recipients(audience: Audience) -> list[str]:
+    return list(settings().alert_emails or audience.owners)
+
+
+def failure_of(send: Channel, alert: Alert, audience: Audience) -> str:
+    """Send it. Returns why that failed, or nothing."""
+    try:
+        send(alert, audience)
+    except (OSError, ValueError, Refused) as error:
+        return " ".join(str(error).split())[:500] or type(error).__name__
+    return ""
+
+
+def send_test(audience: Audience) -> dict[str, str]:
+    """For each channel, why the test did not get out, or nothing."""
+    with translation.override(settings().alert_language):
+        alert = trial_alert()
+    found = {name: failure_of(send, alert, audience) for name, send in channels(audience).items()}
+    if "mail" in found and not found["mail"] and not mail_is_sent():
+        found["mail"] = f"No mail server is set, so it is a file in {settings().data / 'mail'}."
+    nobody = "The shop has no owner, and neither DALLAH_ALERT_EMAILS nor a webhook is set."
+    return found or {"mail": nobody}
+
+
+def webhook_body(alert: Alert, shop: str, url: str) -> dict[str, object]:
+    lines = (f"{shop}: {alert.title}", alert.advice, alert.detail, public_url())
+    text = "\n".join(filter(None, lines))
+    # Slack's `<!channel>` and Google Chat's `<users/all>` would otherwise call everybody.
+    body: dict[str, object] = {"text": html.escape(text, quote=False)}
+    if urlsplit(url).hostname == "chat.googleapis.com":  # refuses fields that it does not know
+        return body
+    return body | {
+        "content": text,  # Discord's name for it
+        "allowed_mentions": {"parse": []},
+        "alert": {
+            "version": 1,
+            "kind": alert.kind,
+            "state": alert.state,
+            "since": alert.since.isoformat(timespec="seconds"),
+            "detail": alert.detail,
+            "shop": public_url(),
+        },
+    }
+
+
+def _by_webhook(alert: Alert, audience: Audience) -> None:
+    url = settings().alert_webhook_url
+    call("POST", url, webhook_body(alert, audience.shop, url))
+
+
+def _by_mail(alert: Alert, audience: Audience) -> None:
+    lines = list(filter(None, (alert.title, alert.advice, alert.detail, f"{public_url()}/admin/")))
+    send_mail(
+        key=alert.key,
+        sender_name=audience.shop,
+        to=recipients(audience),
+        subject=f"{audience.shop}: {alert.title}",
+        text="\n\n".join(lines),
+        html=format_html_join("", '<p dir="auto">{}</p>', ([line] for line in lines)),
+        find_server=lambda: audience.mail_server,
+    )

@@ -1,0 +1,93 @@
+"""When trouble becomes an incident, when that ends, and who has heard."""
+
+from dataclasses import astuple, dataclass
+from enum import StrEnum
+
+from dallah.infra.shared_table import SharedTable, shared_table
+
+CALM_SECONDS = 300  # an incident ends after this long without trouble, so that it cannot flap
+
+
+class Kind(StrEnum):
+    """Their order is their place in the file: add at the end."""
+
+    DISK = "disk"
+    DATABASE = "database"
+    BACKUP = "backup"
+    JOBS_DEAD = "jobs_dead"
+    JOBS_LATE = "jobs_late"
+    ERRORS = "errors"
+
+
+# How long trouble must last to count. A restart causes a little of these.
+PATIENCE_SECONDS = {Kind.DATABASE: 60, Kind.JOBS_LATE: 120}
+
+_FIELDS = 8  # room for each incident
+
+
+@dataclass
+class Incident:
+    """The latest of its kind. Times are Unix seconds, and 0 is never."""
+
+    opened_at: int = 0
+    closed_at: int = 0
+    changing_since: int = 0  # since when the readings have disagreed with `is_open`
+    # For each channel, the `opened_at` of the incident that it knows of and takes to be open.
+    told_by_mail: int = 0
+    told_by_webhook: int = 0
+    # And of the last one whose end it has heard.
+    ended_by_mail: int = 0
+    ended_by_webhook: int = 0
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.opened_at) and not self.closed_at
+
+    def observe(self, troubled: bool, now: int, patience: int) -> bool:
+        """Take one reading. True if it opened or closed the incident."""
+        if troubled == self.is_open:
+            self.changing_since = 0
+            return False
+        self.changing_since = min(self.changing_since or now, now)
+        if now - self.changing_since < (patience if troubled else CALM_SECONDS):
+            return False
+        self.changing_since = 0
+        self.opened_at, self.closed_at = (now, 0) if troubled else (self.opened_at, now)
+        return True
+
+    def owed(self, channel: str) -> str | None:
+        """What `channel` must hear next: "open", "resolved" or nothing."""
+        if getattr(self, f"told_by_{channel}"):
+            return None if self.is_open else "resolved"
+        return "open" if self.opened_at != getattr(self, f"ended_by_{channel}") else None
+
+    def note_told(self, channel: str, state: str) -> None:
+        setattr(self, f"told_by_{channel}", self.opened_at if state == "open" else 0)
+        if state == "resolved":
+            setattr(self, f"ended_by_{channel}", self.opened_at)
+
+
+def load(kind: Kind) -> Incident:
+    return Incident(*_table().slots[_place(kind)].tolist())
+
+
+def save(kind: Kind, incident: Incident) -> None:
+    slots = _table().slots
+    for index, value in enumerate(astuple(incident), _place(kind).start):
+        slots[index] = value
+
+
+def open_incidents() -> dict[Kind, Incident]:
+    try:
+        return {kind: incident for kind in Kind if (incident := load(kind)).is_open}
+    except OSError:  # the disk was full before there was a file
+        return {}
+
+
+def _place(kind: Kind) -> slice:
+    start = list(Kind).index(kind) * _FIELDS
+    return slice(start, start + len(astuple(Incident())))
+
+
+def _table() -> SharedTable:
+    return shared_table("incidents-1", 512)

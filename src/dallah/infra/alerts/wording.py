@@ -1,0 +1,48 @@
+"""What each incident means to a merchant."""
+
+from typing import NamedTuple
+
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from dallah.infra.alerts.incidents import Kind
+
+
+class Wording(NamedTuple):
+    trouble: StrOrPromise
+    advice: StrOrPromise
+    over: StrOrPromise
+
+
+WORDING = {
+    Kind.DISK: Wording(
+        _("The server's disk is nearly full"),
+        _("Once it is full, the shop cannot take orders. Ask whoever runs it to free some space."),
+        _("The server's disk has room again"),
+    ),
+    Kind.DATABASE: Wording(
+        _("The shop's database does not answer"),
+        _("The shop cannot take orders. Tell whoever runs the server now."),
+        _("The shop's database answers again"),
+    ),
+    Kind.BACKUP: Wording(
+        _("The backup has failed or is overdue"),
+        _("If the server were lost, your latest orders would be too. Tell whoever runs it."),
+        _("Backups are working again"),
+    ),
+    Kind.JOBS_DEAD: Wording(
+        _("Some background jobs have failed"),
+        _("An email or a picture may be missing. Open “Jobs” in the back office and retry them."),
+        _("No more background jobs have failed"),
+    ),
+    Kind.JOBS_LATE: Wording(
+        _("Background jobs are running late"),
+        _("Email and pictures are delayed. Tell whoever runs the server."),
+        _("Background jobs are on time again"),
+    ),
+    Kind.ERRORS: Wording(
+        _("Visitors are running into errors"),
+        _("Some of them may be unable to order. Tell whoever runs the server."),
+        _("The errors have stopped"),
+    ),
+}

@@ -1,0 +1,1 @@
+"""How the server is doing: incidents, backups, mail and alerts."""
