@@ -1,7 +1,9 @@
 """Bulk writes that leave room for orders."""
 
+import gc
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.db import connection, transaction
@@ -14,6 +16,33 @@ TARGET_SECONDS = 0.05
 LARGEST_BATCH = 500
 
 
+class Pace:
+    """Sizes and spaces a run of transactions. Work done between two counts towards their gap."""
+
+    def __init__(self, largest: int = LARGEST_BATCH, share: float = 1) -> None:
+        """Give a `share` of the usual time to work whose cost is hard to foresee."""
+        self.size = 5  # the weight that the next transaction should have
+        self._largest, self._target = largest, TARGET_SECONDS * share
+        self._free_until = 0.0
+
+    @contextmanager
+    def transaction(self, weight: int) -> Iterator[None]:
+        time.sleep(max(0, self._free_until - time.perf_counter()))
+        collecting = gc.isenabled()
+        gc.disable()  # a full collection takes longer than a batch may
+        try:
+            with transaction.atomic():
+                started = time.perf_counter()
+                yield
+            ended = time.perf_counter()
+        finally:
+            if collecting:
+                gc.enable()
+        held = max(ended - started, 1e-4)
+        self.size = max(1, min(self.size * 2, int(weight * self._target / held), self._largest))
+        self._free_until = ended + _gap(held)
+
+
 def in_batches(
     items: Sequence[T],
     write: Callable[[Sequence[T]], object],
@@ -24,25 +53,23 @@ def in_batches(
 
     The pace of one slice sizes the next, so `weigh` the items if some cost more than others.
     """
-    done, size = 0, 5
+    done, pace = 0, Pace()
     while done < len(items):
         end, weight = done + 1, weigh(items[done])
-        while end < len(items) and weight + weigh(items[end]) <= size:
+        while end < len(items) and weight + weigh(items[end]) <= pace.size:
             end, weight = end + 1, weight + weigh(items[end])
-        with transaction.atomic():
-            started = time.perf_counter()
+        with pace.transaction(weight):
             write(items[done:end])
-        held = max(time.perf_counter() - started, 1e-4)
         done = end
-        size = max(1, min(size * 2, int(weight * TARGET_SECONDS / held), LARGEST_BATCH))
-        if done < len(items):
-            leave_gap(held)
 
 
 def leave_gap(held: float) -> None:
+    time.sleep(_gap(held))
+
+
+def _gap(held: float) -> float:
     """After a transaction of `held` seconds: SQLite's waiting writers poll, so they need a gap."""
-    if connection.vendor == "sqlite":
-        time.sleep(min(held, TARGET_SECONDS) / 2)
+    return min(held, TARGET_SECONDS) / 2 if connection.vendor == "sqlite" else 0
 
 
 def delete_in_batches(rows: QuerySet[Any]) -> None:

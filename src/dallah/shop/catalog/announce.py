@@ -1,6 +1,6 @@
 """Products in webhooks. The data names the product; the staff API has the rest."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from dallah.shop.catalog.models import Product
@@ -8,8 +8,11 @@ from dallah.shop.webhooks.emit import emit_each
 
 
 def announce(event_type: str, product_ids: Collection[int]) -> None:
-    products = Product.objects.filter(pk__in=product_ids).prefetch_related("variants")
-    emit_each(event_type, lambda: map(_data, products.order_by("pk")))
+    def make_all() -> Iterable[dict[str, Any]]:
+        products = Product.objects.filter(pk__in=product_ids).prefetch_related("variants")
+        return map(_data, products.order_by("pk"))
+
+    emit_each(event_type, make_all)
 
 
 def _data(product: Product) -> dict[str, Any]:

@@ -1,16 +1,17 @@
 """The category tree: reading it whole, and changing it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from django.utils.translation import gettext as _
 
+from dallah.infra.database.rows import insert
 from dallah.infra.pagecache.purge import purge
 from dallah.infra.pagecache.versions import EVERYTHING
 from dallah.shop.catalog.editing import editing_catalog
 from dallah.shop.catalog.edits import tidy_text
-from dallah.shop.catalog.jobs import changing_coverage
-from dallah.shop.catalog.models import Category
+from dallah.shop.catalog.jobs import changing_coverage, reindex_products
+from dallah.shop.catalog.models import Category, Membership
 from dallah.shop.catalog.slugs import forget_slugs, settle_slugs
 from dallah.shop.refusal import BadInput, Conflict
 
@@ -58,7 +59,18 @@ def save_category(category: Category) -> None:
         _check_place(category, tree)
         settle_slugs(Category, [category], {pk: each.slug for pk, each in tree.by_id.items()})
         category.save()
+        before = tree.by_id.get(category.pk, category)
+        if (before.name, before.name_en) != (category.name, category.name_en):
+            _reindex_members(category.pk)
         purge([EVERYTHING])  # every page has the menu
+
+
+def add_categories(categories: Sequence[Category]) -> None:
+    """Many new ones, with checked names and places. Hold the catalog lock."""
+    if categories:
+        settle_slugs(Category, categories)
+        insert(categories)
+        purge([EVERYTHING])
 
 
 def delete_category(category_id: int) -> None:
@@ -66,9 +78,16 @@ def delete_category(category_id: int) -> None:
     with changing_coverage():
         if Category.objects.filter(parent_id=category_id).exists():
             raise Conflict(_("This category has others inside it. Move or delete them first."))
+        _reindex_members(category_id)
         Category.objects.filter(pk=category_id).delete()
         forget_slugs(Category, [category_id])
         purge([EVERYTHING])
+
+
+def _reindex_members(category_id: int) -> None:
+    members = Membership.objects.filter(category_id=category_id)
+    if ids := list(members.values_list("product_id", flat=True)):
+        reindex_products.enqueue(ids)
 
 
 def _check_place(category: Category, tree: Tree) -> None:

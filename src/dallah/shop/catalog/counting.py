@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from dallah.infra.database.rows import select
 from dallah.shop.catalog.edits import Count, ProductEdit
 from dallah.shop.catalog.models import MAX_STOCK, StockItem, StockMove, Variant
 from dallah.shop.catalog.stock import lock_stock, move_stock, open_stock
@@ -9,8 +10,8 @@ from dallah.shop.catalog.stock import lock_stock, move_stock, open_stock
 
 def apply_counts(edits: Sequence[ProductEdit], reason: StockMove.Reason, actor: str) -> None:
     """Point each variant at its stock item. The products are saved; the variants not yet."""
-    stored = Variant.objects.filter(product__in=[edit.product for edit in edits])
-    held = lock_stock(set(stored.filter(stock__isnull=False).values_list("stock_id", flat=True)))
+    stored = "SELECT stock_id FROM catalog_variant WHERE stock_id IS NOT NULL AND product_id IN {}"
+    held = lock_stock({pk for (pk,) in select(stored, [edit.product.pk for edit in edits])})
     # An item that no variant goes on using is counted down to nothing.
     targets = dict.fromkeys(held, 0)
     in_use: set[int] = set()
@@ -23,7 +24,7 @@ def apply_counts(edits: Sequence[ProductEdit], reason: StockMove.Reason, actor: 
             quantity = _new_quantity(sum(held[pk] for pk in items) if own else None, count)
             item_id = items[0] if items and quantity is not None else None
             for variant in variants:
-                variant.stock = None
+                variant._state.fields_cache.pop("stock", None)  # its quantity is out of date
                 variant.stock_id = item_id
             if quantity is None:
                 continue

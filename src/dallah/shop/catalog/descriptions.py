@@ -16,6 +16,7 @@ _BLOCKS = "p ul ol li h2 h3 h4 h5 h6 blockquote table thead tbody tr th td br hr
 _INLINE = "a b strong i em u s sub sup"
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(\s[^<>]*)?/?>")
 _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS.replace(' ', '|')})\b[^<>]*>")
+_PLAIN_LINE = re.compile(r"[^<>&\x00-\x1f\xa0]+")  # nothing in it to escape or clean
 # No pictures or frames: the storefront loads nothing from other hosts.
 _CLEANER = nh3.Cleaner(
     tags={*_BLOCKS.split(), *_INLINE.split()},
@@ -27,9 +28,13 @@ _CLEANER = nh3.Cleaner(
 
 def clean_description(text: str, *, field: str = "description") -> str:
     text = printable(text).strip()
-    if len(text) <= LONGEST:
-        if text and not _TAG.search(text):
-            text = linebreaks(html.unescape(text), autoescape=True)
+    if 0 < len(text) <= LONGEST:
+        if not _TAG.search(text):
+            text = html.unescape(text)
+            if _PLAIN_LINE.fullmatch(text):
+                text = f"<p>{text}</p>"
+                return text if len(text) <= LONGEST else clean_description(text, field=field)
+            text = linebreaks(text, autoescape=True)
         text = _CLEANER.clean(text).strip()
     if len(text) > LONGEST:
         raise BadInput(

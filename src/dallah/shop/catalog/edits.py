@@ -1,6 +1,8 @@
 """A change to a product, and what makes one acceptable."""
 
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
 
 from django.db.models import CharField, Model
 from django.utils.translation import gettext as _
@@ -47,6 +49,7 @@ class ProductEdit:
     shared_count: Count | None = None
     category_ids: list[int] | None = None
     gallery: list[ProductPicture] | None = None  # unsaved, with `picture` and `alt`
+    reindex: bool = True  # false only if nothing that search reads has changed
 
 
 def tidy_and_check(edit: ProductEdit) -> None:
@@ -57,13 +60,7 @@ def tidy_and_check(edit: ProductEdit) -> None:
     product.description_en = clean_description(product.description_en, field="description_en")
     if not product.name:
         raise BadInput(_("Give the product a name."), field="name")
-    _check_count(MAX_VARIANTS, len(variants), _("A product can have %(most)s variants at most."))
-    _check_count(
-        MAX_OPTIONS, len(product.options), _("A product can have %(most)s options at most.")
-    )
-    _check_count(
-        MAX_PICTURES, len(edit.gallery or ()), _("A product can have %(most)s pictures at most.")
-    )
+    _check_counts(edit)
     if not variants:
         raise BadInput(_("A product needs at least one variant with a price."))
     for variant in variants:
@@ -79,9 +76,9 @@ def tidy_and_check(edit: ProductEdit) -> None:
 
 def tidy_text(row: Model) -> None:
     """Make each short text of `row` one line, and refuse one that is too long to store."""
-    for column in row._meta.concrete_fields:
-        if isinstance(column, CharField):
-            text = one_line(getattr(row, column.attname))
+    for column in _short_texts(type(row)):
+        if text := getattr(row, column.attname):
+            text = one_line(text)
             if len(text) > (column.max_length or 0):
                 raise BadInput(
                     _("“%(field)s” is longer than %(most)s characters. Shorten it.")
@@ -89,6 +86,11 @@ def tidy_text(row: Model) -> None:
                     field=column.name,
                 )
             setattr(row, column.attname, text)
+
+
+@cache
+def _short_texts(model: type[Model]) -> list[CharField[Any, Any]]:
+    return [column for column in model._meta.concrete_fields if isinstance(column, CharField)]
 
 
 def check_quantity(quantity: int) -> None:
@@ -99,9 +101,13 @@ def check_quantity(quantity: int) -> None:
         )
 
 
-def _check_count(most: int, count: int, message: str) -> None:
-    if count > most:
-        raise BadInput(message % {"most": most})
+def _check_counts(edit: ProductEdit) -> None:
+    if len(edit.variants) > MAX_VARIANTS:
+        raise BadInput(_("A product can have %(most)s variants at most.") % {"most": MAX_VARIANTS})
+    if len(edit.product.options) > MAX_OPTIONS:
+        raise BadInput(_("A product can have %(most)s options at most.") % {"most": MAX_OPTIONS})
+    if len(edit.gallery or ()) > MAX_PICTURES:
+        raise BadInput(_("A product can have %(most)s pictures at most.") % {"most": MAX_PICTURES})
 
 
 def _check_variant(variant: Variant, *, published: bool) -> None:

@@ -1,4 +1,4 @@
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -6,8 +6,11 @@ from django.utils import timezone
 from django_tasks import task
 
 from dallah.infra.database.batches import in_batches
-from dallah.shop.catalog.editing import editing_catalog
+from dallah.infra.pagecache.purge import purge
+from dallah.shop.catalog.editing import editing_catalog, load_edits
+from dallah.shop.catalog.indexing import index_products
 from dallah.shop.catalog.models import Product
+from dallah.shop.catalog.page_keys import LISTINGS
 from dallah.shop.catalog.repricing import reprice, spread_sales
 
 # Long enough that the request has usually done the work, and the job finds nothing left.
@@ -25,6 +28,18 @@ def reprice_products() -> None:
 @task()
 def finish_spreading_sales(among: list[int] | None) -> None:
     spread_sales(among)
+
+
+@task()
+def reindex_products(product_ids: list[int]) -> None:
+    """Products are found by their categories' names, and one of those has changed."""
+
+    def reindex(some: Sequence[int]) -> None:
+        with editing_catalog():
+            index_products(list(load_edits(some).values()))
+            purge([LISTINGS])
+
+    in_batches(product_ids, reindex)
 
 
 @contextmanager

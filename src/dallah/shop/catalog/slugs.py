@@ -1,12 +1,14 @@
 """Names in addresses. Arabic keeps its letters, and an old slug goes on leading to its page."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from django.db import connection
 from django.db.models import Q
 
+from dallah.infra.database.rows import select
 from dallah.shop.catalog.models import Category, OldSlug, Product
 from dallah.shop.text import bare
 
@@ -20,30 +22,50 @@ def slugify(text: str) -> str:
 
 
 def settle_slugs(
-    model: type[Slugged], rows: Sequence[Slugged], before: dict[int, str] | None = None
+    model: type[Slugged],
+    rows: Sequence[Slugged],
+    before: dict[int, str] | None = None,
+    reached: dict[str, int] | None = None,
 ) -> None:
     """Give each row a free slug, from its own or its name, and keep the ones it leaves.
 
-    `before` has the stored slug of each existing row. Hold the catalog lock.
+    `before` has the stored slug of each existing row. Hold the catalog lock. `reached` has,
+    for each contested wish, the number up to which all are held; bulk work keeps it between
+    calls, or a name that many rows share would be counted up from 2 each time.
     """
-    before = before or {}
+    before, reached = before or {}, {} if reached is None else reached
     kind = model.__name__.lower()
     moving = [row for row in rows if row.slug != before.get(row.pk)]
-    wishes = [slugify(row.slug) or slugify(row.name) or kind for row in moving]
-    holders = _holders(model, Q(slug__in=wishes))
-    reached: dict[str, int] = {}  # for each contested wish, the number up to which all are held
+    wishes = [(row.slug and slugify(row.slug)) or slugify(row.name) or kind for row in moving]
+    asked = {*wishes, *_next_numbers(wishes, reached)}
+    holders = _holders_among(kind, asked)
+    scanned = set()
     for row, wish in zip(moving, wishes, strict=True):
         me = row.pk or -id(row)
-        if holders.get(wish, me) != me and wish not in reached:
-            holders = _holders(model, _numbered(wish)) | holders
         # A stored row may itself hold one of the lower numbers.
         row.slug, number = wish, 1 if row.pk else reached.get(wish, 1)
         while holders.setdefault(row.slug, me) != me:
             number += 1
             row.slug, reached[wish] = f"{wish}-{number}", number
+            if row.slug not in asked and wish not in scanned:
+                scanned.add(wish)
+                for slug, holder in _holders(model, _numbered(wish)).items():
+                    holders.setdefault(slug, holder)
         if before.get(row.pk, row.slug) != row.slug:
             OldSlug.objects.filter(kind=kind, slug=row.slug).delete()
             OldSlug.objects.create(kind=kind, slug=before[row.pk], target_id=row.pk)
+
+
+def _next_numbers(wishes: list[str], reached: dict[str, int]) -> Iterable[str]:
+    for wish, times in Counter(wishes).items():
+        first = reached.get(wish, 1) + 1
+        yield from (f"{wish}-{number}" for number in range(first, first + times))
+
+
+def _holders_among(kind: str, slugs: set[str]) -> dict[str, int]:
+    old = f"SELECT slug, target_id FROM catalog_oldslug WHERE kind = '{kind}' AND slug IN {{}}"  # noqa: S608
+    current = f"SELECT slug, id FROM catalog_{kind} WHERE slug IN {{}}"  # noqa: S608
+    return dict(select(old, slugs) + select(current, slugs))
 
 
 def _numbered(wish: str) -> Q:

@@ -6,8 +6,10 @@ from uuid import UUID
 
 from django.db import connection
 from django.db.models import F
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from dallah.infra.database import rows
 from dallah.infra.pagecache.purge import purge
 from dallah.shop.catalog.models import Availability, StockItem, StockMove, Variant
 from dallah.shop.catalog.page_keys import IN_STOCK, product_key
@@ -105,12 +107,20 @@ def move_stock(
 
 def open_stock(items: Sequence[StockItem], reason: StockMove.Reason, actor: str) -> None:
     """Save new items, with their opening quantities as the ledger's first lines."""
-    StockItem.objects.bulk_create(items)
-    StockMove.objects.bulk_create(
-        StockMove(item=item, delta=item.quantity, reason=reason, actor=actor)
-        for item in items
-        if item.quantity
-    )
+    rows.insert(items)
+    _write_ledger({item.pk: item.quantity for item in items if item.quantity}, reason, None, actor)
+
+
+def _write_ledger(
+    deltas: Mapping[int, int], reason: str, order_id: UUID | None, actor: str
+) -> None:
+    if deltas:
+        order = StockMove._meta.get_field("order_id").get_db_prep_save(order_id, connection)
+        now = connection.ops.adapt_datetimefield_value(timezone.now())
+        rows.insert_values(
+            "catalog_stockmove (item_id, delta, reason, order_id, actor, created_at)",
+            [(pk, delta, str(reason), order, actor, now) for pk, delta in deltas.items()],
+        )
 
 
 def _units_by_item(lines: Sequence[tuple[Variant, int]]) -> Counter[int]:
@@ -125,15 +135,13 @@ def _record(
     deltas: Mapping[int, int], reason: str, *, order_id: UUID | None, actor: str = ""
 ) -> None:
     """Write the ledger. Pages show only in, low or out, so only such a flip purges them."""
-    StockMove.objects.bulk_create(
-        StockMove(item_id=item_id, delta=delta, reason=reason, order_id=order_id, actor=actor)
-        for item_id, delta in deltas.items()
-    )
+    _write_ledger(deltas, reason, order_id, actor)
     stale = []
-    for item in StockItem.objects.filter(pk__in=list(deltas)):
-        states = {Availability.of(item.quantity - deltas[item.pk]), Availability.of(item.quantity)}
+    counts = "SELECT id, product_id, quantity FROM catalog_stockitem WHERE id IN {}"
+    for pk, product_id, quantity in rows.select(counts, deltas):
+        states = {Availability.of(quantity - deltas[pk]), Availability.of(quantity)}
         if len(states) == 2:
-            stale.append(product_key(item.product_id))
+            stale.append(product_key(product_id))
             if Availability.OUT in states:
                 stale.append(IN_STOCK)
     purge(stale)

@@ -1,0 +1,42 @@
+"""What a product is found by."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from dallah.infra.database.rows import select
+from dallah.shop.catalog.descriptions import plain_text
+from dallah.shop.catalog.edits import ProductEdit
+from dallah.shop.search.index import document, replace_documents
+from dallah.shop.search.models import Document
+
+_CATEGORY_NAMES = """
+    SELECT member.product_id, category.name, category.name_en
+    FROM catalog_product_categories member
+    JOIN catalog_category category ON category.id = member.category_id
+    WHERE member.product_id IN {} ORDER BY category.id
+"""
+
+
+def index_products(edits: Sequence[ProductEdit]) -> None:
+    """The products and their categories are saved. Drafts leave the index."""
+    if not edits:
+        return
+    ids = [edit.product.pk for edit in edits]
+    categories: defaultdict[int, list[str]] = defaultdict(list)
+    for product_id, *names in select(_CATEGORY_NAMES, ids):
+        categories[product_id] += names
+    published = (edit for edit in edits if edit.product.is_published)
+    replace_documents(ids, [_document(edit, categories[edit.product.pk]) for edit in published])
+
+
+def _document(edit: ProductEdit, categories: list[str]) -> Document:
+    product = edit.product
+    texts = [*categories, product.summary, product.summary_en]
+    texts += [v["name"] + " " + v["name_en"] for o in product.options for v in o["values"]]
+    texts += [plain_text(each) for each in (product.description, product.description_en) if each]
+    return document(
+        product.pk,
+        names=f"{product.name} {product.name_en}",
+        codes=[code for e in edit.variants for code in (e.variant.sku, e.variant.barcode)],
+        text=" ".join(texts),
+    )

@@ -1,0 +1,65 @@
+"""Saving the variants of edited products."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from django.db.models import CharField, Value
+from django.db.models.functions import Cast, Concat
+from django.utils.translation import gettext as _
+
+from dallah.infra.database import rows
+from dallah.shop.catalog.edits import ProductEdit
+from dallah.shop.catalog.models import Variant
+from dallah.shop.refusal import BadInput
+
+_WITH_SKU = "SELECT sku, id, product_id FROM catalog_variant WHERE sku IN {}"
+_OF_PRODUCTS = "SELECT id, sku FROM catalog_variant WHERE product_id IN {}"
+
+
+def check_skus(edits: Sequence[ProductEdit]) -> None:
+    skus = [each.variant.sku for edit in edits for each in edit.variants if each.variant.sku]
+    ours = {edit.product.pk for edit in edits}
+    taken = {sku for sku, _pk, owner in rows.select(_WITH_SKU, skus) if owner not in ours}
+    for sku in skus:
+        if sku in taken:
+            raise BadInput(
+                _("Another variant already has the SKU “%(sku)s”. Choose another.") % {"sku": sku},
+                field="sku",
+            )
+        taken.add(sku)
+
+
+def save_variants(edits: Sequence[ProductEdit], stored_products: Sequence[int]) -> None:
+    """The products and the stock items are saved."""
+    variants = []
+    for edit in edits:
+        for position, each in enumerate(edit.variants):
+            each.variant.product, each.variant.position = edit.product, position
+            variants.append(each.variant)
+    skus = dict(rows.select(_OF_PRODUCTS, stored_products))
+    if gone := skus.keys() - {variant.pk for variant in variants}:
+        Variant.objects.filter(pk__in=gone).delete()
+    _invent_skus(variants)
+    kept = [variant for variant in variants if variant.pk]
+    if renamed := [each.pk for each in kept if each.sku != skus[each.pk]]:
+        # Free the old SKUs first, or two variants could not swap theirs.
+        Variant.objects.filter(pk__in=renamed).update(
+            sku=Concat(Value("\n"), Cast("id", CharField()))
+        )
+    rows.update(kept)
+    rows.insert([variant for variant in variants if not variant.pk])
+
+
+def _invent_skus(variants: list[Variant]) -> None:
+    """Name each variant that has no SKU after its product's id: `D12-1`, `D12-2`."""
+    taken = {variant.sku for variant in variants}
+    numbers = {variant.product_id: count(1) for variant in variants}
+    while nameless := [variant for variant in variants if not variant.sku]:
+        for variant in nameless:
+            names = (f"D{variant.product_id}-{number}" for number in numbers[variant.product_id])
+            variant.sku = next(name for name in names if name not in taken)
+        found = rows.select(_WITH_SKU, [variant.sku for variant in nameless])
+        clashes = {sku: pk for sku, pk, _owner in found}
+        for variant in nameless:
+            if clashes.get(variant.sku, variant.pk) != variant.pk:
+                variant.sku = ""
