@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -43,11 +44,11 @@ def folder_of(root: Path, pid: int, tid: int | None = None) -> str:
 
 
 def pids(root: Path) -> list[int]:
-    return _numbered(f"{root}/proc")
+    return numbered(f"{root}/proc")
 
 
 def tids(root: Path, pid: int) -> list[int]:
-    return _numbered(f"{root}/proc/{pid}/task")
+    return numbered(f"{root}/proc/{pid}/task")
 
 
 def link(root: Path, pid: int, name: str) -> str | None:
@@ -58,8 +59,9 @@ def link(root: Path, pid: int, name: str) -> str | None:
         return None
 
 
-def _numbered(folder: str) -> list[int]:
+def numbered(folder: str, most: int | None = None) -> list[int]:
     try:
-        return sorted(int(name) for name in os.listdir(folder) if name.isdecimal())  # noqa: PTH208
+        with os.scandir(folder) as entries:
+            return sorted(int(each.name) for each in islice(entries, most) if each.name.isdecimal())
     except OSError:
         return []

@@ -1,0 +1,53 @@
+"""A live examination, from the first window to the summary."""
+
+import re
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from dallah.capacity.doctor.recording.writer import Recorder
+from dallah.capacity.doctor.sampling.sampler import Sampler
+from dallah.capacity.doctor.summary import Summary, summarise
+from dallah.capacity.errors import UsageError
+
+LEAST_SECONDS, MOST_SECONDS = 0.5, 7 * 86400
+_UNITS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": MOST_SECONDS}
+
+
+def parse_seconds(text: str) -> float:
+    match = re.fullmatch(r"(\d{1,9}(?:\.\d{1,9})?|\.\d{1,9}) ?([a-z]*)", text.strip().lower())
+    seconds = float(match[1]) * _UNITS.get(match[2], 0) if match else 0
+    if not LEAST_SECONDS <= seconds <= MOST_SECONDS:
+        raise UsageError(
+            "--seconds takes a time from half a second to a week, such as 5, 30m, 12h or 7d."
+        )
+    return seconds
+
+
+def examine(seconds: float, pid: int | None, database: str | None, record: Path | None) -> Summary:
+    sampler = Sampler(pid)
+    with ExitStack() as stack:
+        if database is not None:
+            from dallah.capacity.doctor.database import Probe
+
+            sampler.database = stack.enter_context(Probe(database)).sample
+        stack.enter_context(_stopping(sampler))
+        recorder = Recorder(record)
+        for window in sampler.windows(seconds):
+            # What an interruption leaves of a window is too short to judge, if there are others.
+            if window.seconds >= 1 or not recorder.lines:
+                recorder.add(window)
+    return summarise(recorder.entries(), recorded=record is not None)
+
+
+@contextmanager
+def _stopping(sampler: Sampler) -> Iterator[None]:
+    """Ctrl-C or `kill` ends the sampling, and the report is still given."""
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    before = [signal.signal(number, lambda *_: sampler.stop()) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)

@@ -1,0 +1,127 @@
+"""`gil_contention` and `lock_contention`: Python threads that take turns.
+
+The shape is that some thread always wants a CPU, yet they mostly sleep, and together never pass
+one core. "About one core" alone would fail on a busy machine, where they get much less.
+"""
+
+from dallah.capacity.doctor.finding import Finding, Severity
+from dallah.capacity.doctor.window import Crowd, Process, Service
+from dallah.capacity.wording import Text, joined
+from dallah.capacity.wording import gettext_lazy as _
+
+LEAST_LOOKS = 4
+OCCUPIED = 0.8
+LEAST_CORES, MOST_CORES = 0.1, 1.25
+ONE_THREADS_SHARE = 0.85  # above it, the others only wake now and then
+GIL_WAITERS, LOCK_WAITERS = 0.25, 0.5
+SLEEPS_A_THREAD = 40  # a second; a thread that waits for the GIL wakes every 5 ms
+WORK_A_SLEEP = 100e-6  # seconds; a thread that only polls does less
+
+
+def contention(service: Service) -> Finding | None:
+    found = (_of(each, each.crowd, service.name) for each in service.processes if each.crowd)
+    return next(filter(None, found), None)
+
+
+def _of(process: Process, crowd: Crowd, name: str) -> Finding | None:
+    if crowd.looks < LEAST_LOOKS or crowd.occupied < OCCUPIED * crowd.looks:
+        return None
+    if process.cores < LEAST_CORES or process.hottest_cores > ONE_THREADS_SHARE * process.cores:
+        return None
+    gil, lock = crowd.gil_waiters, crowd.lock_waiters
+    if gil is not None and gil >= GIL_WAITERS and _works(process):
+        return _gil(process, name, gil) if process.cores <= MOST_CORES or gil >= 1 else None
+    if not _take_turns(process):
+        return None
+    if lock is None:
+        return _either(process, name)
+    return _lock(process, name, lock) if lock >= LOCK_WAITERS else None
+
+
+def _works(process: Process) -> bool:
+    return process.cores >= min(0.7, WORK_A_SLEEP * (process.sleeps or 0))
+
+
+def _take_turns(process: Process) -> bool:
+    threads = process.working_threads
+    if threads < 2 or process.cores > MOST_CORES or process.runnable < 0.9 or not _works(process):
+        return False
+    return threads - process.runnable >= 0.5 or (process.sleeps or 0) >= SLEEPS_A_THREAD * threads
+
+
+def _gil(process: Process, name: str, waiters: float) -> Finding:
+    waiting = _("Threads waiting for the GIL, on average: {waiters:.1f}.", waiters=waiters)
+    return Finding(
+        code="gil_contention",
+        scope="process",
+        severity=Severity.WARNING,
+        title=_("Threads are queueing for Python's GIL"),
+        evidence=joined([_together(process, name), waiting]),
+        explanation=_(
+            "Only one thread of a process runs Python code at a time. More threads or more cores "
+            "only lengthen the queue."
+        ),
+        advice=_use_processes(),
+        subject=name,
+        pid=process.pid,
+        measures={"cores": process.cores, "gil_waiters": waiters, "certain": True},
+    )
+
+
+def _either(process: Process, name: str) -> Finding:
+    waiting = _(
+        "They wait for the GIL or a lock: telling which takes ptrace rights, so run as root to see."
+    )
+    return Finding(
+        code="gil_contention",
+        scope="process",
+        severity=Severity.WARNING,
+        title=_("Threads are queueing for the GIL or a lock"),
+        evidence=joined([_together(process, name), waiting]),
+        explanation=_("They run one at a time, so more threads or more cores would not help."),
+        advice=joined(
+            [_("Whether it is the GIL or a lock, processes share neither."), _use_processes()]
+        ),
+        subject=name,
+        pid=process.pid,
+        measures={"cores": process.cores, "gil_waiters": None, "certain": False},
+    )
+
+
+def _lock(process: Process, name: str, waiters: float) -> Finding:
+    waiting = _(
+        "Threads waiting for a lock that is not the GIL, on average: {waiters:.1f}.",
+        waiters=waiters,
+    )
+    return Finding(
+        code="lock_contention",
+        scope="process",
+        severity=Severity.WARNING,
+        title=_("Threads are queueing for a lock in the application"),
+        evidence=joined([_together(process, name), waiting]),
+        explanation=_("They run one at a time, so more threads or more cores would not help."),
+        advice=_(
+            "Find the lock with {command}. Do the slow work outside it, or give each key a lock "
+            "of its own.",
+            command=f"`py-spy dump --pid {process.pid}`",
+        ),
+        subject=name,
+        pid=process.pid,
+        measures={"cores": process.cores, "lock_waiters": waiters},
+    )
+
+
+def _together(process: Process, name: str) -> Text:
+    return _(
+        "The threads of {name} always had work, yet together used {cores:.2f} cores.",
+        name=name,
+        cores=process.cores,
+    )
+
+
+def _use_processes() -> Text:
+    return _(
+        "Compute in processes instead of threads, one for each CPU: {how}. Keep threads for work "
+        "that waits.",
+        how="gunicorn --workers, ProcessPoolExecutor",
+    )

@@ -1,0 +1,56 @@
+"""Every rule over one window, so that a cause comes before its symptoms, or in place of them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from dallah.capacity.doctor.finding import Finding, Severity, Unknown
+from dallah.capacity.doctor.rules import host_cpu
+from dallah.capacity.doctor.rules.contention import contention
+from dallah.capacity.doctor.rules.disk import disk_wait
+from dallah.capacity.doctor.rules.event_loop import loop_blocked
+from dallah.capacity.doctor.rules.memory import memory_pressure
+from dallah.capacity.doctor.rules.single_core import single_core
+from dallah.capacity.doctor.rules.throttling import is_throttled, throttling
+from dallah.capacity.doctor.rules.unseen import unseen
+from dallah.capacity.doctor.rules.workers import too_many_workers
+from dallah.capacity.doctor.window import Service, Window
+
+
+def diagnose(window: Window) -> tuple[list[Finding], list[Unknown]]:
+    """Findings, worst first and among equals the cheapest to mend first, and what was unseen."""
+    findings: list[Finding] = []
+    unknown = list(unseen(window))
+    if window.database:
+        from dallah.capacity.doctor import database
+
+        findings, unread = database.diagnose(window.database)
+        unknown += unread
+    findings += throttling(window)
+    for service in window.services:
+        findings += _of_service(service, window)
+    memory = list(memory_pressure(window))
+    findings += memory
+    disk = disk_wait(window)
+    if any(each.measures.get("swapped_in_bytes_a_second") for each in memory):
+        disk = (replace(each, severity=Severity.NOTICE) for each in disk)  # swap is disk, too
+    findings += [*disk, *host_cpu.steal(window), *host_cpu.switching(window)]
+    # Under a quota, time in the run queue is throttling, and says nothing of the machine.
+    if not (window.pid and any(is_throttled(each, window.seconds) for each in window.quotas)):
+        findings += host_cpu.saturation(window)
+    return sorted(findings, key=lambda finding: -finding.severity), unknown
+
+
+def _of_service(service: Service, window: Window) -> Iterator[Finding]:
+    if crowded := too_many_workers(service):
+        yield crowded
+    held = any(service.pid in q.members and is_throttled(q, window.seconds) for q in window.quotas)
+    queueing = contention(service)
+    blocked = loop_blocked(service, window)
+    # A quota makes any loop late; but it cannot make one sleep, nor make threads wait on the GIL.
+    if held:
+        blocked = blocked if blocked and blocked.measures["blocking_call"] else None
+        queueing = queueing if queueing and queueing.measures.get("certain") else None
+    if cause := queueing or blocked:  # a loop that queues for the GIL is not itself at fault
+        yield replace(cause, severity=Severity.NOTICE) if held else cause
+    if not (held or queueing) and (full := single_core(service, window, explained=bool(blocked))):
+        yield full

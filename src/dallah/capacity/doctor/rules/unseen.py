@@ -1,0 +1,76 @@
+"""What a window could not see. It is told, so that silence is not taken for health."""
+
+from collections.abc import Iterable, Iterator
+
+from dallah.capacity.doctor.finding import Unknown
+from dallah.capacity.doctor.rules.event_loop import LEAST_LOOKS
+from dallah.capacity.doctor.window import Service, Window
+from dallah.capacity.wording import gettext_lazy as _
+
+_GAPS = {
+    "not_linux": _("This system has no Linux /proc, so its CPU, memory and processes are unseen."),
+    "hidden_processes": _("/proc hides other users' processes (hidepid); run as root to see them."),
+    "cgroups": _("No cgroup can be read from here, so quotas and memory limits are unseen."),
+    "ended": _("The process ended while it was being sampled."),
+}
+
+
+def unseen(window: Window) -> Iterator[Unknown]:
+    yield from (Unknown(gap, _GAPS[gap]) for gap in window.gaps if gap in _GAPS)
+    if "not_linux" not in window.gaps:
+        yield from _of_machine(window)
+        yield from _of_services(window.services)
+    if any(quota.throttled_seconds is None for quota in window.quotas):
+        yield Unknown("throttling", _("A CPU quota is set, but its throttling cannot be read."))
+    if any(cap.used is None for cap in window.memory_caps):
+        yield Unknown("cgroup_memory", _("A memory limit is set, but its use cannot be read."))
+
+
+def _of_machine(window: Window) -> Iterator[Unknown]:
+    host = window.host
+    if host.mean("busy") is None:
+        reason = _(
+            "The machine's CPU counters stand still or jump, as in a sandbox. Saturation, steal, "
+            "disk wait and free cores are unseen."
+        )
+        yield Unknown("host_cpu", reason)
+    if host.switches is None:
+        yield Unknown("context_switches", _("The kernel does not count context switches."))
+    if host.mean("memory_used") is None:
+        yield Unknown("host_memory", _("The machine's available memory cannot be read."))
+    if host.swapped_in is None or host.oom_kills is None:
+        yield Unknown("swap_and_oom", _("The kernel does not count swapping or OOM kills."))
+    if host.io_stalled is None:
+        reason = _("The kernel gives no pressure figures (PSI), so busy CPUs can hide disk waits.")
+        yield Unknown("pressure", reason)
+
+
+def _of_services(services: list[Service]) -> Iterator[Unknown]:
+    if names := _names(each for each in services if each.opaque):
+        reason = _(
+            "What the threads of {names} wait for is unseen, and so are asyncio loops and blocking "
+            "calls there. Run as their user, or as root.",
+            names=names,
+        )
+        yield Unknown("thread_waits", reason)
+    unweighed = (
+        each
+        for each in services
+        if each.server and each.workers and each.pss is None and each.memory_room
+        if each.rss > each.memory_room / 2
+    )
+    if names := _names(unweighed):
+        reason = _(
+            "The memory (PSS) of {names} is unseen. Run as their user, or as root.", names=names
+        )
+        yield Unknown("worker_memory", reason)
+    loops = ((each, p.loop) for each in services for p in each.processes if p.loop)
+    if names := _names(each for each, loop in loops if loop.looks < LEAST_LOOKS):
+        reason = _(
+            "The event loop of {names} was seen too briefly; sample for longer.", names=names
+        )
+        yield Unknown("event_loop", reason)
+
+
+def _names(services: Iterable[Service]) -> str:
+    return ", ".join(dict.fromkeys(each.name for each in services))

@@ -1,0 +1,87 @@
+"""`too_many_workers`, by the same rules that `dallah plan` sizes them with."""
+
+from dallah.capacity.doctor.finding import Finding, Severity
+from dallah.capacity.doctor.rules.work import work_of
+from dallah.capacity.doctor.window import Service
+from dallah.capacity.plan.workers import Server, workers_by_cpus, workers_by_memory
+from dallah.capacity.sizes import format_memory
+from dallah.capacity.wording import Text, joined
+from dallah.capacity.wording import gettext_lazy as _
+
+TOLERANCE = 1.5  # the rules are starting points, and one worker over is no fault
+MEMORY_FULL = 0.85
+SETTINGS: dict[Server, str] = {
+    "gunicorn": "--workers {}",
+    "uvicorn": "--workers {}",
+    "php-fpm": "pm.max_children = {}",
+    "nginx": "worker_processes {};",
+    "node": "cluster.fork() × {}",
+}
+
+
+def too_many_workers(service: Service) -> Finding | None:
+    server = next((each for each in SETTINGS if each == service.server), None)
+    if server is None or service.workers < 2:
+        return None
+    evidence, fitting = [], []
+    if cpus := service.effective_cpus:
+        # A short sample cannot show that the work never waits, so the more generous rule judges.
+        if service.workers > TOLERANCE * workers_by_cpus(server, max(cpus, 1), "waits"):
+            evidence.append(
+                _(
+                    "Workers of {name}: {workers}. CPUs that it may use: {cpus:g}.",
+                    name=service.name,
+                    workers=service.workers,
+                    cpus=round(cpus, 3),
+                )
+            )
+        fitting.append(workers_by_cpus(server, cpus, work_of(service) or "waits"))
+    short_of_memory = False
+    if (room := service.memory_room) and service.pss and service.worker_private:
+        shared = max(service.pss - service.workers * service.worker_private, 0)
+        by_memory = max(workers_by_memory(room, service.worker_private, shared), 1)
+        fitting.append(by_memory)
+        if short_of_memory := service.pss >= MEMORY_FULL * room and by_memory < service.workers:
+            evidence.append(_memory(service, service.pss, room, service.worker_private))
+    if not evidence:
+        return None
+    command = f"`dallah plan {'gunicorn' if server == 'uvicorn' else server} --pid {service.pid}`"
+    advice = [_("Start from {setting}.", setting=f"`{SETTINGS[server].format(min(fitting))}`")]
+    if server != "uvicorn":
+        advice.append(_("{command} gives all the settings, with reasons.", command=command))
+    return Finding(
+        code="too_many_workers",
+        scope="process",
+        severity=Severity.WARNING
+        if short_of_memory or (service.queued or 0) >= 1
+        else Severity.NOTICE,
+        title=_("More workers than the CPUs or the memory can carry"),
+        evidence=joined(evidence),
+        explanation=_(
+            "Spare workers add no speed. They take memory and database connections, and under "
+            "load they use up a quota sooner. Many servers count the machine's cores, not the "
+            "container's share."
+        ),
+        advice=joined(advice),
+        subject=service.name,
+        pid=service.pid,
+        measures={
+            "server": server,
+            "workers": service.workers,
+            "advised_workers": min(fitting),
+            "effective_cpus": service.effective_cpus,
+            "pss_bytes": service.pss,
+            "memory_bytes": service.memory_room,
+        },
+    )
+
+
+def _memory(service: Service, pss: int, room: int, each: int) -> Text:
+    return _(
+        "With its workers ({workers}), {name} holds {pss} of {room} by PSS, and each adds {each}.",
+        workers=service.workers,
+        name=service.name,
+        pss=format_memory(pss),
+        room=format_memory(room),
+        each=format_memory(each),
+    )

@@ -1,0 +1,1 @@
+"""Reading a live machine into a `Window`. Nothing here judges what it reads."""

@@ -1,0 +1,70 @@
+"""Which services get a close look. The bounds here keep the doctor cheap on any machine."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from dallah.capacity.doctor.sampling.families import Family
+from dallah.capacity.doctor.sampling.process import ProcessMeter
+from dallah.capacity.doctor.sampling.scan import Scan
+from dallah.capacity.doctor.sampling.service import ServiceMeter
+from dallah.capacity.host.affinity import read_affinity
+from dallah.capacity.host.cgroup import read_memberships
+from dallah.capacity.host.limits import Limits, read_limits
+from dallah.capacity.host.mountinfo import read_mounts
+
+MOST_SERVICES = 12
+MOST_PROCESSES = 16  # of one service
+MOST_WATCHED = 24  # processes whose loops and threads are looked at many times a second
+MOST_LIMITED = 20  # services whose cgroups are read: this many by CPU, and as many by memory
+BUSY_CORES = 0.05
+
+
+def choose(
+    root: Path, families: list[Family], now: Scan, cores: Mapping[int, float], pid: int | None
+) -> tuple[list[ServiceMeter], list[tuple[Family, Limits]]]:
+    """`cores` is each process's recent use. Gives the meters, and whose limits to follow."""
+
+    def rank(family: Family) -> tuple[bool, float, bool, bool, int]:
+        used = sum(cores.get(each, 0) for each in family.members)
+        ever = sum(now.table[each].ticks for each in family.members)
+        # A blocked loop and a crowd of idle workers use no CPU at all.
+        known = family.server is not None, family.program.runtime is not None
+        return family.pid == pid, used if used >= BUSY_CORES else 0, *known, ever
+
+    ranked = sorted(families, key=rank, reverse=True)
+    large = sorted(families, key=lambda f: -sum(now.table[p].rss_pages for p in f.members))
+    followed = {each.pid: each for each in ranked[:MOST_LIMITED] + large[:MOST_LIMITED]}
+    limits = _limits(root, list(followed))
+    meters, watched = [], 0
+    for place, family in enumerate(ranked[:MOST_SERVICES]):
+        # Leave a place for each service that is still to come.
+        share = MOST_WATCHED - watched - (min(len(ranked), MOST_SERVICES) - place - 1)
+        members = sorted(family.members, key=lambda p: (-cores.get(p, 0), -now.table[p].ticks))
+        runtime = family.program.runtime
+        processes = [
+            ProcessMeter(
+                root,
+                each,
+                now.table[each],
+                runtime if index < share else None,
+                serves_asgi=family.server == "uvicorn" and each in (family.workers or [family.pid]),
+            )
+            for index, each in enumerate(members[:MOST_PROCESSES])
+        ]
+        watched += min(len(processes), share) if runtime else 0
+        meters.append(ServiceMeter(root, family, limits[family.pid], processes))
+    return meters, [(family, limits[each]) for each, family in followed.items()]
+
+
+def _limits(root: Path, pids: list[int]) -> dict[int, Limits]:
+    """Read once for each set of cgroups, since most processes share theirs."""
+    mounts = read_mounts(root)
+    known: dict[tuple[str, ...], Limits] = {}
+    found = {}
+    for pid in pids:
+        key = tuple(read_memberships(root, pid).values())
+        if key not in known:
+            known[key] = read_limits(root, pid, mounts)
+        found[pid] = replace(known[key], affinity=read_affinity(root, pid))
+    return found

@@ -1,0 +1,116 @@
+"""Watching from outside whether an event loop comes back to its epoll."""
+
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from dallah.capacity.doctor.sampling.waits import Sight, Wait, wait_of
+from dallah.capacity.doctor.window import Loop
+from dallah.capacity.proc import fd, schedstat, status
+from dallah.capacity.proc.files import tids
+
+STALL_SECONDS = 0.1
+# On a crowded machine an innocent callback can queue for 100 ms, but it then used little CPU.
+STALL_CPU_SECONDS = 0.05
+NODE_OWN_EPOLLS = 3  # made at start-up; a later one belongs to execSync and its kin
+
+
+def has_asyncio(root: Path, pid: int, files: dict[int, str], sight: Sight) -> bool:
+    """Whether the main thread runs asyncio or uvloop, whose epoll watches half a socket pair."""
+    inodes = {n: int(to[8:-1]) for n, to in files.items() if to.startswith("socket:[")}
+    pairs = {n for n, inode in inodes.items() if inode + 1 in inodes.values()}
+    epolls = [n for n, to in files.items() if to == fd.EPOLL]
+    loops = {n for n in epolls if pairs & (fd.read_watched(root, pid, n) or set())}
+    if not loops:
+        return False
+    main = wait_of(root, pid, pid, sight)
+    if main and main.kind == "epoll":
+        return main.on is None or main.on in loops
+    for tid in tids(root, pid)[:32]:
+        wait = wait_of(root, pid, tid, sight) if tid != pid else None
+        if wait and wait.kind == "epoll":
+            return False  # the serving is done in another thread
+    return True
+
+
+class _Look(NamedTuple):
+    at: float
+    asleep: bool
+    sleeps: int | None
+    cpu_seconds: float | None
+
+
+class LoopMeter:
+    def __init__(self, root: Path, pid: int, sight: Sight, files: dict[int, str] | None) -> None:
+        self.root, self.pid, self.sight = root, pid, sight
+        self.own_epolls = [n for n, to in (files or {}).items() if to == fd.EPOLL][:NODE_OWN_EPOLLS]
+        self.looks = self.computing = self.waiting = 0
+        self.stretch: list[_Look] = []
+        self.stalls: list[float] = []
+        self.before = schedstat.read(root, pid, pid)
+
+    def look(self) -> None:
+        wait = wait_of(self.root, self.pid, self.pid, self.sight)
+        if wait is None or wait.kind == "asleep" or self._is_resting(wait):
+            self.looks += wait is not None
+            self._end_stretch()
+            return
+        self.looks += 1
+        asleep = wait.kind != "running"
+        self.waiting += asleep
+        self.computing += not asleep
+        switches = status.read(self.root, self.pid, self.pid)
+        times = schedstat.read(self.root, self.pid, self.pid)
+        look = _Look(
+            time.monotonic(),
+            asleep,
+            switches.voluntary_switches if switches else None,
+            times.running_ns / 1e9 if times else None,
+        )
+        if self.stretch and not _continues(self.stretch[-1], look):
+            self._end_stretch()
+        self.stretch.append(look)
+
+    def finish(self) -> Loop:
+        self._end_stretch()
+        return Loop(
+            looks=self.looks,
+            computing=self.computing,
+            waiting=None if self.sight == "state" else self.waiting,
+            stalls=len(self.stalls),
+            stalled_seconds=sum(self.stalls),
+            longest_seconds=max(self.stalls, default=0),
+            woke=self.before is None
+            or schedstat.read(self.root, self.pid, self.pid) != self.before,
+        )
+
+    def _is_resting(self, wait: Wait) -> bool:
+        if wait.kind != "epoll" or wait.on is None or not self.own_epolls:
+            return wait.kind == "epoll"
+        if wait.on not in self.own_epolls:
+            return False
+        self.own_epolls = [each for each in self.own_epolls if each <= wait.on]
+        return True
+
+    def _end_stretch(self) -> None:
+        stretch, self.stretch = self.stretch, []
+        if not stretch or (seconds := stretch[-1].at - stretch[0].at) < STALL_SECONDS:
+            return
+        cpu = _cpu_between(stretch[0], stretch[-1])
+        if cpu is None or cpu >= STALL_CPU_SECONDS or sum(look.asleep for look in stretch) > 1:
+            self.stalls.append(seconds)
+
+
+def _continues(last: _Look, look: _Look) -> bool:
+    """Two looks outside epoll prove nothing unless the thread did not rest between them."""
+    if look.sleeps is not None and look.sleeps == last.sleeps:
+        return True
+    if last.asleep and look.asleep:
+        return True
+    return (_cpu_between(last, look) or 0) >= 0.95 * (look.at - last.at)  # paused only to collect
+
+
+def _cpu_between(first: _Look, last: _Look) -> float | None:
+    if first.cpu_seconds is None or last.cpu_seconds is None:
+        return None
+    return last.cpu_seconds - first.cpu_seconds

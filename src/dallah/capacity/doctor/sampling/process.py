@@ -1,0 +1,58 @@
+"""One process over one window, with the closer looks that its runtime calls for."""
+
+from pathlib import Path
+
+from dallah.capacity.doctor.sampling.crowd import CrowdMeter
+from dallah.capacity.doctor.sampling.event_loop import LoopMeter, has_asyncio
+from dallah.capacity.doctor.sampling.threads import Thread, ThreadMeter
+from dallah.capacity.doctor.sampling.waits import sight_of
+from dallah.capacity.doctor.window import Process
+from dallah.capacity.proc import fd
+from dallah.capacity.proc.pid_stat import PidStat
+
+MOST_FILES = 64  # an event loop's own are among the first that a program opens
+
+
+class ProcessMeter:
+    def __init__(
+        self, root: Path, pid: int, stat: PidStat, runtime: str | None, *, serves_asgi: bool
+    ) -> None:
+        """Without a `runtime`, only the threads' counters are read."""
+        self.pid = pid
+        self.threads = ThreadMeter(root, pid, count_sleeps=runtime == "python")
+        self.loop: LoopMeter | None = None
+        self.crowd: CrowdMeter | None = None
+        self.opaque = False
+        if runtime is None or stat.state in "Tt":
+            return
+        files = fd.read(root, pid, MOST_FILES)
+        sight = sight_of(root, pid, ours=files is not None)
+        self.opaque = sight == "state"
+        if runtime == "node":
+            self.loop = LoopMeter(root, pid, sight, files)
+            return
+        self.crowd = CrowdMeter(root, pid, sight, stat.ticks)
+        if has_asyncio(root, pid, files, sight) if files else serves_asgi:
+            self.loop = LoopMeter(root, pid, sight, None)
+
+    def look(self) -> None:
+        for meter in (self.loop, self.crowd):
+            if meter:
+                meter.look()
+
+    def finish(self, cores: float) -> tuple[Process, list[Thread]]:
+        threads = self.threads.finish()
+        working = [each for each in threads if each.cores > threads[0].cores / 20]
+        sleeps = [each.sleeps for each in working if each.sleeps is not None]
+        process = Process(
+            pid=self.pid,
+            cores=cores,
+            working_threads=len(working),
+            runnable=sum(each.runnable for each in working),
+            sleeps=sum(sleeps) if sleeps else None,
+            hottest_cores=threads[0].cores if threads else 0,
+            hottest_runnable=threads[0].runnable if threads else 0,
+            loop=self.loop.finish() if self.loop else None,
+            crowd=self.crowd.finish([each.tid for each in working]) if self.crowd else None,
+        )
+        return process, threads

@@ -1,0 +1,130 @@
+"""Taking one window after another."""
+
+import random
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from dallah.capacity.doctor.sampling.choose import choose
+from dallah.capacity.doctor.sampling.containers import ContainerMeter
+from dallah.capacity.doctor.sampling.families import Programs, families
+from dallah.capacity.doctor.sampling.machine import MachineMeter
+from dallah.capacity.doctor.sampling.process import ProcessMeter
+from dallah.capacity.doctor.sampling.scan import is_alive, scan
+from dallah.capacity.doctor.window import Window
+from dallah.capacity.errors import UsageError
+from dallah.capacity.proc import pid_stat, status
+from dallah.capacity.proc.files import ROOT, pids
+
+WINDOW_SECONDS = 10
+SCOUTING_SECONDS = 0.25
+LOOK_SECONDS = 0.035
+GLANCE_SECONDS = 0.25
+DATABASE_SAMPLES = 4  # in a window, after the one that opens it
+LOOKING_CORES = 0.01  # looks are spaced out further if they would cost more
+
+
+class Sampler:
+    def __init__(
+        self,
+        pid: int | None = None,
+        *,
+        root: Path = ROOT,
+        database: Callable[[], dict[str, Any]] | None = None,
+    ) -> None:
+        self.root, self.database = root, database
+        self.pid = None if pid is None else _process_of(root, pid)
+        self.programs = Programs(root)
+        self.stopped = False
+
+    def stop(self) -> None:
+        """End the current window early, and take no other. Safe in a signal handler."""
+        self.stopped = True
+
+    def windows(self, seconds: float) -> Iterator[Window]:
+        self.last = scan(self.root, self.pid)
+        self.cores: dict[int, float] = {}
+        if self.pid is None or len(self.last.table) > 1:  # learn who is busy now
+            time.sleep(SCOUTING_SECONDS)
+            earlier, self.last = self.last, scan(self.root, self.pid)
+            self.cores = self.last.cores_since(earlier)
+        end = time.monotonic() + seconds
+        while True:
+            left = max(end - time.monotonic(), 0.1)
+            # The last window takes the remainder, so that none is too short to judge.
+            final = left < WINDOW_SECONDS * 1.5
+            window = self._window(left if final else WINDOW_SECONDS)
+            yield window
+            if final or self.stopped or "ended" in window.gaps:
+                return
+
+    def _window(self, seconds: float) -> Window:
+        before = self.last
+        found = families(before.table, self.programs.of(before.table))
+        services, limited = choose(self.root, found, before, self.cores, self.pid)
+        database = [self.database()] if self.database else []
+        start, began = time.time(), time.monotonic()
+        containers, machine = ContainerMeter(limited), MachineMeter(self.root)
+        processes = [each for service in services for each in service.meters]
+        watched = [each for each in processes if each.loop or each.crowd]
+        parts = min(max(int(seconds), 1), DATABASE_SAMPLES) if self.database else 1
+        for part in range(1, parts + 1):
+            self._look_until(began + seconds * part / parts, machine, watched)
+            if self.database:
+                database.append(self.database())
+            if self.stopped:
+                break
+        after = self.last = scan(self.root, self.pid)
+        cores = self.cores = after.cores_since(before)
+        elapsed = time.monotonic() - began
+        return Window(
+            start=start,
+            seconds=elapsed,
+            pid=self.pid,
+            host=machine.finish(after.stuck_since(before, after.table)),
+            quotas=containers.finish_quotas(cores),
+            memory_caps=containers.finish_caps({p: s.rss_pages for p, s in after.table.items()}),
+            services=[done for each in services if (done := each.finish(before, after, cores))],
+            database=database,
+            gaps=self._gaps(before.table, any(limits.cgroups.cpu for _, limits in limited)),
+        )
+
+    def _look_until(self, end: float, machine: MachineMeter, watched: list[ProcessMeter]) -> None:
+        glanced, cost = time.monotonic(), 0.0
+        while not self.stopped and (left := end - time.monotonic()) > 0:
+            pause = max(LOOK_SECONDS, cost / LOOKING_CORES) if watched else GLANCE_SECONDS
+            spent = time.thread_time()
+            # Uneven, or the looks could keep step with a timer of the program's.
+            time.sleep(min(pause * random.uniform(0.6, 1.4), left, GLANCE_SECONDS * 2))  # noqa: S311
+            if time.monotonic() - glanced >= GLANCE_SECONDS:
+                machine.glance()
+                glanced = time.monotonic()
+            for process in watched:
+                process.look()
+            cost += (time.thread_time() - spent - cost) / 8
+
+    def _gaps(self, before: dict[int, pid_stat.PidStat], cgroups_seen: bool) -> list[str]:
+        if not pids(self.root):
+            return ["not_linux"]
+        gaps = [] if cgroups_seen or not before else ["cgroups"]
+        if self.pid is None:
+            return gaps if pid_stat.read(self.root, 1) else [*gaps, "hidden_processes"]
+        old, new = before.get(self.pid), self.last.table.get(self.pid)
+        return gaps if old and new and old.started == new.started else [*gaps, "ended"]
+
+
+def _process_of(root: Path, pid: int) -> int:
+    """`pid`, or its process if it is a thread's id, as `top -H` shows."""
+    if not pids(root):
+        raise UsageError("--pid needs Linux's /proc, which this system lacks; leave --pid out.")
+    stat, found = pid_stat.read(root, pid), status.read(root, pid)
+    if stat is None:
+        raise UsageError(
+            f"No process {pid} can be seen from here; find its id with `ps ax`, inside the same "
+            "container, and as root if /proc hides other users."
+        )
+    if not is_alive(stat):
+        what = "is a kernel thread" if stat.kernel else "has ended"
+        raise UsageError(f"Process {pid} {what}; give the id of a running program, from `ps ax`.")
+    return found.process if found else pid

@@ -1,0 +1,132 @@
+"""The diagnoses of many windows as one: each finding once, at its worst, and when it held."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from dallah.capacity.doctor.finding import Finding, Unknown
+from dallah.capacity.doctor.recording.entry import Entry, Load, add_up
+from dallah.capacity.doctor.rules.diagnose import diagnose
+from dallah.capacity.doctor.rules.work import work_of
+from dallah.capacity.doctor.sizing import Sizing, size_server
+from dallah.capacity.doctor.window import Service
+
+SAME_SPELL_SECONDS = 30
+MOST_SERVICES = 12
+
+
+@dataclass
+class Seen:
+    finding: Finding
+    seconds: float = 0
+    spells: list[tuple[float, float]] = field(default_factory=list)
+
+    def add(self, finding: Finding, entry: Entry) -> None:
+        if finding.severity > self.finding.severity:
+            self.finding = finding
+        self.seconds += entry.seconds
+        first, last = entry.first, entry.last
+        if self.spells and first - self.spells[-1][1] <= SAME_SPELL_SECONDS:
+            first, last = self.spells[-1][0], max(self.spells.pop()[1], last)
+        self.spells.append((first, last))
+
+
+@dataclass(frozen=True)
+class ServiceUse:
+    name: str
+    pid: int
+    processes: int
+    cores: float
+    work: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    first: float
+    last: float
+    seconds: float
+    cpus: int
+    seen: list[Seen]
+    unknown: list[Unknown]
+    services: list[ServiceUse]
+    loads: list[tuple[float, Load]]
+    sizing: Sizing | None
+    dated: bool  # whether it is worth saying when each finding held
+
+    def as_json(self, language: str = "en") -> dict[str, Any]:
+        findings = [
+            each.finding.as_json(language)
+            | {"seconds": each.seconds, "times": [_span(*spell) for spell in each.spells]}
+            for each in self.seen
+        ]
+        rounded: dict[str, Any] = _rounded(
+            {
+                "findings": findings,
+                "unknown": [each.as_json(language) for each in self.unknown],
+                "services": [vars(each) for each in self.services],
+                "sizing": self.sizing and self.sizing.as_json(language),
+                "sampled": _span(self.first, self.last) | {"seconds": self.seconds},
+            }
+        )
+        return rounded
+
+
+def summarise(
+    entries: Sequence[Entry], unknown: Sequence[Unknown] = (), *, recorded: bool
+) -> Summary:
+    """`entries` are oldest first."""
+    seen: dict[tuple[str, str, int], Seen] = {}
+    unseen = {each.what: each for each in unknown}
+    for entry in entries:
+        findings, gaps = diagnose(entry.window)
+        unseen |= {each.what: each for each in gaps}
+        # By name, since a restart changes the pid; by place too, since two may share a name.
+        places: Counter[tuple[str, str]] = Counter()
+        for finding in findings:
+            kind = finding.code, finding.subject
+            places[kind] += 1
+            seen.setdefault((*kind, places[kind]), Seen(finding)).add(finding, entry)
+    loads = [each for entry in entries for each in entry.loads()]
+    cpus, codes = entries[-1].window.host.cpus, {code for code, *_ in seen}
+    return Summary(
+        first=entries[0].first,
+        last=max(entry.last for entry in entries),
+        seconds=sum(entry.seconds for entry in entries),
+        cpus=cpus,
+        seen=sorted(seen.values(), key=lambda each: (-each.finding.severity, -each.seconds)),
+        unknown=list(unseen.values()),
+        services=_services(entries),
+        loads=loads,
+        sizing=size_server(add_up([each for _, each in loads]), cpus, codes) if recorded else None,
+        dated=recorded or len(entries) > 1,
+    )
+
+
+def _services(entries: Sequence[Entry]) -> list[ServiceUse]:
+    """Those that did something, are servers, or were asked about."""
+    windows: dict[int, list[tuple[Service, float]]] = defaultdict(list)
+    for entry in entries:
+        for service in entry.window.services:
+            if service.cores >= 0.01 or service.server or entry.window.pid:
+                windows[service.pid].append((service, entry.seconds))
+    uses, seconds = [], sum(entry.seconds for entry in entries)
+    for pid, each in windows.items():
+        busiest = max((service for service, _ in each), key=lambda service: service.cores)
+        cores = sum(service.cores * spent for service, spent in each) / seconds
+        uses.append(ServiceUse(busiest.name, pid, busiest.size, cores, work_of(busiest)))
+    return sorted(uses, key=lambda use: -use.cores)[:MOST_SERVICES]
+
+
+def _span(first: float, last: float) -> dict[str, Any]:
+    start, end = (datetime.fromtimestamp(int(at), UTC).isoformat() for at in (first, last))
+    return {"from": start, "to": end}
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_rounded(each) for each in value]
+    return round(value, 3) if isinstance(value, float) else value

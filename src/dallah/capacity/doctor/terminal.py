@@ -1,0 +1,67 @@
+"""A summary as text. No markup is parsed here, so a name can never be taken for any."""
+
+import textwrap
+from collections.abc import Iterator
+
+from dallah.capacity.doctor import phrases
+from dallah.capacity.doctor.finding import Severity
+from dallah.capacity.doctor.summary import Seen, Summary
+
+_COLOURS = {Severity.CRITICAL: "1;31", Severity.WARNING: "1;33", Severity.NOTICE: "1;36"}
+_BOLD = "1"
+
+
+class Terminal:
+    def __init__(self, language: str, width: int, *, colour: bool) -> None:
+        self.language, self.width, self.colour = language, min(max(width, 40), 100), colour
+
+    def show(self, summary: Summary) -> str:
+        return "\n".join(self._lines(summary))
+
+    def _lines(self, summary: Summary) -> Iterator[str]:
+        yield self._wrap(phrases.sampled(summary).render(self.language))
+        yield self._paint(phrases.verdict(summary).render(self.language), _BOLD)
+        for seen in summary.seen:
+            yield ""
+            yield from self._finding(seen, dated=summary.dated)
+        if summary.sizing:
+            yield "\n" + self._paint(phrases.SIZING.render(self.language), _BOLD)
+            yield self._wrap(summary.sizing.advice.render(self.language), "  ")
+        if summary.services:
+            yield "\n" + self._paint(phrases.SERVICES.render(self.language), _BOLD)
+            yield from self._services(summary)
+        if summary.unknown:
+            yield "\n" + self._paint(phrases.UNKNOWN.render(self.language), _BOLD)
+            yield from (self._wrap(e.reason.render(self.language), "  - ") for e in summary.unknown)
+
+    def _finding(self, seen: Seen, *, dated: bool) -> Iterator[str]:
+        finding = seen.finding
+        severity = phrases.SEVERITIES[finding.severity].render(self.language)
+        title = self._wrap(f"{severity}: {finding.title.render(self.language)}")
+        yield self._paint(title, _COLOURS[finding.severity])
+        yield "  " + "  ".join(filter(None, [finding.code, phrases.subject(finding)]))
+        for label, text in phrases.details(seen, dated=dated):
+            yield self._wrap(text.render(self.language), f"  {label.render(self.language):10}")
+
+    def _services(self, summary: Summary) -> Iterator[str]:
+        rows = [[column.render(self.language) for column in phrases.COLUMNS]]
+        for each in summary.services:
+            work = phrases.WORK[each.work].render(self.language)
+            rows.append([each.name, str(each.pid), str(each.processes), f"{each.cores:.2f}", work])
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            cells = (f"{c:{side}{w}}" for c, side, w in zip(row, "<>>><", widths, strict=True))
+            yield "  " + "  ".join(cells).rstrip()
+
+    def _wrap(self, text: str, lead: str = "") -> str:
+        return textwrap.fill(
+            text,
+            self.width,
+            initial_indent=lead,
+            subsequent_indent=" " * len(lead),
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+
+    def _paint(self, text: str, style: str) -> str:
+        return f"\x1b[{style}m{text}\x1b[0m" if self.colour else text

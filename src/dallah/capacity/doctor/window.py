@@ -1,0 +1,141 @@
+"""A few seconds of measurements: all that the rules see, and what a recording stores.
+
+These fields are the recording's format. A new one needs a default. None is "could not be read".
+CPU time is in cores: 0.5 is half of one core for the whole window.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Point:
+    """The whole machine for about a second, without the doctor's own use."""
+
+    seconds: float
+    busy: float | None = None
+    steal: float | None = None
+    iowait: float | None = None
+    running: float | None = None  # threads on a CPU or queued for one
+    blocked: float | None = None  # threads waiting for I/O
+    memory_used: float | None = None  # share of the total that is not available
+
+
+@dataclass(frozen=True, kw_only=True)
+class Host:
+    cpus: int
+    points: list[Point]
+    niced: float | None = None  # the part of `busy` that yields to other work
+    load: float | None = None
+    switches: float | None = None  # a second
+    stuck: int = 0  # processes in state D at both ends of the window
+    io_stalled: float | None = None  # share of the time in which some task waited
+    memory_stalled: float | None = None
+    memory_bytes: int | None = None
+    swapped_in: float | None = None  # bytes a second
+    swapped_out: float | None = None
+    oom_kills: int | None = None
+
+    def mean(self, name: str) -> float | None:
+        known = [(v, p.seconds) for p in self.points if (v := getattr(p, name)) is not None]
+        seconds = sum(each for _, each in known)
+        return sum(float(value) * each for value, each in known) / seconds if seconds else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Loop:
+    """Many short looks at the thread that runs an event loop."""
+
+    looks: int
+    computing: int  # looks at which it ran, or queued for a CPU
+    waiting: int | None  # looks at which it slept anywhere but in its own epoll
+    stalls: int  # stretches of 100 ms or more in which it never came to rest
+    stalled_seconds: float
+    longest_seconds: float
+    woke: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Crowd:
+    """Many short looks at all the threads of a Python process."""
+
+    looks: int
+    occupied: int  # looks at which some thread ran, or wanted to
+    gil_waiters: float | None  # threads, on average
+    lock_waiters: float | None  # working threads that waited on any other futex, on average
+
+
+@dataclass(frozen=True, kw_only=True)
+class Process:
+    pid: int
+    cores: float
+    working_threads: int = 0
+    runnable: float = 0  # working threads on a CPU or queued for one, on average
+    sleeps: float | None = None  # the working threads' voluntary switches, a second
+    hottest_cores: float = 0  # of its busiest thread
+    hottest_runnable: float = 0
+    loop: Loop | None = None
+    crowd: Crowd | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Service:
+    """A program and its workers. Its command line is never kept."""
+
+    name: str
+    pid: int
+    runtime: str | None = None  # python, node
+    server: str | None = None  # gunicorn, uvicorn, php-fpm, nginx, node
+    size: int = 1  # processes
+    workers: int = 0
+    cores: float = 0
+    queued: float | None = None  # threads waiting for a CPU, on average
+    duty: float | None = None  # share of the time that its working threads want a CPU
+    full_threads: int = 0
+    switches: float | None = None  # a second
+    stuck: int = 0
+    allowed_cpus: int | None = None
+    effective_cpus: float | None = None
+    memory_room: int | None = None  # its limit, or the machine's memory
+    rss: int = 0  # summed, so only an upper bound
+    pss: int | None = None
+    worker_private: int | None = None
+    opaque: bool = False  # its threads' waits could not be read
+    processes: list[Process] = field(default_factory=list)  # the few that matter
+
+
+@dataclass(frozen=True, kw_only=True)
+class CpuQuota:
+    cgroup: str
+    subject: str  # the busiest service under it
+    pid: int
+    members: list[int]  # the pids of the services under it
+    cpus: float
+    period_ms: float
+    periods: int | None = None
+    throttled_periods: int | None = None
+    throttled_seconds: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemoryCap:
+    cgroup: str
+    subject: str
+    pid: int
+    limit: int
+    used: int | None = None
+    oom_kills: int | None = None  # in this window
+    earlier_oom_kills: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window:
+    start: float  # Unix time
+    seconds: float
+    host: Host
+    pid: int | None = None  # the process that was asked about
+    services: list[Service] = field(default_factory=list)
+    quotas: list[CpuQuota] = field(default_factory=list)
+    memory_caps: list[MemoryCap] = field(default_factory=list)
+    database: list[dict[str, Any]] = field(default_factory=list)  # the probe's samples
+    gaps: list[str] = field(default_factory=list)  # see rules/unseen.py

@@ -1,0 +1,22 @@
+"""/proc/PID/fd and fdinfo: open files, and what an epoll watches. Denied to other users."""
+
+from pathlib import Path
+
+from dallah.capacity.proc.files import folder_of, link, numbered, parsed
+
+EPOLL = "anon_inode:[eventpoll]"
+
+
+def read(root: Path, pid: int, most: int) -> dict[int, str] | None:
+    """Where the `most` lowest descriptors point. A server may hold a million."""
+    folder = f"{folder_of(root, pid)}/fd"
+    found = {fd: to for fd in numbered(folder, most) if (to := link(root, pid, f"fd/{fd}"))}
+    return found or None
+
+
+def parse_watched(data: bytes) -> set[int]:
+    return {int(line.split()[1]) for line in data.splitlines() if line.startswith(b"tfd:")}
+
+
+def read_watched(root: Path, pid: int, epoll: int) -> set[int] | None:
+    return parsed(f"{folder_of(root, pid)}/fdinfo/{epoll}", parse_watched)

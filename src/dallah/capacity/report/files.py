@@ -1,0 +1,41 @@
+"""Writing a file whole or not at all."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from dallah.capacity.errors import UsageError
+
+
+def check_writable(path: Path) -> None:
+    """Ask before a long run, not after it."""
+    try:
+        if path.exists() and not path.is_file():
+            raise UsageError(f"{path} is not an ordinary file; give a file's name.")
+        with tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(path))):  # noqa: PTH120
+            pass
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    check_writable(path)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{os.urandom(6).hex()}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                draft.chmod(target.stat().st_mode & 0o777)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise cannot_write(path, error) from None
+
+
+def cannot_write(path: Path, error: OSError) -> UsageError:
+    return UsageError(
+        f"Cannot write {path} ({error.strerror}); choose a folder that you may write, with room."
+    )

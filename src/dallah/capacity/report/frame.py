@@ -1,0 +1,42 @@
+"""The page around a report, and tags that escape whatever is not already `Html`."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from pathlib import Path
+
+
+class Html(str):
+    """Markup that is safe as it is. Django's and Jinja's templates take it so too."""
+
+    def __html__(self) -> str:
+        return self
+
+
+def tag(name: str, *children: str, style: str = "") -> Html:
+    inside = "".join(each if isinstance(each, Html) else escape(each) for each in children)
+    attribute = f' class="{escape(style)}"' if style else ""
+    return Html(f"<{name}{attribute}>{inside}</{name}>")
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:
+    head = tag("tr", *(tag("th", column) for column in columns))
+    body = (tag("tr", *(tag("td", cell) for cell in row)) for row in rows)
+    return tag("section", tag("table", tag("thead", head), tag("tbody", *body)))
+
+
+def stylesheet(name: str) -> str:
+    return (Path(__file__).parent / f"{name}.css").read_text("utf-8")
+
+
+def document(title: str, body: Sequence[Html], language: str) -> str:
+    direction = "rtl" if language == "ar" else "ltr"
+    return f"""<!doctype html>
+<html lang="{escape(language)}" dir="{direction}">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+{tag("title", title)}
+<style>{stylesheet("frame")}{stylesheet("chart")}</style>
+{tag("main", tag("h1", title), *body)}
+</html>
+"""

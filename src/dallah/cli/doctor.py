@@ -1,0 +1,107 @@
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dallah.capacity.errors import UsageError
+
+if TYPE_CHECKING:
+    from dallah.capacity.doctor.summary import Summary
+
+
+def doctor(
+    pid: Annotated[
+        int | None, typer.Option(metavar="N", help="Examine this process and its children.")
+    ] = None,
+    seconds: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TIME", show_default="5", help="How long to sample: 5, 30m, 12h, up to 7d."
+        ),
+    ] = None,
+    database: Annotated[
+        str | None, typer.Option(metavar="URL", help="Also examine this PostgreSQL, read-only.")
+    ] = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep the samples, in at most 8 MiB.")
+    ] = None,
+    replay: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Diagnose a recording, and advise on vCPUs."),
+    ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a report with charts.")
+    ] = None,
+    language: Annotated[
+        str, typer.Option("--language", "--lang", metavar="en|ar", help="The findings' language.")
+    ] = "en",
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Find what slows this machine or a process, and the cheapest fix. Exits 1 on a finding."""
+    from dallah.capacity.wording import LANGUAGES
+
+    if language not in LANGUAGES:
+        raise UsageError("--language takes en or ar.")
+    if html:
+        _check_report(html, record or replay)
+    if replay is None:
+        summary = _live(seconds, pid, database, record)
+    elif (pid, seconds, database, record) == (None,) * 4:
+        summary = _replayed(replay)
+    else:
+        raise UsageError(
+            "--replay samples nothing; leave out --pid, --seconds, --database and --record."
+        )
+    if html:
+        from dallah.capacity.doctor.page import report_page
+        from dallah.capacity.report.files import replace_file
+
+        replace_file(html, report_page(summary, language).encode())
+    _print(summary, language, as_json=as_json)
+    if html and not as_json:
+        print(f"Wrote {html}", file=sys.stderr)
+    raise typer.Exit(1 if summary.seen else 0)
+
+
+def _check_report(html: Path, recording: Path | None) -> None:
+    from dallah.capacity.report.files import check_writable
+
+    if recording and os.path.realpath(html) == os.path.realpath(recording):
+        raise UsageError("--html would overwrite the recording; give it another name.")
+    check_writable(html)
+
+
+def _live(
+    time: str | None, pid: int | None, database: str | None, record: Path | None
+) -> "Summary":
+    from dallah.capacity.doctor.examine import examine, parse_seconds
+
+    seconds = parse_seconds("5" if time is None else time)
+    if sys.stderr.isatty():
+        print("Sampling. Ctrl-C stops early, and still reports.", file=sys.stderr)
+    return examine(seconds, pid, database, record)
+
+
+def _replayed(path: Path) -> "Summary":
+    from dallah.capacity.doctor.recording.reader import read_recording
+    from dallah.capacity.doctor.summary import summarise
+
+    return summarise(*read_recording(path), recorded=True)
+
+
+def _print(summary: "Summary", language: str, *, as_json: bool) -> None:
+    if as_json:
+        text = json.dumps(summary.as_json(language), ensure_ascii=False)
+    else:
+        from dallah.capacity.doctor.terminal import Terminal
+
+        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        text = Terminal(language, shutil.get_terminal_size().columns, colour=colour).show(summary)
+    try:
+        print(text)
+    except UnicodeEncodeError:  # a week's result is not lost to an ASCII terminal
+        sys.stdout.buffer.write(f"{text}\n".encode())
