@@ -59,10 +59,10 @@ def database(server, *, statements=False):
     try:
         yield url
     finally:
-        _end_sessions(url)
+        end_sessions(url)
 
 
-def _end_sessions(url):
+def end_sessions(url):
     run(
         url,
         "SELECT pg_terminate_backend(pid, 20000) FROM pg_stat_activity "
@@ -85,7 +85,7 @@ def repeating(url, statement, pause=0.05):
     try:
         yield
     finally:
-        _end_sessions(url)
+        end_sessions(url)
         thread.join()
 
 

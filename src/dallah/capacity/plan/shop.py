@@ -21,8 +21,10 @@ MOST_WORKERS = 64
 MOST_ON_SQLITE = 8
 
 PAGE_CACHE_BYTES = 32 * MIB
-WEB_BYTES = 48 * MIB  # a warm web process's private memory, without its page cache
-MAIN_BYTES = JOBS_BYTES = 72 * MIB
+# As `plan dallah --pid` finds them in a shop that has served on all its threads.
+WEB_BYTES = 88 * MIB  # without its page cache
+MAIN_BYTES = 104 * MIB  # with the pages that it shares with the workers
+JOBS_BYTES = 64 * MIB
 
 
 class ShopSize(NamedTuple):
@@ -89,10 +91,9 @@ def _choose_workers(
         return MOST_WORKERS, "the most that one server runs"
     memory = f"{format_memory(resources.memory or 0)} ({resources.memory_source})"
     cpus = f"{counted(resources.cpus, 'CPU')} ({resources.cpus_source})"
+    rule = "one for each whole CPU" if resources.cpus >= 1 else "the fewest there can be"
     return count.workers, {
-        "cpus": f"one for each whole CPU, of {cpus}"
-        if resources.cpus >= 1
-        else f"the fewest, for {cpus}",
+        "cpus": f"{rule}; it has {cpus}",
         "memory": f"what {memory} holds, at {format_memory(cost.each)} each",
         "connections": f"what the database's connections allow, at {SMALLEST_POOL} each",
     }[count.bound_by]

@@ -81,10 +81,11 @@ def _finding(seen: Row) -> Finding:
             evidence.append(_("That session is doing nothing, with its transaction open."))
         evidence += last_query_of(holder)
         if seen["seconds"] >= WAIT_SECONDS:
+            sql = f"SELECT pg_terminate_backend({int(holder['pid'])});"
             advice.append(
                 _(
                     "If it is still stuck, this ends it and undoes its transaction: {sql}",
-                    sql=f"SELECT pg_terminate_backend({int(holder['pid'])});",
+                    sql=sql,
                 )
             )
     return Finding(

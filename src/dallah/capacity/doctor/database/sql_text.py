@@ -32,8 +32,11 @@ _COMMANDS = frozenset(
 def without_literals(query: str) -> str:
     """Each literal becomes `?`. Of a command such as ALTER ROLE, only the first keywords stay."""
     text = re.sub(" +", " ", "".join(_pieces(query))).strip()
+    text = re.sub(r"(?i)^begin[\w ]*; ?(?=\w)", "", text)
     if reads_or_writes(text):
-        return re.sub(r"\?(?: ?, ?\?)+", "?", text)  # so that lists of any length look alike
+        first, _, rest = text.partition(";")
+        first = re.sub(r"\?(?: ?, ?\?)+(?=\))", "?", first)  # so lists of any length look alike
+        return f"{first}; …" if rest else first
     kept = []
     for word in text.rstrip("; ").split():
         if word.lower() not in _COMMANDS:
