@@ -1,0 +1,105 @@
+// Turns the samples and peeks of one long gap between heartbeats into callbacks and their stacks.
+"use strict";
+
+const MOST_RUNS = 100;
+const ABSENT = 40; // ms with no sample: the whole process stood still
+
+// Many short callbacks in one turn of the loop are no stall. Peeks show where one gave way to the
+// next. A peek that is answered late waited for a native call, and may land just after it.
+function spansOf(start, end, peeks, threshold) {
+  const spans = [{ start, end, peeks: 0, native: false }];
+  peeks.forEach((peek, index) => {
+    const before = peeks[index - 1];
+    const late = peek.at - peek.asked > threshold / 2;
+    spans.at(-1).native ||= late;
+    if (before && before.callback !== peek.callback) {
+      const cut = late ? peek.at : (before.at + peek.at) / 2;
+      spans.at(-1).end = cut;
+      spans.push({ start: cut, end, peeks: 0, native: false });
+    }
+    spans.at(-1).peeks++;
+  });
+  for (const span of spans) span.proven = spans.length === 1 || span.peeks > 1 || span.native;
+  return spans;
+}
+
+// The profiler knows a calling function but not the line of the call. The nearest peek may.
+function withLines(stack, at, peeks) {
+  const nearest = [...peeks].sort((a, b) => distance(a, at) - distance(b, at));
+  return stack.map((frame, depth) => {
+    const [file, line, name] = frame;
+    const callee = stack[depth + 1];
+    for (const peek of callee && file ? nearest.slice(0, 8) : []) {
+      const index = peek.stack.findLastIndex((seen) => seen[0] === file && seen[3] === line);
+      const next = peek.stack[index + 1];
+      if (index >= 0 && (!callee[0] || next?.[0] === callee[0])) {
+        return [file, peek.stack[index][1], name];
+      }
+    }
+    return frame;
+  });
+}
+
+const distance = (peek, at) => Math.max(peek.asked - at, at - peek.at, 0);
+
+function runsOf(span, samples, peeks, interval) {
+  const runs = [];
+  let last = span.start;
+  let absent = 0;
+  const pass = (at) => {
+    const ms = at - last;
+    if (ms > ABSENT + interval) absent += ms - interval;
+    last = at;
+    return ms;
+  };
+  for (const { at, stack, gc } of samples) {
+    if (at <= span.start || at > span.end) continue;
+    const ms = pass(at);
+    // A collection has no stack. It belongs to the code that was allocating.
+    let run = gc || runs.at(-1)?.stack === stack ? runs.at(-1) : undefined;
+    if (runs.length >= MOST_RUNS) run ??= runs.find((old) => old.stack === stack) ?? runs.at(-1);
+    if (!run) runs.push((run = { ms: 0, gc_ms: 0, at, stack, how: "" }));
+    run.ms += ms;
+    if (gc) run.gc_ms += ms;
+  }
+  if (!runs.length) runs.push({ ms: 0, gc_ms: 0, at: last, stack: [], how: "" });
+  runs.at(-1).ms += pass(span.end);
+  for (const run of runs) {
+    const waited = (peek) => peek.at - peek.asked > ABSENT && distance(peek, run.at + run.ms / 2) === 0;
+    if (peeks.some(waited)) run.how = "native";
+    run.stack = withLines(run.stack, run.at + run.ms / 2, peeks);
+  }
+  return { runs, absent };
+}
+
+// Loading modules before the loop's first turn keeps nobody waiting.
+const isOwnWork = ({ stack }) =>
+  stack.some(([file]) => file && !file.startsWith("node:") && !file.startsWith(__dirname)) &&
+  !stack.some(([file, , name]) => file.startsWith("node:") && name === "require");
+
+exports.describe = ({ start, end, samples, peeks, cpu, queued, threshold, interval, starting }) => {
+  const callbacks = [];
+  for (const span of spansOf(start, end, peeks, threshold)) {
+    const found = runsOf(span, samples, peeks, interval);
+    const runs = starting ? found.runs.filter(isOwnWork) : found.runs;
+    const ms = runs.reduce((sum, run) => sum + run.ms, 0);
+    if (ms < threshold) continue;
+    const share = 1 / (end - start);
+    for (const run of runs) run.cpu_ms = cpu * run.ms * share;
+    callbacks.push({
+      ms,
+      runs,
+      cpu_ms: cpu * ms * share,
+      queued_ms: queued * ms * share,
+      absent_ms: found.absent,
+      doubt_ms: interval,
+      proven: span.proven,
+    });
+  }
+  if (starting) {
+    const sum = (field) => callbacks.reduce((total, callback) => total + callback[field], 0);
+    return { ms: sum("ms"), queued_ms: sum("queued_ms"), absent_ms: sum("absent_ms"), callbacks };
+  }
+  const { absent } = runsOf({ start, end }, samples, [], interval);
+  return { ms: end - start, queued_ms: queued, absent_ms: absent, callbacks };
+};

@@ -1,0 +1,12 @@
+// Loaded by NODE_OPTIONS before the program. A worker thread is the right place to block, and a
+// package manager is not the user's program, so neither is watched.
+"use strict";
+
+try {
+  const manager = /(^|\/)(npm|npx|yarn|pnpm|corepack)(-cli)?(\.c?js)?$/.test(process.argv[1] ?? "");
+  if (process.env.DALLAH_WATCH_SPOOL && require("node:worker_threads").isMainThread && !manager) {
+    require("./heartbeat.cjs").start();
+  }
+} catch {
+  // The program comes first; `watch` says at the end that it saw no loop.
+}

@@ -1,0 +1,90 @@
+// V8's sampling profiler, through an in-process session, which opens no port. It samples by
+// signal, so it sees into native calls, where nothing written in JavaScript can run.
+"use strict";
+
+const inspector = require("node:inspector");
+const { fileURLToPath } = require("node:url");
+
+const KEPT_AT_EACH_END = 30;
+
+const pathOf = (url) => (url.startsWith("file:") ? fileURLToPath(url) : url);
+
+function shorten(stack) {
+  stack.splice(KEPT_AT_EACH_END, Math.max(0, stack.length - 2 * KEPT_AT_EACH_END));
+  return stack;
+}
+
+class Profiler {
+  constructor(intervalMs) {
+    this.session = new inspector.Session();
+    this.session.connect();
+    this.session.on("Profiler.consoleProfileFinished", ({ params }) => {
+      if (params.title?.startsWith("dallah-")) this.finished = params.profile;
+    });
+    this.session.post("Profiler.enable");
+    this.session.post("Profiler.setSamplingInterval", { interval: Math.round(intervalMs * 1000) });
+    this.turn = 0;
+    inspector.console.profile("dallah-0");
+  }
+
+  // The next profile starts before this one ends: from a standstill V8 would walk the whole heap.
+  take() {
+    inspector.console.profile(`dallah-${this.turn + 1}`);
+    inspector.console.profileEnd(`dallah-${this.turn++}`);
+    const profile = this.finished;
+    this.finished = undefined;
+    return profile;
+  }
+}
+
+// Each sample as {at, stack, gc}. A frame's line is where its function starts, except that the
+// innermost has its hottest line.
+function samplesOf(profile) {
+  const nodes = new Map(profile.nodes.map((node) => [node.id, node]));
+  for (const node of profile.nodes) for (const id of node.children ?? []) nodes.get(id).parent = node;
+  let at = profile.startTime / 1000;
+  return profile.samples.map((id, index) => {
+    const node = nodes.get(id);
+    at += profile.timeDeltas[index] / 1000;
+    node.stack ??= stackOf(node);
+    return { at, stack: node.stack, gc: node.callFrame.functionName === "(garbage collector)" };
+  });
+}
+
+function stackOf(leaf) {
+  const stack = [];
+  for (let node = leaf; node.parent; node = node.parent) {
+    const { url, lineNumber, functionName } = node.callFrame;
+    if (!url && functionName.startsWith("(")) continue;
+    const ticks = node === leaf ? (node.positionTicks ?? []) : [];
+    const hottest = ticks.reduce((a, b) => (b.ticks > a.ticks ? b : a), { ticks: 0 }).line;
+    stack.push([pathOf(url), hottest ?? lineNumber + 1, functionName || "(anonymous)"]);
+  }
+  return shorten(stack.reverse());
+}
+
+// The stack of the code that this call interrupted, with exact lines.
+function interruptedStack(above) {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  try {
+    Error.prepareStackTrace = (_error, sites) => sites;
+    Error.stackTraceLimit = 200;
+    const holder = {};
+    Error.captureStackTrace(holder, above);
+    const frames = holder.stack
+      .slice(1) // the watchdog's expression
+      .filter((site) => !site.isAsync())
+      .map((site) => [
+        pathOf(site.getFileName() ?? ""),
+        site.getLineNumber() ?? 0,
+        site.getFunctionName() || "(anonymous)",
+        site.getEnclosingLineNumber() ?? 0,
+      ]);
+    return shorten(frames.reverse());
+  } finally {
+    Error.prepareStackTrace = prepareStackTrace;
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
+module.exports = { Profiler, samplesOf, interruptedStack };

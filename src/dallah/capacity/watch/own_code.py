@@ -1,0 +1,44 @@
+"""Which frame of a stack is the user's, and what its line says."""
+
+import linecache
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from dallah.capacity.watch.stall import Frame
+
+LARGEST_SOURCE = 2 * 1024 * 1024
+_INSTALLED = re.compile(r"/(site-packages|dist-packages|node_modules)/")
+_OURS = (str(Path(__file__).parent / "inject"), str(Path(__file__).parent / "probe"))
+
+
+def without_ours(stack: Sequence[Frame]) -> tuple[Frame, ...]:
+    return tuple(frame for frame in stack if not frame.file.startswith(_OURS))
+
+
+def own_frame(stack: Sequence[Frame], standard_library: str) -> Frame | None:
+    """The innermost frame that is most like the user's: an application may itself be installed."""
+
+    def likeness(frame: Frame) -> int:
+        if not frame.file:
+            return 0
+        if _INSTALLED.search(frame.file):
+            return 2
+        if frame.file.startswith(("node:", "<frozen ")):
+            return 1
+        if standard_library and frame.file.startswith(standard_library + "/"):
+            return 1
+        # `python -c` and `node -e`, but also code that a library generated.
+        return 3 if frame.file.startswith(("<", "[")) else 4
+
+    return max(reversed(stack), key=likeness, default=None)
+
+
+def source_line(file: str | None, line: int | None) -> str:
+    try:
+        if file and line and Path(file).is_file() and Path(file).stat().st_size <= LARGEST_SOURCE:
+            linecache.checkcache(file)  # a server may have reloaded it
+            return linecache.getline(file, line).strip()
+    except (OSError, ValueError):
+        pass
+    return ""

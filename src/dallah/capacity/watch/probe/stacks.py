@@ -1,0 +1,100 @@
+"""Reading another thread's stack, and telling one callback from the next."""
+
+from __future__ import annotations
+
+import sys
+
+from . import clocks
+from .camera import every_thread, shoot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType, FrameType
+
+    Place = tuple[CodeType, int | None, int]  # with the line, and the position in the bytecode
+    Stack = tuple[tuple[str, int, str], ...]  # file, line and function, outermost first
+
+KEPT_AT_EACH_END = 30
+# The first instruction of a function, from Python 3.11 on.
+RESUME_AT_START = (lambda: None).__code__.co_code[:2] if sys.version_info >= (3, 11) else None
+OWN_FOLDER = __file__.rpartition("/")[0]
+
+
+class _Mark:
+    """Left in a frame's `f_trace` to know it again. A reference would keep its locals alive."""
+
+    def __call__(self, *_event: object) -> None:
+        return None
+
+
+def read(frames: list[FrameType], places: list[Place]) -> tuple[Stack, object]:
+    """From a snapshot, innermost first: the stack, and a value that is this callback's alone."""
+    stack, depth = _stack(places)
+    if not depth:
+        return (), None
+    root = frames[depth - 1]
+    if root.f_trace is None:
+        root.f_trace = _Mark()
+    return stack, (id(root), root.f_trace)
+
+
+def _stack(places: list[Place]) -> tuple[Stack, int]:
+    """And how many of the frames lead down to the one with which the callback began."""
+    found = []
+    depth = 0
+    for code, line, position in places:
+        depth += 1
+        if code.co_name == "_run" and code.co_filename.endswith("asyncio/events.py"):
+            break
+        if code.co_filename.startswith(OWN_FOLDER):
+            found.clear()
+        else:
+            found.append((code.co_filename, line or _line_before(code, position), code.co_name))
+    if len(found) > 1 and is_past_the_cause(places) and found[0][0] == places[0][0].co_filename:
+        del found[0]  # that function has not begun, so the time is its caller's
+    del found[KEPT_AT_EACH_END:-KEPT_AT_EACH_END]
+    return tuple(reversed(found)), depth
+
+
+def is_past_the_cause(places: list[Place]) -> bool:
+    """Python hands over the GIL after a call, but not after an operator such as `in` or `**`.
+
+    Then the watchdog gets its turn only as the next function begins.
+    """
+    if not places:
+        return True
+    code, _, position = places[0]
+    return code.co_code[position : position + 2] == RESUME_AT_START if position >= 0 else True
+
+
+def _line_before(code: CodeType, position: int) -> int:
+    """Some jumps at the end of a loop's body have no line of their own."""
+    lines = [line for start, _, line in code.co_lines() if line and start <= position]
+    return lines[-1] if lines else code.co_firstlineno
+
+
+class Threads:
+    """Finds the thread that has been holding the GIL, by the CPU time of each."""
+
+    def __init__(self) -> None:
+        self.cpu: dict[int, float] = {}
+        self.film: dict[int, list[Place]] = {}
+
+    def note(self) -> None:
+        active = getattr(sys.modules.get("threading"), "_active", {})
+        self.cpu = {
+            ident: clocks.thread_cpu(thread.native_id)
+            for ident, thread in active.copy().items()
+            if getattr(thread, "native_id", None)
+        }
+
+    def busiest(self, but: int) -> Stack:
+        before = self.cpu
+        self.note()
+        used = {ident: cpu - before.get(ident, 0) for ident, cpu in self.cpu.items()}
+        used.pop(but, None)
+        if not used:
+            return ()
+        if not self.film:  # the loop's thread had the GIL before the watchdog
+            shoot(int, (), every_thread(self.film, 0.0))
+        return _stack(self.film.get(max(used, key=used.__getitem__), []))[0]

@@ -1,0 +1,17 @@
+"""The probe as `dallah watch` runs it: every loop of the process, reported to the spool."""
+
+from __future__ import annotations
+
+import os
+
+from . import loop_hook
+from .spool import Spool
+from .watchdog import Watchdog
+
+
+def start() -> None:
+    spool = Spool(os.environ["DALLAH_WATCH_SPOOL"], int(os.environ["DALLAH_WATCH_PID"]))
+    watchdog = Watchdog(float(os.environ["DALLAH_WATCH_THRESHOLD"]) / 1000, spool.send)
+    spool.send({"type": "hello"})
+    loop_hook.listen(spool.prepare_dump)
+    loop_hook.listen(watchdog.loop_changed)

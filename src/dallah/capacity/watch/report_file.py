@@ -1,0 +1,45 @@
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from dallah.capacity.errors import UsageError
+from dallah.capacity.redact import printable
+
+
+def check_writable(path: Path) -> None:
+    """Refuses now what would otherwise fail after days of watching. It changes nothing."""
+    try:
+        if path.is_dir():
+            raise IsADirectoryError(0, "it is a folder")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise PermissionError(0, "it is read-only")
+        if not _is_stream(path):
+            tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        raise UsageError(
+            f"Cannot write the report to {printable(str(path))} ({error.strerror}); "
+            "name a file in a folder that you may write to."
+        ) from error
+
+
+def write_report(path: Path, report: dict[str, Any]) -> None:
+    """Whole or not at all."""
+    text = json.dumps(report, indent=1) + "\n"
+    if _is_stream(path):
+        with path.open("a") as stream:
+            stream.write(text)
+        return
+    target = path.resolve()
+    draft = target.with_name(f".dallah-watch-{os.getpid()}")
+    try:
+        draft.write_text(text)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """Such as a pipe or /dev/stdout, which cannot be replaced."""
+    return str(path).startswith(("/dev/std", "/dev/fd/")) or (path.exists() and not path.is_file())

@@ -1,0 +1,114 @@
+"""`dallah watch`: run a command with the probes, and tell of its stalls until it ends."""
+
+import os
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from dallah.capacity.errors import UsageError
+from dallah.capacity.watch import display
+from dallah.capacity.watch.child import Child
+from dallah.capacity.watch.collector import Collector
+from dallah.capacity.watch.in_process import THRESHOLDS_MS
+from dallah.capacity.watch.inbox import open_inbox, probed_environment, take_messages
+from dallah.capacity.watch.report_file import check_writable, write_report
+from dallah.capacity.watch.stuck import STUCK, Silence
+from dallah.capacity.watch.verdict import Message
+
+POLL_SECONDS = 0.1
+LASTING_MS = 1000  # a stall is printed while it lasts from here on, and again as it grows fivefold
+
+
+def run_watched(command: Sequence[str], threshold: float, report: Path | None) -> int:
+    """Returns the command's status, which is negative if a signal ended it."""
+    if not command:
+        raise UsageError("There is no command to watch; try `dallah watch -- python app.py`.")
+    if not THRESHOLDS_MS[0] <= threshold <= THRESHOLDS_MS[1]:
+        raise UsageError("--threshold is in milliseconds; give a number from 10 to 3600000.")
+    if report:
+        check_writable(report)
+    with open_inbox() as inbox:
+        child = Child(command, probed_environment(os.environ, inbox, threshold))
+        session = Session(inbox, threshold)
+        while (status := child.poll()) is None:
+            session.step()
+            time.sleep(POLL_SECONDS)
+        child.close()
+        session.finish()
+    tally, runtimes = session.collector.tally, session.collector.runtimes
+    if report:
+        why = None if tally.loops else display.why_unwatched(runtimes)
+        try:
+            write_report(report, {**tally.report(), "unwatched_reason": why, "exit_status": status})
+        except OSError as error:
+            display.say(f"the report could not be written ({error.strerror}).")
+    display.show_summary(tally, runtimes)
+    return status
+
+
+class Session:
+    def __init__(self, inbox: Path, threshold: float) -> None:
+        self.inbox = inbox
+        self.collector = Collector(threshold, display.show_stall)
+        self.silences: dict[int, Silence] = {}
+        self.shown: dict[tuple[int, int], float] = {}  # how long each lasting stall was by then
+        self.swept = time.monotonic()
+
+    def step(self) -> None:
+        # Seen to be gone first, so that its last messages are read before it is forgotten.
+        gone = self._gone()
+        for message in take_messages(self.inbox):
+            # A message that makes no sense must not cost the program its watcher.
+            with suppress(KeyError, TypeError, ValueError, ArithmeticError):
+                self._take(message)
+        for pid in gone:
+            self._forget(pid)
+        for silence in self.silences.values():
+            if stuck := silence.check(self.inbox):
+                self.collector.take(stuck)
+        self._show_lasting()
+
+    def finish(self) -> None:
+        self.silences.clear()
+        self.step()
+        for pid in list(self.collector.processes):
+            self._forget(pid)
+
+    def _take(self, message: Message) -> None:
+        if process := self.collector.processes.get(message["pid"]):
+            process.ongoing.pop(STUCK, None)
+        self.collector.take(message)
+        if "running" in message:
+            pid, library = message["pid"], message["standard_library"]
+            self.silences[pid] = Silence(pid, message["running"], library, time.monotonic())
+
+    def _gone(self) -> list[int]:
+        if time.monotonic() - self.swept < 1:
+            return []
+        self.swept = time.monotonic()
+        return [pid for pid in self.collector.processes if not _is_alive(pid)]
+
+    def _forget(self, pid: int) -> None:
+        self.collector.forget(pid)
+        self.silences.pop(pid, None)
+        (self.inbox / f"{pid}.dump").unlink(missing_ok=True)
+
+    def _show_lasting(self) -> None:
+        shown = {}
+        for pid, process in self.collector.processes.items():
+            for loop, stalls in process.ongoing.items():
+                before = self.shown.get((pid, loop), 0.0)
+                if stalls and stalls[-1].ms >= max(LASTING_MS, 5 * before):
+                    display.show_stall(stalls[-1], not before, lasting=True)
+                    before = stalls[-1].ms
+                shown[pid, loop] = before
+        self.shown = shown
+
+
+def _is_alive(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True

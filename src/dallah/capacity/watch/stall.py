@@ -1,0 +1,42 @@
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from dallah.capacity.watch.remedies import NOT_THE_CODE, remedy
+
+
+class Frame(NamedTuple):
+    file: str
+    line: int
+    function: str
+
+
+@dataclass(frozen=True)
+class Stall:
+    """One stretch in which a loop could not turn. The place is None where none is to blame."""
+
+    ms: float
+    cause: str  # a key of `remedies.CAUSES`
+    file: str | None
+    line: int | None
+    function: str | None
+    stack: tuple[Frame, ...]  # outermost first
+    pid: int
+    runtime: str
+    time: float  # when it was reported, in seconds since 1970
+    cpu_ms: float | None = None
+    waited_for_cpu_ms: float = 0.0
+    throttled: bool = False
+    finished: bool = True
+    exact: bool = True  # or else the cause is an operator that ran just before this line
+
+    @property
+    def blames_code(self) -> bool:
+        return self.cause not in NOT_THE_CODE
+
+    @property
+    def remedy(self) -> str:
+        return remedy(self.cause, self.runtime)
+
+    def as_json(self) -> dict[str, Any]:
+        stack = [frame._asdict() for frame in self.stack]
+        return {**asdict(self), "stack": stack, "remedy": self.remedy}

@@ -1,0 +1,94 @@
+"""Everything seen so far, in bounded memory, and the report made of it."""
+
+import heapq
+from collections import Counter
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from dallah.capacity.watch.stall import Stall
+
+REPORT_VERSION = 1
+MOST_KEPT = 1000  # of blocks, of pauses and of lines; the longest stay
+
+
+@dataclass
+class Line:
+    worst: Stall
+    count: int = 0
+    total_ms: float = 0.0
+
+    def as_json(self) -> dict[str, Any]:
+        worst = self.worst.as_json()
+        return {
+            **{name: worst[name] for name in ("file", "line", "function", "cause", "remedy")},
+            "count": self.count,
+            "total_ms": round(self.total_ms, 1),
+            "max_ms": self.worst.ms,
+        }
+
+
+class Tally:
+    def __init__(self, threshold: float) -> None:
+        self.threshold = threshold
+        self.loops = 0  # processes in which a loop ran
+        self.failures = 0  # of the probes themselves
+        self.counts: Counter[bool] = Counter()  # both by `Stall.blames_code`
+        self._kept: dict[bool, list[tuple[float, int, Stall]]] = {True: [], False: []}
+        self._order = count()
+        self._lines: dict[object, Line] = {}
+        self._lags: Counter[float] = Counter()
+        self._worst_lag = 0.0
+
+    def add(self, stall: Stall) -> bool:
+        """Returns whether it is the first at its line."""
+        self.counts[stall.blames_code] += 1
+        kept = self._kept[stall.blames_code]
+        keep = heapq.heappush if len(kept) < MOST_KEPT else heapq.heappushpop
+        keep(kept, (stall.ms, next(self._order), stall))
+        key = (stall.file, stall.line) if stall.file else stall.cause
+        if key not in self._lines and len(self._lines) >= MOST_KEPT:
+            del self._lines[min(self._lines, key=lambda old: self._lines[old].total_ms)]
+        line = self._lines.setdefault(key, Line(stall))
+        line.count += 1
+        line.total_ms += stall.ms
+        if stall.ms > line.worst.ms:
+            line.worst = stall
+        return line.count == 1
+
+    def add_lag(self, ms: float, times: int = 1) -> None:
+        self._worst_lag = max(self._worst_lag, round(ms, 1))
+        self._lags[float(f"{ms:.3g}")] += times
+
+    def stalls(self, *, blaming_code: bool) -> list[Stall]:
+        return [stall for _, _, stall in sorted(self._kept[blaming_code], key=lambda k: k[1])]
+
+    def lines(self) -> list[Line]:
+        return sorted(self._lines.values(), key=lambda line: -line.total_ms)
+
+    def lag(self) -> dict[str, float | None]:
+        if not self._lags:
+            return dict.fromkeys(("p50", "p99", "max"))
+        return {"p50": self._quantile(0.5), "p99": self._quantile(0.99), "max": self._worst_lag}
+
+    def _quantile(self, share: float) -> float:
+        left = self._lags.total() * share
+        for lag in sorted(self._lags):
+            left -= self._lags[lag]
+            if left <= 0:
+                break
+        return min(lag, self._worst_lag)
+
+    def report(self) -> dict[str, Any]:
+        return {
+            "version": REPORT_VERSION,
+            "watched": self.loops > 0,
+            "probe_failures": self.failures,
+            "threshold_ms": self.threshold,
+            "blocks": [stall.as_json() for stall in self.stalls(blaming_code=True)],
+            "block_count": self.counts[True],
+            "pauses": [stall.as_json() for stall in self.stalls(blaming_code=False)],
+            "pause_count": self.counts[False],
+            "lines": [line.as_json() for line in self.lines() if line.worst.blames_code],
+            "lag_ms": self.lag(),
+        }

@@ -1,0 +1,148 @@
+"""Judging what a probe saw: is code to blame, which line, and what was it doing?"""
+
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any
+
+from dallah.capacity.watch.own_code import own_frame, source_line, without_ours
+from dallah.capacity.watch.stall import Frame, Stall
+
+# Code is to blame if it took this share of the threshold by itself, without its waits for a CPU.
+# Less is asked on a merely busy machine, where a real stall also waits for most of its time.
+OWN_SHARE_THROTTLED, OWN_SHARE = 0.4, 0.15
+
+Message = dict[str, Any]
+
+
+@dataclass
+class Run:
+    """Time spent at one stack."""
+
+    ms: float
+    cpu_ms: float | None
+    gc_ms: float
+    how: str
+    stack: tuple[Frame, ...]
+    place: Frame | None
+
+
+def judge(message: Message, threshold: float, *, throttled: bool) -> Iterator[Stall]:
+    """The stalls in an `episode` or `ongoing` message."""
+    blank = Stall(
+        *(0.0, "computing", None, None, None, ()),
+        pid=int(message["pid"]),
+        runtime=str(message["runtime"]),
+        time=round(time.time(), 3),
+        throttled=throttled,
+        finished=message["type"] == "episode",
+    )
+    blamed = 0.0
+    for callback in message["callbacks"]:
+        ms, queued = callback["ms"], callback.get("queued_ms", 0.0)
+        own = max(callback.get("cpu_ms", 0.0), ms - max(queued, callback.get("absent_ms", 0.0)))
+        own -= callback.get("doubt_ms", 0.0)
+        needed = threshold * (OWN_SHARE_THROTTLED if throttled else OWN_SHARE)
+        running = ms - _stopped(callback, threshold, throttled)
+        if not callback["proven"] or own < needed or running < threshold:
+            continue
+        blamed += ms
+        runs = [_read_run(run, message.get("standard_library", "")) for run in callback["runs"]]
+        for part in _by_line(runs, threshold):
+            share = sum(run.ms for run in part) / ms
+            stall = replace(blank, waited_for_cpu_ms=round(queued * share, 1))
+            yield _blame(stall, part, running * share)
+    rest, queued = message["ms"] - blamed, message.get("queued_ms", 0.0)
+    lost = max(queued, message.get("absent_ms", 0.0)) if throttled else queued
+    if blank.finished and not blamed and rest >= threshold and lost >= rest / 2:
+        cause = "cpu_throttled" if throttled else "cpu_starved"
+        yield replace(blank, ms=round(rest, 1), cause=cause, waited_for_cpu_ms=round(lost, 1))
+
+
+def lag_of(message: Message, threshold: float, *, throttled: bool) -> float:
+    return float(message["ms"]) - _stopped(message, threshold, throttled)
+
+
+def _stopped(spent: Message, threshold: float, throttled: bool) -> float:
+    """Time in which the process neither ran nor asked to: SIGSTOP, a debugger, a paused VM."""
+    stopped: float = spent.get("absent_ms", 0.0) - spent.get("queued_ms", 0.0)
+    return stopped if stopped >= threshold / 2 and not throttled else 0.0
+
+
+def _read_run(run: Message, standard_library: str) -> Run:
+    stack = without_ours(
+        [Frame(str(file), int(line), str(name)) for file, line, name in run["stack"]]
+    )
+    place = own_frame(stack, standard_library)
+    return Run(run["ms"], run.get("cpu_ms"), run.get("gc_ms", 0), run.get("how", ""), stack, place)
+
+
+def _by_line(runs: list[Run], threshold: float) -> list[list[Run]]:
+    """One part for each line that would be a stall by itself. The rest joins the longest."""
+    streaks = [list(streak) for _, streak in groupby(runs, lambda run: run.place)]
+    guilty = {streak[0].place for streak in streaks if _ms(streak) >= threshold * 0.9} - {None}
+    places = dict.fromkeys(run.place for run in runs if run.place in guilty)
+    parts = [[run for run in runs if run.place == place] for place in places] or [[]]
+    max(parts, key=_ms).extend(run for run in runs if run.place not in guilty)
+    return parts
+
+
+def _ms(runs: list[Run]) -> float:
+    return sum(run.ms for run in runs)
+
+
+def _blame(stall: Stall, runs: list[Run], ms: float) -> Stall:
+    at: dict[Frame | None, list[Run]] = {}
+    for run in runs:
+        at.setdefault(run.place, []).append(run)
+    place = max(at, key=lambda each: (each is not None, _ms(at[each])))
+    longest = max(at[place], key=lambda run: run.ms)
+    measured = [run.cpu_ms for run in runs if run.cpu_ms is not None]
+    cpu_ms = round(min(sum(measured), ms), 1) if measured else None
+    stall = replace(stall, ms=round(ms, 1), cpu_ms=cpu_ms, stack=longest.stack)
+    if place:
+        stall = replace(stall, file=place.file, line=place.line, function=place.function)
+    if sum(run.gc_ms for run in runs) >= 0.8 * ms:
+        return replace(stall, cause="garbage_collection")
+    if longest.how == "after_native":
+        return replace(stall, cause="native", exact=False)
+    if longest.how == "other_thread":
+        return replace(stall, cause="other_thread")
+    native = _ms([run for run in at[place] if run.how.endswith("native")]) >= _ms(at[place]) / 2
+    return replace(stall, cause=_cause(stall, native=native))
+
+
+def _cause(stall: Stall, *, native: bool) -> str:
+    if not stall.stack:
+        return "native"
+    source, innermost = source_line(stall.file, stall.line), stall.stack[-1]
+    files = " ".join(frame.file for frame in stall.stack[-6:])
+    # Time in the queue for a CPU belongs to code that computes.
+    busy = stall.cpu_ms is None or stall.cpu_ms >= (stall.ms - stall.waited_for_cpu_ms) / 3
+    if re.search(r"/subprocess\.py|node:(internal/)?child_process", files):
+        return "subprocess"
+    if not busy:
+        said = f"{source} {source_line(innermost.file, innermost.line)}"
+        return "sleep" if re.search(r"\bsleep\(|Atomics\.wait\(", said) else "blocking_call"
+    if "/json/" in files or re.search(r"json\.(dump|load)|JSON\.(parse|stringify)", source):
+        return "json"
+    if re.search(r"\bsorted\(|\.(sort|toSorted)\(", source) or innermost.function == "sort":
+        return "sort"
+    if native:
+        return "native"
+    return "chain" if _is_chain(stall, source) else "computing"
+
+
+def _is_chain(stall: Stall, source: str) -> bool:
+    """The line, or the one beside it, hands on to the next link."""
+    near = [source_line(stall.file, (stall.line or 0) + step) for step in (-1, 1)]
+    links = r"nextTick\(|queueMicrotask\(|\.then\(" if stall.runtime == "node" else r"$^"
+    if re.search(links, " ".join([source, *near])):
+        return True
+    loops = r"^(while|for|async for)\b"
+    return any(
+        re.search(loops, head) and re.search(r"\bawait\b", body)
+        for head, body in ((near[0], source), (source, near[1]), (source, source))
+    )
