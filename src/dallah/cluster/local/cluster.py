@@ -1,0 +1,157 @@
+"""Starting the parts in order, and telling the shop where they are."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from dallah.cluster.local.balancer import Balancer
+from dallah.cluster.local.caches import Valkey, Varnish
+from dallah.cluster.local.database import Bouncer, Primary, Replica
+from dallah.cluster.local.layout import Layout, Part
+from dallah.cluster.local.names import NameServer
+from dallah.cluster.local.programs import require
+from dallah.cluster.local.server import Server, failure
+from dallah.cluster.local.services import Garage, Mailpit, Meilisearch, Prometheus
+from dallah.cluster.local.shop import Console, Instance, Worker
+from dallah.cluster.local.supervisor import LOOPBACK, Supervisor
+
+S = TypeVar("S", bound=Server)
+
+_SERVERS: dict[Part, type[Server]] = {
+    Part.PGBOUNCER: Bouncer,
+    Part.REPLICA: Replica,
+    Part.VALKEY: Valkey,
+    Part.VARNISH: Varnish,
+    Part.GARAGE: Garage,
+    Part.MEILISEARCH: Meilisearch,
+    Part.MAILPIT: Mailpit,
+    Part.PROMETHEUS: Prometheus,
+}
+DISCOVERY_SECONDS = 30
+
+
+def require_programs(*layouts: Layout) -> None:
+    parts = sorted({part for layout in layouts for part in layout.parts})
+    kinds = [Primary, Balancer, *(_SERVERS[part] for part in parts)]
+    require(name for kind in kinds for name in kind.needs)
+
+
+@contextmanager
+def running_cluster(
+    layout: Layout, say: Callable[[str], None] = lambda _: None
+) -> Iterator["Cluster"]:
+    """However this ends, no process and no file is left."""
+    require_programs(layout)
+    with NameServer() as names, Supervisor() as supervisor:
+        cluster = Cluster(layout, supervisor, names)
+        cluster.start(say)
+        yield cluster
+
+
+class Cluster:
+    def __init__(self, layout: Layout, supervisor: Supervisor, names: NameServer) -> None:
+        self.layout, self.supervisor, self.names = layout, supervisor, names
+        self.servers: list[Server] = []
+        self.balancer = Balancer(
+            supervisor, names.address, workers=layout.web_workers, port=layout.port
+        )
+        self.url = self.balancer.address.url
+        self.settings = {
+            "DALLAH_PUBLIC_URL": self.url,
+            "DALLAH_TRUSTED_PROXIES": LOOPBACK,
+            "DALLAH_SECRET_KEY": secrets.token_hex(32),
+            "DALLAH_METRICS_TOKEN": secrets.token_hex(16),
+            "DALLAH_RATE_LIMITS": "on" if layout.rate_limits else "off",
+            "DALLAH_BACKUP_KEEP": "0",
+        }
+        self._files = None if Part.GARAGE in layout.parts else supervisor.new_folder("files")
+        self.console = Console(supervisor, "console", self.settings, self._files)
+
+    def start(self, say: Callable[[str], None]) -> None:
+        supervisor, parts = self.supervisor, self.layout.parts
+        say("Starting the database and the other parts…")
+        primary = Primary(supervisor, self.layout.max_connections)
+        makers: dict[Part, Callable[[], Server]] = {
+            Part.VALKEY: lambda: Valkey(supervisor),
+            Part.VARNISH: lambda: Varnish(supervisor, self.balancer.address),
+            Part.GARAGE: lambda: Garage(supervisor),
+            Part.MEILISEARCH: lambda: Meilisearch(supervisor),
+            Part.MAILPIT: lambda: Mailpit(supervisor),
+        }
+        self._start(self.balancer, primary, *(make() for p, make in makers.items() if p in parts))
+        say("Migrating and stocking the shop…")
+        self._stock()
+        if Part.PGBOUNCER in parts:
+            self._start(Bouncer(supervisor, primary))
+        if Part.REPLICA in parts:
+            self._start(Replica(supervisor, primary))
+        say("Starting the instances and the workers…")
+        instances = [self._new_instance() for _ in range(self.layout.apps)]
+        self._start(*instances, *(self._new_worker() for _ in range(self.layout.workers)))
+        self.publish(*instances)
+        if Part.PROMETHEUS in parts:
+            token = self.settings["DALLAH_METRICS_TOKEN"]
+            self._start(Prometheus(supervisor, [each.address for each in instances], token))
+
+    def all(self, kind: type[S]) -> list[S]:
+        return [server for server in self.servers if isinstance(server, kind)]
+
+    def the(self, kind: type[S]) -> S:
+        return self.all(kind)[0]
+
+    def add_instance(self) -> Instance:
+        """It gets no requests until it is published."""
+        self._start(instance := self._new_instance())
+        return instance
+
+    def add_worker(self) -> Worker:
+        self._start(worker := self._new_worker())
+        return worker
+
+    def publish(self, *instances: Instance) -> None:
+        self.names.instances += [each.address for each in instances]
+        self._until(lambda: all(self.balancer.sends_to(each.address) for each in instances))
+
+    def withdraw(self, instance: Instance) -> None:
+        self.names.instances.remove(instance.address)
+        self._until(lambda: not self.balancer.sends_to(instance.address))
+
+    def _until(self, followed: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + DISCOVERY_SECONDS
+        while not followed():
+            if time.monotonic() > deadline:
+                raise failure("HAProxy did not follow a change in DNS", self.balancer.said())
+            time.sleep(0.1)
+
+    def _start(self, *servers: Server) -> None:
+        """Side by side."""
+        for server in servers:
+            server.launch()
+            self.servers.append(server)
+        for server in servers:
+            server.wait()
+            server.set_up()
+            self.settings.update(server.settings())
+
+    def _stock(self) -> None:
+        if self.layout.products:
+            self.console.write({"products.csv": self.layout.products})
+            self.console.dallah("import", "products.csv")
+        if self.layout.demo:
+            stocker = Instance(self.supervisor, "demo", self.settings, self._files)
+            stocker.options = ["--demo", "--workers", "1"]
+            stocker.start().kill()
+
+    def _new_instance(self) -> Instance:
+        instance = Instance(self.supervisor, self._name("instance"), self.settings, self._files)
+        workers, instances = self.layout.web_workers, self.layout.apps
+        instance.options = ["--workers", str(workers), "--instances", str(instances)]
+        return instance
+
+    def _new_worker(self) -> Worker:
+        return Worker(self.supervisor, self._name("worker"), self.settings, self._files)
+
+    def _name(self, kind: str) -> str:
+        return f"{kind}-{len(list(self.supervisor.folder.glob(f'{kind}-*'))) + 1}"

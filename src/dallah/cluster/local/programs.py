@@ -1,0 +1,75 @@
+"""Finding the programs that a cluster runs, and saying how to install the missing ones."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from dallah.capacity.errors import UsageError
+
+_APT = "sudo apt-get install"
+_CONDA = "micromamba install -c conda-forge"
+_PIP = "pip install"
+SYSTEM_FOLDERS = ("/usr/local/sbin", "/usr/sbin")  # not on an ordinary user's PATH
+DEBIAN_POSTGRESQL = Path("/usr/lib/postgresql")
+
+
+class _Source(NamedTuple):
+    installer: str
+    package: str
+
+
+_SOURCES = {
+    "initdb": _Source(_APT, "postgresql"),
+    "haproxy": _Source(_APT, "haproxy"),
+    "pgbouncer": _Source(_APT, "pgbouncer"),
+    "varnishd": _Source(_APT, "varnish"),
+    "prometheus": _Source(_APT, "prometheus"),
+    "valkey-server": _Source(_CONDA, "valkey-server"),
+    "garage": _Source(_CONDA, "garage"),
+    "meilisearch": _Source(_CONDA, "meilisearch"),
+    "mailpit": _Source(_CONDA, "mailpit"),
+    # The shop's drivers.
+    "psycopg": _Source(_PIP, '"psycopg[binary,pool]"'),
+    "valkey": _Source(_PIP, "valkey"),
+    "obstore": _Source(_PIP, "obstore"),
+}
+
+
+def require(names: Iterable[str]) -> None:
+    """One error for all that is missing, so that one round of installing is enough."""
+    missing = [
+        name
+        for name in dict.fromkeys(names)
+        if not (find_spec(name) if _SOURCES[name].installer == _PIP else _find(name))
+    ]
+    commands: dict[str, list[str]] = {}
+    for installer, package in map(_SOURCES.__getitem__, missing):
+        commands.setdefault(installer, []).append(package)
+    if missing:
+        lines = [f"  {installer} {' '.join(each)}" for installer, each in commands.items()]
+        heading = f"The cluster cannot find {', '.join(missing)}. Install with:"
+        raise UsageError("\n".join([heading, *lines]))
+
+
+def program(name: str) -> str:
+    require([name])
+    return os.path.abspath(_find(name) or name)  # noqa: PTH100 (a link's name may matter)
+
+
+def postgresql_program(name: str) -> str:
+    """From the folder of `initdb`, so that all are of one version."""
+    return str(Path(program("initdb")).resolve().with_name(name))
+
+
+def _find(name: str) -> str | None:
+    newest_first = sorted(
+        DEBIAN_POSTGRESQL.glob("[1-9][0-9]/bin"), key=lambda each: each.parent.name, reverse=True
+    )
+    path = os.pathsep.join([*os.get_exec_path(), *SYSTEM_FOLDERS, *map(str, newest_first)])
+    found = shutil.which(name, path=path)
+    if not found and name == "valkey-server":
+        return shutil.which("redis-server", path=path)
+    return found

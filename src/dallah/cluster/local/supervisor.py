@@ -1,0 +1,117 @@
+"""A temporary folder, free ports, and processes that never outlive their supervisor."""
+
+import os
+import pwd
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+from dallah.capacity.errors import UsageError
+from dallah.cluster.local import sweeper
+from dallah.cluster.parts.values import Address
+
+LOOPBACK = "127.0.0.1"
+# Below the ports of outgoing connections, one of which could take a stopped server's.
+_PORTS = range(15000, 32000)
+# Nothing else is passed on: a DALLAH_, PG or proxy variable would lead out of the cluster.
+_INHERITED = ("PATH", "HOME", "LANG", "TZ", "TMPDIR", "LD_LIBRARY_PATH", "PYTHONPATH")
+# The child tells the sweeper of itself, so there is no moment at which it runs unknown.
+_ANNOUNCE = 'echo "$$ $0" >&0; exec "$@" </dev/null'
+
+
+class Supervisor:
+    def __enter__(self) -> Self:
+        self.folder = Path(tempfile.mkdtemp(prefix="dallah-cluster-"))
+        reading, self._pipe = os.pipe()
+        self._sweeper = subprocess.Popen(  # noqa: S603
+            [sys.executable, "-I", "-S", sweeper.__file__, self.folder],
+            stdin=reading,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        os.close(reading)
+        self.folder.chmod(0o711)  # the folders in it are each their owner's alone
+        self._running: dict[subprocess.Popen[bytes], int] = {}
+        self._ports: set[int] = set()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self.end(*self._running)
+        finally:
+            os.close(self._pipe)
+            self._sweeper.wait()
+            sweeper.remove(str(self.folder))
+
+    def address(self, port: int = 0) -> Address:
+        """With the port asked for, or else a free one."""
+        if port and not _is_free(port):
+            raise UsageError(f"Port {port} cannot be used; pick another, or leave out --port.")
+        while not port:
+            port = secrets.choice(_PORTS)
+            if port in self._ports or not _is_free(port):
+                port = 0
+        self._ports.add(port)
+        return Address(LOOPBACK, port)
+
+    def new_folder(self, name: str, *, unprivileged: bool = False) -> Path:
+        """Programs run as the owner of their folder."""
+        folder = self.folder / name
+        folder.mkdir(0o700)
+        if unprivileged and os.geteuid() == 0:
+            nobody = pwd.getpwnam("nobody")
+            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+        return folder
+
+    def spawn(
+        self,
+        command: Sequence[str],
+        folder: Path,
+        *,
+        env: Mapping[str, str],
+        ending: int = signal.SIGKILL,
+        **streams: Any,
+    ) -> subprocess.Popen[bytes]:
+        """In a process group of its own, which the signal `ending` ends."""
+        owner, switch = folder.stat(), dict[str, Any]()
+        if owner.st_uid != os.geteuid():
+            switch = {"user": owner.st_uid, "group": owner.st_gid, "extra_groups": []}
+        process = subprocess.Popen(  # noqa: S603
+            ["/bin/sh", "-c", _ANNOUNCE, str(int(ending)), *command],
+            cwd=folder,
+            env={name: os.environ[name] for name in _INHERITED if name in os.environ} | dict(env),
+            stdin=self._pipe,
+            start_new_session=True,
+            **switch,
+            **streams,
+        )
+        self._running[process] = ending
+        return process
+
+    def end(self, *processes: subprocess.Popen[bytes]) -> None:
+        """At once, as a crash would, with whatever they started."""
+        groups = {each.pid: self._running[each] for each in processes if each in self._running}
+        sweeper.end_groups(groups, reap=lambda: [each.poll() for each in processes])
+        for process in processes:
+            process.wait()
+            if self._running.pop(process, None):
+                with suppress(BrokenPipeError):  # someone has killed the sweeper
+                    os.write(self._pipe, b"%d\n" % process.pid)
+
+
+def _is_free(port: int) -> bool:
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind((LOOPBACK, port))
+        except OSError:
+            return False
+    return True

@@ -1,0 +1,65 @@
+"""Ending a cluster's processes and removing its folder, even after `kill -9` of its supervisor.
+
+Run as a script, it reads lines from a pipe that only the supervisor keeps open: `GROUP SIGNAL`
+for a process group to end with that signal, and `GROUP` alone for one that has ended. When the
+pipe closes, it sweeps. It imports nothing of ours, so that it starts at once.
+"""
+
+import os
+import shutil
+import signal
+import sys
+import time
+from collections.abc import Callable, Mapping
+
+PATIENCE_SECONDS = 5
+
+
+def signal_group(group: int, number: int) -> bool:
+    """Whether the group still exists."""
+    try:
+        os.killpg(group, number)
+    except (ProcessLookupError, PermissionError):
+        return False
+    return True
+
+
+def end_groups(groups: Mapping[int, int], reap: Callable[[], object] = lambda: None) -> None:
+    """PostgreSQL is ended by SIGQUIT, so that it ends its children and frees its shared memory."""
+    for group, number in groups.items():
+        signal_group(group, number)
+        signal_group(group, signal.SIGCONT)
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    left = [group for group, number in groups.items() if number != signal.SIGKILL]
+    while left and time.monotonic() < deadline:
+        time.sleep(0.02)
+        reap()
+        left = [group for group in left if signal_group(group, 0)]
+    for group in left:
+        signal_group(group, signal.SIGKILL)
+
+
+def remove(folder: str) -> None:
+    for _ in range(20):  # a dying process may still add a file
+        shutil.rmtree(folder, ignore_errors=True)
+        if not os.path.lexists(folder):
+            return
+        time.sleep(0.1)
+
+
+def _watch(folder: str) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    groups: dict[int, int] = {}
+    for line in sys.stdin:
+        group, *ending = map(int, line.split())
+        if ending:
+            groups[group] = ending[0]
+        else:
+            groups.pop(group, None)
+    end_groups(groups)
+    remove(folder)
+
+
+if __name__ == "__main__":
+    _watch(sys.argv[1])

@@ -1,0 +1,1 @@
+"""Each part's configuration, as a function of plain data. Nothing here runs a program."""
