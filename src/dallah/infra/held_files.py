@@ -10,7 +10,6 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.parse import quote, unquote
 
 from dallah.infra.data_folder import give_to_owner, opened
 
@@ -39,12 +38,14 @@ def hold_if_wanted(root: Path, name: str) -> None:
             fcntl.flock(handle, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
             if (root / name).is_file():
+                held_path(root, name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).rename(held_path(root, name))
 
 
 def held_path(root: Path, name: str) -> Path:
-    return root / HELD / quote(name, safe="")
+    return root / HELD / name
 
 
 def held_names(root: Path) -> set[str]:
-    return {unquote(path.name) for path in (root / HELD).iterdir()}
+    held = root / HELD
+    return {str(path.relative_to(held)) for path in held.rglob("*") if path.is_file()}

@@ -61,8 +61,11 @@ def make_archive(path: Path, at: datetime, *, replace: bool = False) -> Backup:
         try:
             unpack(scratch / "archive", scratch, write_files=False)
         except Refused as refusal:
+            fault = str(refusal).rpartition(". ")[0]  # without the advice, which is for a restore
             raise Refused(
-                "trial_failed", f"The trial restore failed, so no backup was kept: {refusal}"
+                "trial_failed",
+                f"The trial restore failed, so no backup was kept. {fault}. "
+                "Run it again; if it fails again, suspect the disk or the database.",
             ) from None
         _check_destination(path, replace)
         (scratch / "archive").replace(path)

@@ -9,7 +9,7 @@ SHA256SUMS           of everything above, as `sha256sum` writes them
 
 import os
 
-from pydantic import AwareDatetime, BaseModel, NonNegativeInt
+from pydantic import AwareDatetime, BaseModel, Field
 
 from dallah.infra.refused import Refused
 
@@ -28,8 +28,8 @@ class Manifest(BaseModel):
     created_at: AwareDatetime
     database: str  # "sqlite" or "postgresql"
     rows: dict[str, int]
-    files: NonNegativeInt
-    unpacked_bytes: NonNegativeInt  # of the key, the database and the files
+    files: int = Field(ge=0, lt=2**63)
+    unpacked_bytes: int = Field(ge=0, lt=2**63)  # of the key, the database and the files
 
 
 def damaged(reason: str) -> Refused:

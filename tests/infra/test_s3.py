@@ -1,0 +1,43 @@
+import pytest
+
+from dallah.infra.s3 import Place, parse_place
+from dallah.infra.settings import SetupError
+
+
+@pytest.mark.parametrize(
+    ("url", "place"),
+    [
+        ("s3://k:s@host/b", Place("https://host", "b", "", "us-east-1", "k", "s")),
+        (
+            " s3://k:a/b+c%40@s3.me-south-1.amazonaws.com/b/x/y/ ",
+            Place("https://s3.me-south-1.amazonaws.com", "b", "x/y", "me-south-1", "k", "a/b+c@"),
+        ),
+        (
+            "s3://k:s@[::1]:3900/b?region=garage&tls=off",
+            Place("http://[::1]:3900", "b", "", "garage", "k", "s"),
+        ),
+    ],
+)
+def test_an_address_names_a_place(url, place):
+    assert parse_place(url, "X") == place
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "s3://bucket/hush",
+        "s3://k:hush@host",
+        "s3://hush@host/b",
+        "https://k:hush@host/b",
+        "s3://k:hush@host:port/b",
+        "s3://k:hush@ho st/b",
+        "s3://k:hush@host/b/../c",
+        "s3://k:hush@host/b?regoin=x",
+        "s3://k%0a:hush@host/b",
+    ],
+)
+def test_a_wrong_address_is_refused_without_repeating_it(url):
+    with pytest.raises(SetupError, match="X must be like") as refusal:
+        parse_place(url, "X")
+
+    assert "hush" not in str(refusal.value)
