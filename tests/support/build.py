@@ -133,6 +133,6 @@ def picture(colour="sienna"):
 def run_jobs():
     """Run every job that is due, as the worker would."""
     while Job.objects.filter(due_at__lte=timezone.now()).exists():
-        for queue in ("default", "compute", "downloads", "webhooks"):
+        for queue in ("default", "compute", "downloads", "webhooks", "long"):
             for job in leases.take(queue, 10):
                 leases.run(job)
