@@ -4,7 +4,7 @@ from pathlib import Path
 
 from dallah.capacity.proc.files import folder_of, link, numbered, parsed
 
-EPOLL = "anon_inode:[eventpoll]"
+EPOLL, EVENT = "anon_inode:[eventpoll]", "anon_inode:[eventfd]"
 
 
 def read(root: Path, pid: int, most: int) -> dict[int, str] | None:

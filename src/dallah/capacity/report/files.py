@@ -1,7 +1,6 @@
 """Writing a file whole or not at all."""
 
 import os
-import tempfile
 from pathlib import Path
 
 from dallah.capacity.errors import UsageError
@@ -12,8 +11,9 @@ def check_writable(path: Path) -> None:
     try:
         if path.exists() and not path.is_file():
             raise UsageError(f"{path} is not an ordinary file; give a file's name.")
-        with tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(path))):  # noqa: PTH120
-            pass
+        draft = _draft_beside(Path(os.path.realpath(path)))
+        draft.touch(exist_ok=False)
+        draft.unlink()
     except OSError as error:
         raise cannot_write(path, error) from None
 
@@ -21,7 +21,7 @@ def check_writable(path: Path) -> None:
 def replace_file(path: Path, data: bytes) -> None:
     check_writable(path)
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{os.urandom(6).hex()}.part")
+    draft = _draft_beside(target)
     try:
         with draft.open("xb") as file:
             if target.exists():
@@ -33,6 +33,10 @@ def replace_file(path: Path, data: bytes) -> None:
     except OSError as error:
         draft.unlink(missing_ok=True)
         raise cannot_write(path, error) from None
+
+
+def _draft_beside(target: Path) -> Path:
+    return target.with_name(f".{os.urandom(6).hex()}.part")
 
 
 def cannot_write(path: Path, error: OSError) -> UsageError:

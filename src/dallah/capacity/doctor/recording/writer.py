@@ -9,7 +9,7 @@ from dallah.capacity.doctor.recording.lines import from_line, to_line
 from dallah.capacity.doctor.recording.thinning import thin
 from dallah.capacity.doctor.window import Window
 from dallah.capacity.errors import UsageError
-from dallah.capacity.report.files import cannot_write, replace_file
+from dallah.capacity.report.files import cannot_write, check_writable, replace_file
 
 FORMAT, VERSION = "dallah-doctor", 1
 MOST_BYTES = 8 * 2**20
@@ -23,9 +23,10 @@ class Recorder:
         self.path, self.most_bytes = path, most_bytes
         self.lines: list[bytes] = []
         self.size = len(_HEADER)
-        if path and path.is_file() and path.stat().st_size:
-            raise UsageError(f"{path} exists already; give --record a new name, or remove it.")
         if path:
+            check_writable(path)
+            if path.exists() and path.stat().st_size:
+                raise UsageError(f"{path} exists already; give --record a new name, or remove it.")
             replace_file(path, _HEADER)
 
     def add(self, window: Window) -> None:

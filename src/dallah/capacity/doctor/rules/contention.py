@@ -11,10 +11,11 @@ from dallah.capacity.wording import gettext_lazy as _
 
 LEAST_LOOKS = 4
 OCCUPIED = 0.8
-LEAST_CORES, MOST_CORES = 0.1, 1.25
+LEAST_CORES, NEARLY_A_CORE, MOST_CORES = 0.1, 0.7, 1.25
 ONE_THREADS_SHARE = 0.85  # above it, the others only wake now and then
 GIL_WAITERS, LOCK_WAITERS = 0.25, 0.5
-SLEEPS_A_THREAD = 40  # a second; a thread that waits for the GIL wakes every 5 ms
+# Of each thread, a second. One that waits for the GIL wakes every 5 ms; far more is messaging.
+LEAST_SLEEPS, MOST_SLEEPS = 90, 5000
 WORK_A_SLEEP = 100e-6  # seconds; a thread that only polls does less
 
 
@@ -29,24 +30,28 @@ def _of(process: Process, crowd: Crowd, name: str) -> Finding | None:
     if process.cores < LEAST_CORES or process.hottest_cores > ONE_THREADS_SHARE * process.cores:
         return None
     gil, lock = crowd.gil_waiters, crowd.lock_waiters
-    if gil is not None and gil >= GIL_WAITERS and _works(process):
-        return _gil(process, name, gil) if process.cores <= MOST_CORES or gil >= 1 else None
-    if not _take_turns(process):
-        return None
-    if lock is None:
-        return _either(process, name)
-    return _lock(process, name, lock) if lock >= LOCK_WAITERS else None
+    if gil is None or lock is None:
+        return _either(process, name) if _take_turns(process) else None
+    if lock >= LOCK_WAITERS and lock > gil and _take_turns(process):
+        return _lock(process, name, lock)
+    if (gil >= 1 and _works(process)) or (gil >= GIL_WAITERS and _take_turns(process)):
+        return _gil(process, name, gil)
+    return None
 
 
 def _works(process: Process) -> bool:
-    return process.cores >= min(0.7, WORK_A_SLEEP * (process.sleeps or 0))
+    return process.cores >= min(NEARLY_A_CORE, WORK_A_SLEEP * (process.sleeps or 0))
 
 
 def _take_turns(process: Process) -> bool:
     threads = process.working_threads
     if threads < 2 or process.cores > MOST_CORES or process.runnable < 0.9 or not _works(process):
         return False
-    return threads - process.runnable >= 0.5 or (process.sleeps or 0) >= SLEEPS_A_THREAD * threads
+    sleeps = (process.sleeps or 0) / threads
+    if sleeps >= LEAST_SLEEPS:
+        return sleeps <= MOST_SLEEPS
+    # Long turns. On a crowded machine, threads that only wait for I/O would look the same.
+    return process.cores >= NEARLY_A_CORE and threads - process.runnable >= 0.5
 
 
 def _gil(process: Process, name: str, waiters: float) -> Finding:
@@ -89,6 +94,7 @@ def _either(process: Process, name: str) -> Finding:
 
 
 def _lock(process: Process, name: str, waiters: float) -> Finding:
+    command = f"`py-spy dump --pid {process.pid}`"
     waiting = _(
         "Threads waiting for a lock that is not the GIL, on average: {waiters:.1f}.",
         waiters=waiters,
@@ -103,7 +109,7 @@ def _lock(process: Process, name: str, waiters: float) -> Finding:
         advice=_(
             "Find the lock with {command}. Do the slow work outside it, or give each key a lock "
             "of its own.",
-            command=f"`py-spy dump --pid {process.pid}`",
+            command=command,
         ),
         subject=name,
         pid=process.pid,

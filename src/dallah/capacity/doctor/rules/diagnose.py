@@ -32,12 +32,18 @@ def diagnose(window: Window) -> tuple[list[Finding], list[Unknown]]:
     findings += memory
     disk = disk_wait(window)
     if any(each.measures.get("swapped_in_bytes_a_second") for each in memory):
-        disk = (replace(each, severity=Severity.NOTICE) for each in disk)  # swap is disk, too
-    findings += [*disk, *host_cpu.steal(window), *host_cpu.switching(window)]
+        disk = map(_as_symptom, disk)  # swap is disk, too
+    switching = list(host_cpu.switching(window))
+    findings += [*disk, *host_cpu.steal(window), *switching]
     # Under a quota, time in the run queue is throttling, and says nothing of the machine.
     if not (window.pid and any(is_throttled(each, window.seconds) for each in window.quotas)):
-        findings += host_cpu.saturation(window)
+        full = host_cpu.saturation(window)
+        findings += map(_as_symptom, full) if switching else full
     return sorted(findings, key=lambda finding: -finding.severity), unknown
+
+
+def _as_symptom(finding: Finding) -> Finding:
+    return replace(finding, severity=Severity.NOTICE)
 
 
 def _of_service(service: Service, window: Window) -> Iterator[Finding]:
@@ -51,6 +57,6 @@ def _of_service(service: Service, window: Window) -> Iterator[Finding]:
         blocked = blocked if blocked and blocked.measures["blocking_call"] else None
         queueing = queueing if queueing and queueing.measures.get("certain") else None
     if cause := queueing or blocked:  # a loop that queues for the GIL is not itself at fault
-        yield replace(cause, severity=Severity.NOTICE) if held else cause
+        yield _as_symptom(cause) if held else cause
     if not (held or queueing) and (full := single_core(service, window, explained=bool(blocked))):
         yield full

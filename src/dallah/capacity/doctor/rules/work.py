@@ -3,7 +3,7 @@
 from dallah.capacity.doctor.window import Service
 from dallah.capacity.plan.workers import Work
 
-COMPUTES = 0.6
+COMPUTES = 0.55
 
 
 def work_of(service: Service) -> Work | None:

@@ -46,7 +46,8 @@ def too_many_workers(service: Service) -> Finding | None:
     if not evidence:
         return None
     command = f"`dallah plan {'gunicorn' if server == 'uvicorn' else server} --pid {service.pid}`"
-    advice = [_("Start from {setting}.", setting=f"`{SETTINGS[server].format(min(fitting))}`")]
+    setting = f"`{SETTINGS[server].format(min(fitting))}`"
+    advice = [_("Start from {setting}.", setting=setting)]
     if server != "uvicorn":
         advice.append(_("{command} gives all the settings, with reasons.", command=command))
     return Finding(

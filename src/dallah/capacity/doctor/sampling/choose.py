@@ -13,9 +13,9 @@ from dallah.capacity.host.cgroup import read_memberships
 from dallah.capacity.host.limits import Limits, read_limits
 from dallah.capacity.host.mountinfo import read_mounts
 
-MOST_SERVICES = 12
+MOST_SERVICES = 16
 MOST_PROCESSES = 16  # of one service
-MOST_WATCHED = 24  # processes whose loops and threads are looked at many times a second
+MOST_WATCHED = 28  # processes whose loops and threads are looked at many times a second
 MOST_LIMITED = 20  # services whose cgroups are read: this many by CPU, and as many by memory
 BUSY_CORES = 0.05
 

@@ -20,7 +20,10 @@ def has_asyncio(root: Path, pid: int, files: dict[int, str], sight: Sight) -> bo
     inodes = {n: int(to[8:-1]) for n, to in files.items() if to.startswith("socket:[")}
     pairs = {n for n, inode in inodes.items() if inode + 1 in inodes.values()}
     epolls = [n for n, to in files.items() if to == fd.EPOLL]
-    loops = {n for n in epolls if pairs & (fd.read_watched(root, pid, n) or set())}
+    watched = {n: fd.read_watched(root, pid, n) or set() for n in epolls}
+    # uvloop fills its epoll only at the first poll, which a blocked start never reaches.
+    unpolled = bool(pairs) and fd.EVENT in files.values()
+    loops = {n for n, these in watched.items() if pairs & these or (unpolled and not these)}
     if not loops:
         return False
     main = wait_of(root, pid, pid, sight)

@@ -5,10 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dallah.capacity.doctor.sampling.counters import PAGE_BYTES
 from dallah.capacity.doctor.sampling.programs import Program, identify
 from dallah.capacity.proc import cmdline
 from dallah.capacity.proc.files import link
 from dallah.capacity.proc.pid_stat import PidStat
+
+SMALL = 3 * 2**20  # no interpreter that is at work holds less
+SERVED_SMALL = ("nginx", "php", "python", "node", "gunicorn", "uvicorn")
 
 
 @dataclass
@@ -33,10 +37,13 @@ class Programs:
 
     def of(self, table: Mapping[int, PidStat]) -> dict[int, Program]:
         keys = [(pid, stat.started, stat.name) for pid, stat in table.items()]
-        self.known = {key: self.known.get(key) or self._identify(key[0], key[2]) for key in keys}
+        self.known = {key: self.known.get(key) or self._identify(key[0], table) for key in keys}
         return {key[0]: program for key, program in self.known.items()}
 
-    def _identify(self, pid: int, name: str) -> Program:
+    def _identify(self, pid: int, table: Mapping[int, PidStat]) -> Program:
+        name = table[pid].name
+        if table[pid].rss_pages * PAGE_BYTES < SMALL and not name.startswith(SERVED_SMALL):
+            return identify(name, [], None)  # most processes, and not worth two more reads each
         return identify(name, cmdline.read(self.root, pid) or [], link(self.root, pid, "exe"))
 
 

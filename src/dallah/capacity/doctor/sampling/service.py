@@ -87,7 +87,7 @@ def _interest(process: Process) -> tuple[float, float]:
 
 def _occupied(process: Process) -> float:
     seen = process.crowd.occupied / process.crowd.looks if process.crowd else 0
-    return min(max(seen, process.hottest_runnable, process.cores), 1)
+    return min(max(seen if seen >= FULL else 0, process.hottest_runnable, process.cores), 1)
 
 
 def _duty(results: list[tuple[Process, list[Thread]]], *, one_at_a_time: bool) -> float | None:
