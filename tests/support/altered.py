@@ -16,7 +16,7 @@ from django.db import migrations
 
 class Migration(migrations.Migration):
     compatible = {compatible}
-    dependencies = [("backups", "{after}")]
+    dependencies = [("backups", "{after}"), ("catalog", "__latest__"), ("orders", "__latest__")]
     operations = [{operations}]
 """
 

@@ -5,10 +5,11 @@ go of it. So the files that exist after a database snapshot, with those deleted 
 before it, include every file that the snapshot names.
 """
 
+import errno
 import fcntl
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from dallah.infra.data_folder import give_to_owner, opened
@@ -19,16 +20,19 @@ HELD = ".held"  # inside the files' folder, so that a rename never crosses disks
 @contextmanager
 def holding_deletions(root: Path) -> Iterator[None]:
     shutil.rmtree(root / HELD, ignore_errors=True)  # a killed backup's
-    for folder in (root, root / HELD):
-        if not folder.exists():
-            folder.mkdir(exist_ok=True)
-            give_to_owner(folder)
-    try:
-        with opened(root / HELD) as handle:
-            fcntl.flock(handle, fcntl.LOCK_EX)
-            yield
-    finally:
-        shutil.rmtree(root / HELD, ignore_errors=True)
+    with ExitStack() as stack:
+        stack.callback(shutil.rmtree, root / HELD, ignore_errors=True)
+        try:
+            for folder in (root, root / HELD):
+                if not folder.exists():
+                    folder.mkdir(exist_ok=True)
+                    give_to_owner(folder)
+            fcntl.flock(stack.enter_context(opened(root / HELD)), fcntl.LOCK_EX)
+        except OSError as error:
+            # A shop whose disk is full changes nothing, and badly needs a backup to another.
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+        yield
 
 
 def hold_if_wanted(root: Path, name: str) -> None:

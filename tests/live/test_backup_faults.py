@@ -1,4 +1,4 @@
-"""The longer trials of `restore`."""
+"""The longer trials of backing up and restoring."""
 
 import itertools
 import os
@@ -10,6 +10,7 @@ import pytest
 
 from tests.support import altered
 from tests.support.archives import ARCHIVE, digests, facts_of
+from tests.support.live import wait_for
 from tests.support.postgres import Postgres
 
 pytestmark = pytest.mark.slow
@@ -52,6 +53,20 @@ def test_a_broken_database_is_replaced_only_by_force_and_is_kept(live):
     assert kept.read_bytes() == b"rubbish" * 1000
     assert {path.stat().st_uid for path in live.data.rglob("*") if path != kept} == {owner}
     live.run("check")
+
+
+def test_the_worker_takes_a_missed_nightly_backup(live):
+    live.run("restore", ARCHIVE)
+    live.sql(
+        "INSERT INTO backups_backupstate (id, watched_since, error, upload_error)"
+        " VALUES (1, '2020-01-01 00:00:00', '', '')"
+    )
+
+    live.serve("--workers", 1)
+
+    wait_for(lambda: live.sql("SELECT size FROM backups_backupstate") != [(None,)], 120)
+    [archive] = (live.data / "backups").iterdir()
+    assert live.sql("SELECT size FROM backups_backupstate") == [(archive.stat().st_size,)]
 
 
 def test_a_shop_that_was_only_started_needs_no_force(live):
