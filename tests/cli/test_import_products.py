@@ -9,14 +9,18 @@ def test_skipped_rows_are_reported_and_the_rest_is_imported(live):
     assert live.import_csv("sku,name,price\nA,بن,5\nA,شاي,7\n") == {
         "products": 1,
         "variants": 1,
+        "created": 1,
+        "updated": 0,
         "unchanged": 0,
+        "redirects": 0,
+        "format": "simple",
         "skipped": [{"row": 3, "reason": "The SKU “A” is already on row 2. Give each its own."}],
         "warnings": [],
     }
     summary = live.run("import", "products.csv", "--dry-run", PYTHONIOENCODING="ascii").stdout
     assert summary.splitlines() == [
         "Skipped, row 3: The SKU “A” is already on row 2. Give each its own.",
-        "Products: 1 (1 unchanged). Variants: 1. Skipped: 1. Warnings: 0.",
+        "Products: 1 (0 new, 0 updated, 1 unchanged). Variants: 1. Skipped: 1. Warnings: 0.",
         "This was a dry run: nothing was written.",
     ]
 

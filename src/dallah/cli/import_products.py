@@ -4,76 +4,124 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from dallah.cli.opening import open_shop
 
 if TYPE_CHECKING:
-    from dallah.shop.transfer.import_file import Report
+    from dallah.shop.refusal import Refusal
+    from dallah.shop.transfer.report import Report
+    from dallah.shop.transfer.running import Progress
 
 MOST_SHOWN = 50
 
 
 def import_products(
-    file: Annotated[Path, typer.Argument(help="A CSV file.", readable=False)],
+    file: Annotated[Path, typer.Argument(help="A CSV or XLSX file.", readable=False)],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, but write nothing.")] = False,
     no_images: Annotated[bool, typer.Option("--no-images", help="Leave pictures out.")] = False,
+    maps: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="COLUMN=FIELD", help="Say what a column holds. Repeatable."),
+    ] = None,
+    sheet: Annotated[str, typer.Option(metavar="NAME", help="The workbook's sheet to read.")] = "",
+    reset_stock: Annotated[
+        bool, typer.Option("--reset-stock", help="Take even quantities that were imported before.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Add and update products from a sku,name,price,stock file or a Shopify export."""
+    """Add and update products from Shopify, WooCommerce, Salla, Zid or your own sheet."""
     if isinstance(sys.stdout, TextIOWrapper):  # messages quote the file, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8")
-    content = _read(file)
+    contents = [_read(file)]  # popped below, so that the import can free it
     open_shop()
-    from dallah.shop.refusal import BadInput
-    from dallah.shop.transfer.import_file import Report, import_file
-    from dallah.shop.transfer.records import BadRow, Note
+    from dallah.shop.refusal import Refusal
+    from dallah.shop.transfer.import_file import Options, import_file
+    from dallah.shop.transfer.report import Report
 
+    options = Options(not no_images, reset_stock, sheet, _mapping(maps or []))
     error = {}
     try:
         with _progress_bar(shown=not as_json and sys.stderr.isatty()) as progress:
             report = import_file(
-                content, actor="import", dry_run=dry_run, pictures=not no_images, progress=progress
+                contents.pop(), options, actor="import", dry_run=dry_run, progress=progress
             )
-    except BadInput as refusal:
-        report, message = Report(), str(refusal)
-        if isinstance(refusal, BadRow):
-            report.skipped.append(Note(refusal.row, message))
-            message = f"Row {refusal.row}: {message}"
-        error = {"error": {"code": refusal.code, "message": message}}
-        print(f"Nothing was imported. {message}", file=sys.stderr)
+    except Refusal as refusal:
+        report = Report()
+        error = {"error": _explain(refusal, report)}
     if as_json:
-        notes = {"skipped": report.skipped, "warnings": report.warnings}
-        listed = {name: [note._asdict() for note in each] for name, each in notes.items()}
-        print(json.dumps(vars(report) | listed | error, ensure_ascii=False))
+        print(json.dumps(report.as_json() | error, ensure_ascii=False))
     elif not error:
         _summarise(report, dry_run=dry_run)
-    raise typer.Exit(0 if report.products else 1)
+    raise typer.Exit(0 if report.products or report.redirects else 1)
 
 
 def _read(file: Path) -> bytes:
     from dallah.infra.settings import SetupError
-    from dallah.shop.transfer.decoding import MAX_BYTES
 
     try:
         with file.open("rb") as opened:
-            return opened.read(MAX_BYTES + 1)
+            return opened.read(2**26)  # past the limit, which the import words
     except OSError as error:
         raise SetupError(f"Cannot read {file} ({error.strerror}); check the path.") from None
 
 
+def _mapping(maps: list[str]) -> dict[str, str]:
+    """`Item=name`, or the other way round, or several with commas between."""
+    from dallah.infra.settings import SetupError
+    from dallah.shop.transfer.vocabulary import FIELDS
+
+    mapping = {}
+    for given in maps:
+        several = given.split(",")
+        for pair in several if all("=" in each for each in several) else [given]:
+            column, sign, field = map(str.strip, pair.rpartition("="))
+            if field and field not in FIELDS and column in FIELDS:
+                column, field = field, column
+            if not sign or not column or (field and field not in FIELDS):
+                raise SetupError(
+                    f"--map {pair!r} should be COLUMN=FIELD, or COLUMN= to leave it out. "
+                    f"The fields are: {', '.join(FIELDS)}."
+                )
+            mapping[column] = field
+    return mapping
+
+
+def _explain(refusal: "Refusal", report: "Report") -> dict[str, Any]:
+    from dallah.shop.refusal import BadInput
+    from dallah.shop.transfer.columns import UnknownColumns
+    from dallah.shop.transfer.opening import WhichSheet
+    from dallah.shop.transfer.records import BadRow
+
+    message, facts = str(refusal), {}
+    if isinstance(refusal, BadRow):
+        report.skip(refusal)
+        message = f"Row {refusal.row}: {message}"
+    if isinstance(refusal, UnknownColumns):
+        facts = {"found": refusal.found, "missing": refusal.missing}
+        if refusal.missing:
+            wanted = " ".join(f"--map 'COLUMN={field}'" for field in refusal.missing)
+            message += f" Say which column is which: {wanted}."
+        else:
+            message += " To leave one out: --map 'COLUMN=', or by its place, --map '#3='."
+    if isinstance(refusal, WhichSheet):
+        facts = {"sheets": refusal.sheets}
+        message += " Name it with --sheet."
+    outcome = "Nothing was imported." if isinstance(refusal, BadInput) else "The import stopped."
+    print(outcome, message, file=sys.stderr)
+    return {"code": refusal.code, "message": message, **facts}
+
+
 @contextmanager
-def _progress_bar(*, shown: bool) -> Iterator[Callable[[int, int], object]]:
+def _progress_bar(*, shown: bool) -> Iterator[Callable[["Progress"], object]]:
     from rich.console import Console
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, disable=not shown) as bar:
-        task = bar.add_task("Checking", total=None)
-        yield lambda done, total: bar.update(
-            task, description="Importing", completed=done, total=total
-        )
+        task = bar.add_task("Reading", total=None)
+        yield lambda now: bar.update(task, description="", completed=now.done, total=now.total)
 
 
 def _summarise(report: "Report", *, dry_run: bool) -> None:
@@ -82,12 +130,15 @@ def _summarise(report: "Report", *, dry_run: bool) -> None:
             print(f"{kind}, row {note.row}: {note.reason}")
         if len(notes) > MOST_SHOWN:
             print(f"…and {len(notes) - MOST_SHOWN} more; --json lists them all.")
-    print(
-        f"Products: {report.products} ({report.unchanged} unchanged). "
-        f"Variants: {report.variants}. Skipped: {len(report.skipped)}. "
-        f"Warnings: {len(report.warnings)}."
-    )
+    split = f"({report.created} new, {report.updated} updated, {report.unchanged} unchanged)"
+    if report.format == "redirects":
+        accepted = f"Redirects: {report.redirects} {split}."
+    else:
+        accepted = f"Products: {report.products} {split}. Variants: {report.variants}."
+    print(f"{accepted} Skipped: {len(report.skipped)}. Warnings: {len(report.warnings)}.")
+    if report.kept_stock:
+        print(f"Quantities passed over: {report.kept_stock}. To take them, add --reset-stock.")
     if dry_run:
         print("This was a dry run: nothing was written.")
-    elif not report.products:
+    elif not report.products and not report.redirects:
         print("Nothing was imported.")

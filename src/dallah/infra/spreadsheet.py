@@ -16,7 +16,11 @@ Cell = str | int | Decimal | date | None
 TEXT_MARK = "\u200e"
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 # Digits that a spreadsheet would round, strip of their zeros, or turn into a date.
-_NUMBER_LIKE = re.compile(r"\s*[\d.(][\d\s.,:/%()eE+\-]*")
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_NUMBER_LIKE = re.compile(
+    rf"\s*[\d.($][\d\s.,:/%()e+\-]*|{_MONTH}[ /-]?\d{{1,4}}|\d{{1,2}}[ /-]?{_MONTH}|true|false",
+    re.IGNORECASE,
+)
 # Where Excel splits at semicolons, what follows one of these would start a cell of its own.
 _INNER_FORMULA = re.compile(r"([;\t\r\n])(?=[\s\"]*[=+\-@])")
 _ROWS_AT_ONCE = 500

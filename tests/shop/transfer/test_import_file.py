@@ -2,22 +2,13 @@ import pytest
 
 from dallah.infra.pagecache.models import Purge
 from dallah.shop.audit import find_problems
-from dallah.shop.catalog.models import Category, Product, StockMove, Variant
+from dallah.shop.catalog.models import Category, Product, StockMove
 from dallah.shop.catalog.page_keys import product_key
 from dallah.shop.transfer import applying
-from dallah.shop.transfer.import_file import import_file
 from tests.support import build
+from tests.support.sheets import catalog, run
 
 pytestmark = pytest.mark.usefixtures("shop")
-
-
-def run(text, **options):
-    return import_file(text.encode(), actor="test", **options)
-
-
-def catalog():
-    variants = Variant.objects.select_related("product", "stock").order_by("pk")
-    return [(v.sku, v.product.name, v.price, v.quantity, v.product.status) for v in variants]
 
 
 def test_new_products_are_published_unless_they_have_no_price():
@@ -140,15 +131,15 @@ def test_a_dry_run_writes_nothing_and_reports_the_same():
 
 def test_an_interrupted_import_can_be_run_again(monkeypatch):
     text = "sku,name,price,stock\n" + "".join(f"S{n},بن {n},5,2\n" for n in range(10))
-    save = applying.save_products
+    save = applying.write_products
 
-    def save_then_stop(edits, **options):
-        save(edits, **options)
+    def save_then_stop(*arguments):
+        save(*arguments)
         if Product.objects.count() > 1:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(applying, "save_products", save_then_stop)
+        patch.setattr(applying, "write_products", save_then_stop)
         with pytest.raises(KeyboardInterrupt):
             run(text)
     assert catalog() == [("S0", "بن 0", 500, 2, "published")]

@@ -24,11 +24,10 @@ def test_prices_as_people_write_them(text, halalas):
     ("currency", "text", "elsewhere", "amount"),
     [
         ("SAR", "1.250", "39,9", 125000),
-        ("SAR", "1.250", "39.9", 125),
-        ("SAR", "1,250", "39,9", 125),
+        ("SAR", "1.250", "0.500", 125),
+        ("SAR", "1,250", "39.9", 125000),
         ("KWD", "1.250", "7", 1250),
         ("KWD", "1,250", "0,500", 1250),
-        ("KWD", "1,250", "0.500", 1250000),
     ],
 )
 def test_the_currency_and_the_rest_of_the_file_settle_a_mark(currency, text, elsewhere, amount):
@@ -41,10 +40,13 @@ def test_the_currency_and_the_rest_of_the_file_settle_a_mark(currency, text, els
         ("SAR", ["1.250"], "could mean 1.25 or 1250"),
         ("KWD", ["1,250"], "could mean 1.25 or 1250"),
         ("SAR", ["1,250", "3.5", "3,5"], "could mean 1.25 or 1250"),
+        ("KWD", ["1,250", "0.500"], "could mean 1.25 or 1250"),
+        ("SAR", ["1,250", "39,9"], "could mean 1.25 or 1250"),
+        ("SAR", ["1.250", "39.9"], "could mean 1.25 or 1250"),
         ("SAR", ["$120"], "sells in SAR"),
         ("SAR", ["120 AED"], "sells in SAR"),
         ("SAR", ["120 د.إ"], "sells in SAR"),
-        ("SAR", ["12.345", "1.5"], "Too many digits"),
+        ("SAR", ["12.3456"], "Too many digits"),
         ("SAR", ["-5"], "below zero"),
         ("SAR", ["9" * 40], "in digits"),
         *(("SAR", [text], "not a number") for text in ("NaN", "10-20", "1,2,3", "5k", "5%", "(5)")),

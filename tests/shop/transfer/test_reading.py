@@ -6,20 +6,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dallah.shop.refusal import BadInput
-from dallah.shop.transfer.decoding import MAX_BYTES
-from dallah.shop.transfer.reading import read_products
-from dallah.shop.transfer.table import MAX_CELL, MAX_COLUMNS, MAX_ROWS
+from dallah.shop.transfer.limits import MAX_BYTES, MAX_CELL, MAX_COLUMNS, MAX_ROWS
+from tests.support.sheets import catalog, run
+
+pytestmark = pytest.mark.usefixtures("shop")
 
 PLAIN = 'sku,name,price\nA,بن هرري,120.50\nB,"كوب, كبير",7\n'
 BOTH = [("A", "بن هرري", 12050), ("B", "كوب, كبير", 700)]
 
 
 def read(content):
-    return read_products(content if isinstance(content, bytes) else content.encode(), "SAR")
+    return run(content, dry_run=True)
 
 
 def found(content):
-    return [(r.variants[0].sku, r.name, r.variants[0].price) for r in read(content).records]
+    run(content)
+    return catalog("sku", "product__name", "price")
 
 
 @pytest.mark.parametrize(
@@ -74,9 +76,9 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them():
     ],
 )
 def test_a_bad_row_is_skipped_with_its_cause(row, cause):
-    reading = read(f"sku,name,price,stock\nA,Tea,5,1\n{row}\nZ,Pot,9,1\n")
+    reading = run(f"sku,name,price,stock\nA,Tea,5,1\n{row}\nZ,Pot,9,1\n")
 
-    assert [record.skus for record in reading.records] == [["A"], ["Z"]]
+    assert catalog("sku") == [("A",), ("Z",)]
     assert [(note.row, cause in note.reason) for note in reading.skipped] == [(3, True)]
 
 
@@ -84,11 +86,16 @@ def test_a_bad_row_is_skipped_with_its_cause(row, cause):
     ("content", "row", "cause"),
     [
         (b"", None, "is empty"),
-        (b"PK\x03\x04....", None, "Save it as “CSV UTF-8”"),
+        (b"PK\x03\x04....", None, "workbook is damaged"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", None, r"old Excel file \(XLS\)"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), None, "has a password"),
+        (b"%PDF-1.7\n", None, "This is a PDF"),
+        (b"<html><table><tr><td>sku", None, "web page"),
+        (b"\x1f\x8b\x08", None, "compressed archive"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", None, "not a text file"),
         (PLAIN.encode() + b"C,\xd8,5", None, "damaged on line 4"),
         (b"sku,name,price\n", 1, "no products under the header"),
-        (b"ref,label,cost\n1,2,3", 1, "Found: ref, label, cost. Missing: sku, name, price"),
+        (b"ref,label,cost\n1,2,3", 1, "Found: ref, label, cost. Missing: name, price"),
         (b"sku,name,Price ($),stock\nA,B,3,1", 1, "Missing: price"),
         (b"sku,price,qty,stock\nA,1,2,3", 1, "“qty” and “stock” mean the same"),
         (b'sku,name,price\nA,Tea,5\nB,"Cup,5\nC,"Pot",5\n', 3, "not closed"),
@@ -103,10 +110,10 @@ def test_a_file_that_cannot_be_read_is_refused(content, row, cause):
 @pytest.mark.parametrize(
     ("filler", "times", "cause"),
     [
-        (b"x", MAX_BYTES, "larger than 50 MB"),
+        (b"x", MAX_BYTES, "larger than 60 MB"),
         (b"x", MAX_CELL + 1, "longer than 100,000 characters"),
         (b",", MAX_COLUMNS, "more than 16,384 cells"),
-        (b"A,B,1\n", MAX_ROWS + 1, "more than 100,000 rows"),
+        (b"A,B,1\n", MAX_ROWS + 1, "more than 200,000 rows"),
     ],
 )
 def test_limits(filler, times, cause):
@@ -127,7 +134,7 @@ def test_unknown_columns_are_named():
 def test_any_text_is_read_or_refused(header, rest):
     with suppress(BadInput):
         reading = read(header + rest)
-        assert reading.records or reading.skipped
+        assert reading.products or reading.skipped
 
 
 def test_reasons_follow_the_active_language():

@@ -34,13 +34,16 @@ class Pace:
             with transaction.atomic():
                 started = time.perf_counter()
                 yield
+                worked = max(time.perf_counter() - started, 1e-4)
             ended = time.perf_counter()
         finally:
             if collecting:
                 gc.enable()
-        held = max(ended - started, 1e-4)
-        self.size = max(1, min(self.size * 2, int(weight * self._target / held), self._largest))
-        self._free_until = ended + _gap(held)
+        # A smaller batch hardly shortens the wait for the disk, so a slow one must not shrink
+        # batches to nothing.
+        allowed = max(self._target - (ended - started - worked), self._target * 0.7)
+        self.size = max(1, min(self.size * 2, int(weight * allowed / worked), self._largest))
+        self._free_until = ended + _gap(ended - started)
 
 
 def in_batches(

@@ -1,37 +1,157 @@
-"""Plain SQL for bulk work."""
+"""Many rows at once, in plain SQL.
 
-# TO THIS FILE'S OWNER: helper `backups` overwrote your uncommitted rows.py by mistake at 14:20.
-# Sorry. This stand-in was rebuilt from your call sites so that imports work. It is slower than
-# yours: please write your own version over it again. `backups` will not touch this file again.
+The ORM spends several times as long on compiling a bulk statement as the database spends on
+running it. These take models whose columns are numbers, text, JSON and times.
+"""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+import json
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC
+from functools import cache, lru_cache
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import DateTimeField, JSONField, Model
+from django.db.models.base import ModelState
+
+M = TypeVar("M", bound=Model)
+
+_ROWS_AT_ONCE = 250
+_KEYS_AT_ONCE = 5000
 
 
-def select(sql: str, values: Iterable[Any]) -> list[Any]:
-    """`{}` in `sql` stands for the list of `values`."""
-    if not (listed := list(values)):
-        return []
-    with connection.cursor() as cursor:
-        cursor.execute(sql.replace("{}", f"({', '.join(['%s'] * len(listed))})"), listed)
-        return list(cursor.fetchall())
+class _Layout(NamedTuple):
+    table: str
+    names: list[str]  # of all attributes but the key
+    columns: list[str]
+    values_of: Callable[[Model], tuple[Any, ...]]
+    json_at: list[int]
+    times_at: list[int]
 
 
-def insert_values(into: str, rows: Sequence[Sequence[Any]]) -> None:
-    if rows:
-        marks = ", ".join(["%s"] * len(rows[0]))
+def select(sql: str, keys: Iterable[Any]) -> list[Any]:
+    """The rows of `sql`, in which `{}` stands for the list of `keys`."""
+    wanted, found = list(keys), []
+    for start in range(0, len(wanted), _KEYS_AT_ONCE):
+        some = wanted[start : start + _KEYS_AT_ONCE]
         with connection.cursor() as cursor:
-            cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", rows)  # noqa: S608
+            cursor.execute(sql.format(_marks(len(some))), some)
+            found += cursor.fetchall()
+    return found
+
+
+def fetch(model: type[M], column: str, keys: Iterable[Any]) -> list[M]:
+    """The rows whose `column` is among `keys`, in no order."""
+    layout = _layout(model)
+    sql = f"SELECT {','.join(layout.columns)}, id FROM {layout.table} WHERE {column} IN {{}}"  # noqa: S608
+    names, found, alias = [*layout.names, "id"], [], connection.alias
+    for stored in select(sql, keys):
+        values = list(stored)
+        for at in layout.json_at:
+            values[at] = [] if values[at] == "[]" else json.loads(values[at])
+        for at in layout.times_at:
+            if values[at] and not values[at].tzinfo:
+                values[at] = values[at].replace(tzinfo=UTC)
+        found.append(_instance(model, dict(zip(names, values, strict=True)), alias))
+    return found
+
+
+def blank(model: type[M], **values: Any) -> M:
+    """`model(**values)`, at a fraction of the cost."""
+    fixed, made = _defaults(model)
+    return _instance(model, fixed | {name: make() for name, make in made} | values, None)
+
+
+def twin(row: M) -> M:
+    """`copy(row)`, at a fraction of the cost."""
+    other = _instance(type(row), dict(row.__dict__), row._state.db)
+    other._state.fields_cache = dict(row._state.fields_cache)
+    return other
 
 
 def insert(rows: Sequence[Model]) -> None:
-    if rows:
-        type(rows[0])._default_manager.bulk_create(rows)
+    """Save new rows of one model, and give each its id."""
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        some, layout = rows[start : start + _ROWS_AT_ONCE], _layout(type(rows[0]))
+        marks = ",".join([_marks(len(layout.columns))] * len(some))
+        columns = ",".join(layout.columns)
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"INSERT INTO {layout.table} ({columns}) VALUES {marks} RETURNING id",  # noqa: S608
+                [value for values in _stored(some, layout) for value in values],
+            )
+            ids, alias = sorted(cursor.fetchall()), cursor.db.alias
+        for row, (pk,) in zip(some, ids, strict=True):
+            row.pk, row._state.adding, row._state.db = pk, False, alias
+
+
+def insert_values(into: str, rows: Sequence[Sequence[Any]], then: str = "") -> None:
+    """`into` is a table with its columns, and `then` any ON CONFLICT clause."""
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[start : start + _ROWS_AT_ONCE]
+        marks = ",".join([_marks(len(some[0]))] * len(some))
+        with connection.cursor() as cursor:
+            values = [value for row in some for value in row]
+            cursor.execute(f"INSERT INTO {into} VALUES {marks} {then}", values)  # noqa: S608
 
 
 def update(rows: Sequence[Model]) -> None:
-    for row in rows:
-        row.save(force_update=True)
+    """Write every column of stored rows of one model."""
+    if rows:
+        layout = _layout(type(rows[0]))
+        assignments = ",".join(f"{column}=%s" for column in layout.columns)
+        with connection.cursor() as cursor:
+            cursor.executemany(
+                f"UPDATE {layout.table} SET {assignments} WHERE id=%s",  # noqa: S608
+                [[*each, row.pk] for each, row in zip(_stored(rows, layout), rows, strict=True)],
+            )
+
+
+def values_of(row: Model) -> tuple[Any, ...]:
+    """Every column but the key, to compare two states of a row."""
+    return _layout(type(row)).values_of(row)
+
+
+def _instance(model: type[M], values: dict[str, Any], alias: str | None) -> M:
+    row, state = model.__new__(model), ModelState()
+    state.db, state.adding, state.fields_cache = alias, alias is None, {}
+    values["_state"] = state
+    row.__dict__ = values
+    return row
+
+
+@cache
+def _defaults(model: type[Model]) -> tuple[dict[str, Any], list[tuple[str, Callable[[], Any]]]]:
+    fields = model._meta.concrete_fields
+    made = [(field.attname, field.default) for field in fields if field.has_default()]
+    made = [(name, default) for name, default in made if callable(default)]
+    return {field.attname: field.get_default() for field in fields}, made
+
+
+def _marks(count: int) -> str:
+    return f"({','.join(['%s'] * count)})"
+
+
+@cache
+def _layout(model: type[Model]) -> _Layout:
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    return _Layout(
+        f'"{model._meta.db_table}"',
+        [field.attname for field in fields],
+        [f'"{field.column}"' for field in fields],
+        attrgetter(*(field.attname for field in fields)),
+        [at for at, field in enumerate(fields) if isinstance(field, JSONField)],
+        [at for at, field in enumerate(fields) if isinstance(field, DateTimeField)],
+    )
+
+
+def _stored(rows: Sequence[Model], layout: _Layout) -> list[list[Any]]:
+    as_time = lru_cache(connection.ops.adapt_datetimefield_value)
+    stored = [list(layout.values_of(row)) for row in rows]
+    for values in stored:
+        for at in layout.json_at:
+            values[at] = "[]" if values[at] == [] else json.dumps(values[at])
+        for at in layout.times_at:
+            values[at] = as_time(values[at])
+    return stored

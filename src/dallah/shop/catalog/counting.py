@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from dallah.infra.database.rows import select
+from dallah.infra.database.rows import blank, select
 from dallah.shop.catalog.edits import Count, ProductEdit
 from dallah.shop.catalog.models import MAX_STOCK, StockItem, StockMove, Variant
 from dallah.shop.catalog.stock import lock_stock, move_stock, open_stock
@@ -29,7 +29,9 @@ def apply_counts(edits: Sequence[ProductEdit], reason: StockMove.Reason, actor: 
             if quantity is None:
                 continue
             if item_id is None:
-                opened.append((StockItem(product_id=edit.product.pk, quantity=quantity), variants))
+                opened.append(
+                    (blank(StockItem, product_id=edit.product.pk, quantity=quantity), variants)
+                )
             else:
                 in_use.add(item_id)
                 targets[item_id] = quantity
@@ -37,7 +39,7 @@ def apply_counts(edits: Sequence[ProductEdit], reason: StockMove.Reason, actor: 
     open_stock([item for item, _ in opened], reason, actor)
     for item, variants in opened:
         for variant in variants:
-            variant.stock = item
+            variant.stock_id, variant._state.fields_cache["stock"] = item.pk, item
 
 
 def _groups(edit: ProductEdit) -> Iterator[tuple[list[Variant], Count | None]]:

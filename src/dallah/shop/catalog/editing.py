@@ -8,6 +8,7 @@ with editing_catalog():
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 
 from django.db import transaction
 from django.utils import timezone
@@ -20,7 +21,14 @@ from dallah.shop.catalog.counting import apply_counts
 from dallah.shop.catalog.coverage import Coverage
 from dallah.shop.catalog.edits import ProductEdit, VariantEdit, tidy_and_check
 from dallah.shop.catalog.indexing import index_products
-from dallah.shop.catalog.models import Membership, Product, ProductPicture, StockMove, Variant
+from dallah.shop.catalog.models import (
+    Membership,
+    Product,
+    ProductPicture,
+    StockItem,
+    StockMove,
+    Variant,
+)
 from dallah.shop.catalog.offer import place_in_price_order
 from dallah.shop.catalog.page_keys import ASSORTMENT, LISTINGS, product_key
 from dallah.shop.catalog.slugs import forget_slugs, settle_slugs
@@ -41,11 +49,16 @@ def editing_catalog() -> Iterator[Store]:
 
 def load_edits(product_ids: Collection[int]) -> dict[int, ProductEdit]:
     """The stored products, as edits that would change nothing."""
-    edits = {p.pk: ProductEdit(p) for p in Product.objects.filter(pk__in=product_ids)}
-    variants = Variant.objects.filter(product_id__in=list(edits)).select_related("stock")
-    for variant in variants.order_by("position", "pk"):
-        variant.product = edits[variant.product_id].product
-        edits[variant.product_id].variants.append(VariantEdit(variant))
+    products = sorted(rows.fetch(Product, "id", product_ids), key=attrgetter("id"))
+    edits = {product.id: ProductEdit(product) for product in products}
+    variants = rows.fetch(Variant, "product_id", edits)
+    counted = {variant.stock_id for variant in variants} - {None}
+    items = {item.id: item for item in rows.fetch(StockItem, "id", counted)}
+    for variant in sorted(variants, key=attrgetter("position", "id")):
+        edit = edits[variant.product_id]
+        item = items.get(variant.stock_id or 0)
+        variant._state.fields_cache.update(product=edit.product, stock=item)
+        edit.variants.append(VariantEdit(variant))
     return edits
 
 

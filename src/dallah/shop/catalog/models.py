@@ -210,7 +210,8 @@ class Variant(models.Model):
     @property
     def quantity(self) -> int | None:
         """Units in stock, or `None` if they are not counted."""
-        return self.stock.quantity if self.stock else None
+        item = self.stock if self.stock_id else None
+        return item.quantity if item else None
 
     @property
     def availability(self) -> Availability:

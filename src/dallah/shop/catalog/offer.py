@@ -38,7 +38,8 @@ def offer_for(item: Variant, now: datetime) -> Offer:
 def place_in_price_order(product: Product, variants: Sequence[Variant], now: datetime) -> None:
     """Set `sort_price` and `reprice_at`, without saving."""
     for variant in variants:
-        variant.product = product
+        if variant._state.fields_cache.get("product") is not product:
+            variant.product = product
     offers = [offer_for(variant, now) for variant in variants]
     product.sort_price = min(offer.price for offer in offers)
     product.reprice_at = min((offer.until for offer in offers if offer.until), default=None)

@@ -87,8 +87,9 @@ def return_stock(lines: Sequence[tuple[Variant, int]], order_id: UUID, actor: st
 
 def lock_stock(item_ids: Iterable[int]) -> dict[int, int]:
     """Hold these items until the transaction ends, and return their quantities."""
-    items = StockItem.objects.filter(pk__in=list(item_ids)).select_for_update(no_key=True)
-    return dict(items.order_by("pk").values_list("pk", "quantity"))
+    locking = " FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
+    items = "SELECT id, quantity FROM catalog_stockitem WHERE id IN {} ORDER BY id"
+    return dict(rows.select(items + locking, sorted(item_ids)))
 
 
 def move_stock(

@@ -34,7 +34,8 @@ def save_variants(edits: Sequence[ProductEdit], stored_products: Sequence[int]) 
     variants = []
     for edit in edits:
         for position, each in enumerate(edit.variants):
-            each.variant.product, each.variant.position = edit.product, position
+            each.variant.product_id, each.variant.position = edit.product.pk, position
+            each.variant._state.fields_cache["product"] = edit.product
             variants.append(each.variant)
     skus = dict(rows.select(_OF_PRODUCTS, stored_products))
     if gone := skus.keys() - {variant.pk for variant in variants}:
@@ -53,7 +54,7 @@ def save_variants(edits: Sequence[ProductEdit], stored_products: Sequence[int]) 
 def _invent_skus(variants: list[Variant]) -> None:
     """Name each variant that has no SKU after its product's id: `D12-1`, `D12-2`."""
     taken = {variant.sku for variant in variants}
-    numbers = {variant.product_id: count(1) for variant in variants}
+    numbers = {variant.product_id: count(1) for variant in variants if not variant.sku}
     while nameless := [variant for variant in variants if not variant.sku]:
         for variant in nameless:
             names = (f"D{variant.product_id}-{number}" for number in numbers[variant.product_id])

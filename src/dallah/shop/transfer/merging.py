@@ -1,85 +1,94 @@
 """Laying a record over a product. Whatever the record does not give stays as it is."""
 
-from copy import copy, deepcopy
-from dataclasses import replace
+from copy import deepcopy
 
-from django.db.models import Model
 from django.utils.translation import gettext as _
 
-from dallah.shop.catalog.edits import Count, ProductEdit, VariantEdit, tidy_and_check
+from dallah.infra.database.rows import blank, twin, values_of
+from dallah.shop.catalog.edits import ProductEdit, VariantEdit
 from dallah.shop.catalog.models import Product
-from dallah.shop.transfer.matching import import_key
 from dallah.shop.transfer.pairing import pair_variants
-from dallah.shop.transfer.records import BadRow, Note, ProductRecord, VariantRecord, excerpt
+from dallah.shop.transfer.records import (
+    BadRow,
+    Note,
+    ProductRecord,
+    VariantRecord,
+    excerpt,
+    name_key,
+)
 
 
 def merge(
     record: ProductRecord, stored: ProductEdit | None, warnings: list[Note]
 ) -> tuple[ProductEdit, list[VariantEdit]]:
-    """The checked edit, and its variant for each of the record's. `stored` is not touched."""
+    """The edit, and its variant for each of the record's. `stored` is not touched."""
     if stored is None and not record.name:
         raise BadRow(
             record.row,
             _("The shop has no product “%(text)s”. Give it a name to add it.")
-            % {"text": excerpt(record.key or record.skus[0])},
+            % {"text": excerpt(record.slug or next(iter(record.skus), record.key))},
         )
-    edit = _copy(stored) if stored else ProductEdit(Product(slug=record.key))
-    product = edit.product
+    edit = _copy(stored) if stored else ProductEdit(blank(Product, slug=record.slug))
     awaited_price = any(not each.variant.price for each in edit.variants)
-    # A row for one variant among several does not speak for their product.
-    whole = bool(record.key) or len(edit.variants) <= 1
+    whole = speaks_for_product(record, edit)
     if whole:
-        product.import_key = import_key(record) or product.import_key
-        product.name = record.name or product.name
-        product.name_en = record.name_en or product.name_en
-        product.description = record.description or product.description
-        if record.taxable is not None:
-            product.taxable = record.taxable
+        _merge_product(record, edit.product)
     paired = pair_variants(record, edit)
     for given, each in zip(record.variants, paired, strict=True):
         _merge_variant(given, each, warnings)
-        _merge_count(given, each, edit, warnings)
-    published = record.published
-    if published is None and (stored is None or (awaited_price and whole and record.name)):
+    published = record.published if whole else None
+    priced = any(given.price is not None for given in record.variants)
+    if published is None and (not stored or (awaited_price and whole and priced and record.name)):
         published = True
     if published is not None:
         _set_status(record, edit, warnings, published=published)
-    tidy_and_check(edit)
     return edit, paired
 
 
+def speaks_for_product(record: ProductRecord, edit: ProductEdit) -> bool:
+    """A row for one variant among several does not."""
+    return bool(record.key) or len(edit.variants) <= 1
+
+
 def differs(edit: ProductEdit, stored: ProductEdit) -> bool:
-    return _state(edit) != _state(stored)
+    def state(edit: ProductEdit) -> list[object]:
+        variants = [(values_of(each.variant), each.count) for each in edit.variants]
+        return [values_of(edit.product), variants, edit.shared_count]
+
+    return state(edit) != state(stored)
+
+
+def is_found_differently(edit: ProductEdit, stored: ProductEdit) -> bool:
+    def words(edit: ProductEdit) -> list[object]:
+        its = edit.product
+        texts = [its.name, its.name_en, its.summary, its.summary_en, its.description]
+        codes = [(each.variant.sku, each.variant.barcode) for each in edit.variants]
+        return [texts, its.description_en, its.options, its.status, codes]
+
+    return words(edit) != words(stored)
+
+
+def _merge_product(record: ProductRecord, product: Product) -> None:
+    key = record.key or ("" if record.skus else name_key(record.name))
+    # A handle outranks a name, and the shop's own export finds its products by their slugs.
+    if not product.pk or (key and not record.exact and not key.startswith("name:")):
+        product.import_key = key
+    product.name = record.name or product.name
+    for column, value in record.columns.items():
+        setattr(product, column, value)
 
 
 def _merge_variant(given: VariantRecord, each: VariantEdit, warnings: list[Note]) -> None:
     variant = each.variant
     variant.sku = given.sku or variant.sku
-    variant.barcode = given.barcode or variant.barcode
     if given.price == 0 and variant.price:
         warnings.append(Note(given.row, _("The price is blank or zero, so the old price stays.")))
     variant.price = given.price or variant.price
-    if given.compare_at is not None:
-        variant.compare_at = given.compare_at or None
-    if given.grams is not None:
-        variant.grams = given.grams
-
-
-def _merge_count(
-    given: VariantRecord, each: VariantEdit, edit: ProductEdit, warnings: list[Note]
-) -> None:
-    shared = edit.product.shared_stock
-    now = (edit.variants[0] if shared else each).variant.quantity
-    count = given.count
-    if count is None and given.must_count and not each.variant.pk and not shared:
-        count = Count(0)
-        warnings.append(Note(given.row, _("The stock is tracked but not given, so it is 0.")))
-    if count is None or count.quantity == now:
-        return
-    if shared:
-        edit.shared_count = count
-    else:
-        each.count = count
+    for column, value in given.columns.items():
+        setattr(variant, column, value)
+    if given.columns.get("sale_price") and (variant.sale_price or 0) > variant.price > 0:
+        reason = _("The sale price is above the price, so it has no effect.")
+        warnings.append(Note(given.row, reason))
 
 
 def _set_status(
@@ -96,16 +105,7 @@ def _set_status(
 
 
 def _copy(edit: ProductEdit) -> ProductEdit:
-    product = copy(edit.product)
-    product.options = deepcopy(product.options)
-    variants = [VariantEdit(copy(each.variant), each.count) for each in edit.variants]
-    return replace(edit, product=product, variants=variants)
-
-
-def _state(edit: ProductEdit) -> list[object]:
-    variants = [(_columns(each.variant), each.count) for each in edit.variants]
-    return [_columns(edit.product), variants, edit.shared_count, edit.category_ids, edit.gallery]
-
-
-def _columns(row: Model) -> list[object]:
-    return [getattr(row, column.attname) for column in row._meta.concrete_fields]
+    product = twin(edit.product)
+    product.options = deepcopy(product.options) if product.options else []
+    variants = [VariantEdit(twin(each.variant), each.count) for each in edit.variants]
+    return ProductEdit(product, variants, edit.shared_count)

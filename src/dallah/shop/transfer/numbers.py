@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import cached_property
 
 from babel.numbers import is_currency
 from django.utils.translation import gettext as _
@@ -38,6 +39,8 @@ _SHAPES = {
     )
     for mark, groups in ((".", ","), (",", "."))
 }
+_PLAIN_PRICE = re.compile(r"([0-9]{1,9})(?:\.([0-9]{1,2}))?")
+_THREE_PLACES = re.compile(r"[.,٫][0-9]{3}$")
 _FLOAT_NOISE = Decimal("1e-9")  # 39.949999999999996 is how some programs print 39.95
 
 
@@ -51,12 +54,22 @@ class Numbers:
     def __init__(self, currency: str, cells: Iterable[str]) -> None:
         self._currency = currency
         self._units = {"", *map(_unit, currency_names(currency))}
-        self._marks: set[str] = set()  # the decimal marks that the file is seen to use
-        for parts in filter(None, map(_parts, set(cells))):
+        self._cells = cells
+        self._places = decimals(currency)
+
+    @cached_property
+    def _marks(self) -> dict[str, bool]:
+        """The decimal marks that the file is seen to use, and whether with three places."""
+        marks: dict[str, bool] = {}
+        for parts in filter(None, map(_parts, set(self._cells))):
             if len(readings := _readings(parts["digits"])) == 1:
-                self._marks.update(readings)
+                (mark,) = readings
+                marks[mark] = marks.get(mark) or bool(_THREE_PLACES.search(parts["digits"]))
+        return marks
 
     def price(self, text: str) -> int:
+        if plain := _PLAIN_PRICE.fullmatch(text):
+            return int(plain[1] + (plain[2] or "").ljust(self._places, "0"))
         parts = _parts(text)
         if parts and (strange := {_unit(parts["before"]), _unit(parts["after"])} - self._units):
             if any(map(_is_currency, strange)):
@@ -66,34 +79,33 @@ class Numbers:
                 )
             parts = None
         # Failing other evidence: 1.250 is the usual way to write dinars, and 1,250 riyals.
-        value = self._value(parts, usual="." if decimals(self._currency) == 3 else ",")
+        value = self._value(parts, "." if self._places == 3 else ",", self._places)
         if value < 0:
             raise BadInput(_("It cannot be below zero."))
         return parse_amount(f"{abs(value):f}", self._currency)
 
     def quantity(self, text: str) -> int:
-        value = self._plain(text)
+        if len(text) < 10 and text.isascii() and text.isdigit():
+            return int(text)
+        value = self.plain(text)
         if value != int(value):
             raise BadInput(_("Write a whole number."))
         return int(value)
 
-    def grams(self, text: str) -> int:
-        return round(self._plain(text))
-
-    def _plain(self, text: str) -> Decimal:
+    def plain(self, text: str, *, usual: str = ",") -> Decimal:
         parts = _parts(text)
         if parts and (_unit(parts["before"]) or _unit(parts["after"])):
             parts = None
-        return self._value(parts, usual=",")
+        return self._value(parts, usual, None)
 
-    def _value(self, parts: re.Match[str] | None, *, usual: str) -> Decimal:
+    def _value(self, parts: re.Match[str] | None, usual: str, places: int | None) -> Decimal:
         """`usual` is the mark that is read the English way when the file gives no sign."""
         readings = _readings(parts["digits"]) if parts else {}
         if not parts or not readings:
             raise BadInput(_("This is not a number. Write it in digits, like 120."))
         if either := _EITHER_WAY.fullmatch(parts["digits"]):
-            marks = self._marks or ({"."} if either[1] == usual else set())
-            if len(marks) != 1:
+            marks = self._marks or ({".": either[1] == "."} if either[1] == usual else {})
+            if len(marks) != 1 or _is_doubtful(either[1], marks, places):
                 small, large = sorted(readings.values())
                 raise BadInput(
                     _("This could mean %(small)s or %(large)s. Write the one that you mean.")
@@ -104,6 +116,13 @@ class Numbers:
         if value < 10**12 and abs(value - round(value, 3)) < _FLOAT_NOISE:
             value = round(value, 3)
         return -value if parts["sign"] == "-" else value
+
+
+def _is_doubtful(mark: str, marks: dict[str, bool], places: int | None) -> bool:
+    """Whether the file's habit would make a price a thousand times too small or too large."""
+    if mark in marks:  # then it has three decimals, as few riyal prices do
+        return places == 2 and not marks[mark]
+    return places == 3
 
 
 def _parts(text: str) -> re.Match[str] | None:

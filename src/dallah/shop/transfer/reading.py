@@ -1,93 +1,123 @@
-"""From a file's bytes to product records. It reads no database."""
+"""From a table to product records. It reads no database."""
 
-from collections.abc import Collection, Iterator
+import pickle
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Protocol
+from datetime import tzinfo
 
 from django.utils.translation import gettext as _
 
-from dallah.shop.transfer.decoding import decode
-from dallah.shop.transfer.formats import shopify, simple
-from dallah.shop.transfer.records import BadRow, Note, ProductRecord, excerpt
-from dallah.shop.transfer.sheet import Sheet, header_key
-from dallah.shop.transfer.table import Line, read_table
+from dallah.shop.refusal import BadInput
+from dallah.shop.transfer.columns import Recognised
+from dallah.shop.transfer.formats import dallah, simple
+from dallah.shop.transfer.formats.cells import Cells
+from dallah.shop.transfer.records import BadRow, Note, Path, ProductRecord, excerpt, name_key
+from dallah.shop.transfer.report import Report
+from dallah.shop.transfer.sheet import Sheet
+from dallah.shop.transfer.table import Table
+
+MAX_CATEGORIES = 2000
+INVENTED_SKU = re.compile(r"D[0-9]+-[0-9]+")
+
+_ROWS_A_BUNDLE = 100
 
 
-class Format(Protocol):
-    def fields(self, currency: str) -> dict[str, str]:
-        """The field for each `header_key` that the format knows."""
+class Shelf:
+    """Records kept pickled, which takes a fifth of the memory. They never leave this process."""
 
-    def missing(self, found: Collection[str], *, others: bool) -> list[str]:
-        """The columns without which a file is not of this format."""
+    def __init__(self) -> None:
+        self._bundles: list[bytes] = []
+        self._open: list[ProductRecord] = []
+        self._rows = 0
 
-    def records(self, sheet: Sheet, warnings: list[Note]) -> Iterator[ProductRecord | BadRow]:
-        """Each product, or the fault that rules it out. `warnings` are for the whole file."""
+    def add(self, record: ProductRecord) -> None:
+        self._open.append(record)
+        self._rows += len(record.rows)
+        if self._rows >= _ROWS_A_BUNDLE:
+            self._bundles.append(pickle.dumps(self._open))
+            self._open, self._rows = [], 0
 
-
-FORMATS: tuple[Format, ...] = (simple, shopify)  # on a tie, the first
+    def bundles(self) -> Iterator[list[ProductRecord]]:
+        yield from map(pickle.loads, self._bundles)
+        yield from [self._open] if self._open else []
 
 
 @dataclass
 class Reading:
-    records: list[ProductRecord] = field(default_factory=list)
-    skipped: list[Note] = field(default_factory=list)
-    warnings: list[Note] = field(default_factory=list)
+    count: int = 0
+    skus: dict[str, int] = field(default_factory=dict)  # each with its row
+    keys: dict[str, int] = field(default_factory=dict)
+    paths: set[Path] = field(default_factory=set)
+    english_categories: dict[Path, str] = field(default_factory=dict)
+    # SKUs like the shop's own go in first, before it can invent the same for another row.
+    early: Shelf = field(default_factory=Shelf)
+    rest: Shelf = field(default_factory=Shelf)
+
+    def bundles(self) -> Iterator[list[ProductRecord]]:
+        yield from self.early.bundles()
+        yield from self.rest.bundles()
 
 
-def read_products(content: bytes, currency: str) -> Reading:
+def read_products(
+    table: Table, recognised: Recognised, currency: str, zone: tzinfo, report: Report
+) -> Reading:
     """Raises `BadInput` if the file as a whole cannot be read."""
-    fields = {each: each.fields(currency) for each in FORMATS}
-    known = {key for keys in fields.values() for key in keys}
-    table = read_table(decode(content), lambda cell: header_key(cell) in known)
-    chosen = _choose_format(table.header, fields)
-    if not table.lines:
-        raise BadRow(table.header.number, _("There are no products under the header."))
-    reading = Reading()
-    seen: dict[tuple[str, str], int] = {}
-    for record in chosen.records(Sheet(table, fields[chosen], currency), reading.warnings):
+    sheet = Sheet(table, {}, currency, recognised.chosen)
+    if sheet.unread and recognised.format in (simple, dallah):
+        unread = {"columns": _(", ").join(map(excerpt, sheet.unread[:30]))}
+        reason = _("These columns were not read: %(columns)s.") % unread
+        report.warnings.append(Note(table.header.number, reason))
+    cells = Cells(sheet, zone)
+    reading = Reading(english_categories=cells.english_categories)
+    for record in recognised.format.records(cells):
         if isinstance(record, BadRow):
-            reading.skipped.append(Note(record.row, str(record)))
-        elif repeat := _repeat(record, seen):
-            reading.skipped.append(repeat)
+            report.skip(record)
+        elif repeat := _repeat(record, reading):
+            report.skip(repeat)
         else:
-            reading.records.append(record)
+            _note_categories(record, reading.paths)
+            early = recognised.format is not dallah and any(
+                map(INVENTED_SKU.fullmatch, record.skus)
+            )
+            (reading.early if early or _is_exported(record) else reading.rest).add(record)
+            reading.count += 1
     return reading
 
 
-def _choose_format(header: Line, fields: dict[Format, dict[str, str]]) -> Format:
-    keys = [header_key(name) for name in header.cells[:500] if name]
-    found = {each: [own[key] for key in keys if key in own] for each, own in fields.items()}
-    missing = {each: each.missing(own, others=len(own) < len(keys)) for each, own in found.items()}
-    if fitting := [each for each in FORMATS if not missing[each]]:
-        return max(fitting, key=lambda each: len(found[each]))
-    names = [excerpt(name) for name in header.cells if name]
-    raise BadRow(
-        header.number,
-        _(
-            "The columns are not recognised. Found: %(found)s. Missing: %(missing)s. "
-            "Name the columns sku, name, price and stock, or use Shopify's product export."
+def _is_exported(record: ProductRecord) -> bool:
+    """An export keeps its order. Only rows that need a SKU invented have to wait."""
+    return record.exact and len(record.skus) == len(record.variants)
+
+
+def _note_categories(record: ProductRecord, paths: set[Path]) -> None:
+    for path in record.categories or ():
+        if path not in paths:
+            paths.update(path[: depth + 1] for depth in range(len(path)))
+    if len(paths) > MAX_CATEGORIES:
+        raise BadInput(
+            _("The file names more than %(most)s categories. Check its category column.")
+            % {"most": f"{MAX_CATEGORIES:,}"}
         )
-        % {
-            "found": ", ".join(names[:60] + ["…"] * (len(names) > 60)),
-            "missing": ", ".join(missing[simple]),
-        },
-    )
 
 
-def _repeat(record: ProductRecord, seen: dict[tuple[str, str], int]) -> Note | None:
+def _repeat(record: ProductRecord, reading: Reading) -> BadRow | None:
     """Whether an earlier row claims the same SKU, or the same name where there is no SKU."""
-    claims: dict[tuple[str, str], int] = {}
+    skus: dict[str, int] = {}
     for variant in record.variants:
         if variant.sku:
-            claim = "sku", variant.sku
-            message = _("The SKU “%(text)s” is already on row %(row)s. Give each its own.")
-        elif not record.key:
-            claim = "name", record.name
+            if first := reading.skus.get(variant.sku) or skus.get(variant.sku):
+                message = _("The SKU “%(text)s” is already on row %(row)s. Give each its own.")
+                facts = {"text": excerpt(variant.sku), "row": first}
+                return BadRow(variant.row, message % facts, record.rows)
+            skus[variant.sku] = variant.row
+    if key := record.key or ("" if skus else name_key(record.name)):
+        if first := reading.keys.get(key):
             message = _("The name “%(text)s” is already on row %(row)s. Give each its own SKU.")
-        else:
-            continue
-        if first := seen.get(claim) or claims.get(claim):
-            return Note(variant.row, message % {"text": excerpt(claim[1]), "row": first})
-        claims[claim] = variant.row
-    seen.update(claims)
+            if not key.startswith("name:"):
+                message = _("The product “%(text)s” is already on row %(row)s. Remove one.")
+            facts = {"text": excerpt(record.name or key), "row": first}
+            return BadRow(record.row, message % facts, record.rows)
+        reading.keys[key] = record.row
+    reading.skus.update(skus)
     return None

@@ -1,11 +1,15 @@
-"""Products as a file describes them, whatever its format. `None` and "" mean: not given."""
+"""Products as a file describes them, whatever its format. `None` means: not given."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from datetime import datetime
+from hashlib import sha256
+from typing import Any, NamedTuple
 
 from dallah.shop.catalog.edits import Count
 from dallah.shop.refusal import BadInput
 from dallah.shop.text import one_line
+
+Path = tuple[str, ...]  # a category's names, from the top down
 
 
 class Note(NamedTuple):
@@ -14,11 +18,11 @@ class Note(NamedTuple):
 
 
 class BadRow(BadInput):
-    """A fault that lies in one row."""
+    """A fault that lies in one row. `rows` are all those that it rules out."""
 
-    def __init__(self, row: int, message: str) -> None:
+    def __init__(self, row: int, message: str, rows: list[int] | None = None) -> None:
         super().__init__(message)
-        self.row = row
+        self.row, self.rows = row, rows or [row]
 
 
 @dataclass
@@ -27,12 +31,11 @@ class VariantRecord:
     sku: str = ""
     choices: list[str] = field(default_factory=list)  # one value for each option
     price: int | None = None  # 0 where the cell is blank
-    compare_at: int | None = None  # 0 removes it
-    grams: int | None = None
-    barcode: str = ""
-    count: Count | None = None
+    # Other columns of `Variant`, by name. One that is left out stays as it is.
+    columns: dict[str, int | str | datetime | None] = field(default_factory=dict)
+    count: Count | None = None  # `seen` is the stock when the shop exported the file
     must_count: bool = False  # the stock is tracked, even if the file has no `count`
-    picture_url: str = ""
+    picture_url: str | None = None
 
 
 @dataclass
@@ -42,19 +45,26 @@ class ProductRecord:
     # The file's own name for the product. Without one, the record stands for the single
     # variant that has its SKU, or else its name.
     key: str = ""
+    slug: str = ""
     name: str = ""
-    name_en: str = ""
-    description: str = ""
+    columns: dict[str, Any] = field(default_factory=dict)  # other columns of `Product`
     published: bool | None = None
-    taxable: bool | None = None
     options: list[str] = field(default_factory=list)
-    category: tuple[str, ...] = ()  # from the top down
-    pictures: dict[str, str] = field(default_factory=dict)  # address: alternative text
+    english: dict[tuple[int, str], str] = field(default_factory=dict)  # by option and value, or ""
+    categories: list[Path] | None = None
+    pictures: dict[str, str] | None = None  # address: alternative text
+    exact: bool = False  # from the shop's own export: its lists replace the stored ones
+    rows: list[int] = field(default_factory=list)
     warnings: list[Note] = field(default_factory=list)
 
     @property
     def skus(self) -> list[str]:
         return [variant.sku for variant in self.variants if variant.sku]
+
+
+def name_key(name: str) -> str:
+    """The `import_key` of a product that its file knows by name alone."""
+    return f"name:{sha256(name.encode()).hexdigest()[:32]}"
 
 
 def excerpt(text: str) -> str:

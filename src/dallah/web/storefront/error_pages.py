@@ -5,9 +5,12 @@ from django.utils.encoding import escape_uri_path
 from django.utils.translation import get_language
 
 from dallah.web.storefront.frame import Frame, moved
+from dallah.web.storefront.redirects import old_address
 
 
 def not_found_page(request: HttpRequest) -> HttpResponse:
+    if redirect := old_address(request):
+        return redirect
     path = request.path_info
     other = path.removesuffix("/") if path.endswith("/") else f"{path}/"
     if request.method == "GET" and not is_valid_path(path) and is_valid_path(other):

@@ -4,8 +4,8 @@ from dallah.infra.outbox.models import Job
 from dallah.shop.catalog.editing import editing_catalog, load_edits, save_products
 from dallah.shop.catalog.models import Product, ProductPicture, Variant
 from dallah.shop.pictures.models import Picture
-from dallah.shop.transfer.import_file import import_file
 from tests.support import build
+from tests.support.sheets import run
 
 pytestmark = pytest.mark.usefixtures("shop")
 
@@ -28,10 +28,6 @@ ROWS = (
     "beans,,,,,,,,,,,,,,,https://img.test/a.jpg,1,\n"
 )
 SHORT = "Handle,Title,Option1 Name,Option1 Value,Variant SKU,Variant Price\n"
-
-
-def run(text, **options):
-    return import_file(text.encode(), actor="test", **options)
 
 
 def variants():

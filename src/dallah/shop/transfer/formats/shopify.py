@@ -6,22 +6,25 @@ from django.utils.translation import gettext as _
 
 from dallah.shop.catalog.edits import Count
 from dallah.shop.catalog.slugs import slugify
-from dallah.shop.refusal import BadInput
 from dallah.shop.text import bare, one_line
-from dallah.shop.transfer.records import BadRow, Note, ProductRecord, VariantRecord, excerpt
+from dallah.shop.transfer.formats.cells import Cells, yes
+from dallah.shop.transfer.records import BadRow, Note, ProductRecord, VariantRecord
 from dallah.shop.transfer.sheet import Row, Sheet, header_keys
+from dallah.shop.transfer.table import Line
+from dallah.shop.transfer.vocabulary import OPTIONS
 
-_OPTIONS = (1, 2, 3)
+NAME = "shopify"
+
 _HEADERS = {
     "handle": ("Handle", "URL handle"),
-    "title": ("Title",),
+    "name": ("Title",),
     "description": ("Body (HTML)", "Description"),
     "category": ("Product Category",),
     "type": ("Type",),
     "published": ("Published", "Published on online store"),
     "status": ("Status",),
-    **{f"option{n}": (f"Option{n} Name",) for n in _OPTIONS},
-    **{f"value{n}": (f"Option{n} Value",) for n in _OPTIONS},
+    **{f"option{n}_name": (f"Option{n} Name",) for n in OPTIONS},
+    **{f"option{n}_value": (f"Option{n} Value",) for n in OPTIONS},
     "sku": ("Variant SKU", "SKU"),
     "barcode": ("Variant Barcode", "Barcode"),
     "price": ("Variant Price", "Price"),
@@ -36,122 +39,77 @@ _HEADERS = {
     "image_alt": ("Image Alt Text",),
     "variant_image": ("Variant Image", "Variant image URL"),
 }
-_YES = {"true", "yes", "y", "1", "نعم", "صواب", "active", "continue"}
-_NO = {"false", "no", "n", "0", "لا", "خطأ", "draft", "archived", "unlisted", "deny"}
 
 
 def fields(currency: str) -> dict[str, str]:
     return header_keys(_HEADERS)
 
 
-def missing(found: Collection[str], *, others: bool) -> list[str]:
-    titled = "title" in found and ("value1" in found or "tracker" in found)
-    return [] if titled or ("handle" in found and len(found) > 1) else ["Handle"]
+def fits(found: Collection[str], *, others: bool) -> bool:
+    return ("handle" in found and len(found) > 1) or ("name" in found and "tracker" in found)
 
 
-def records(sheet: Sheet, warnings: list[Note]) -> Iterator[ProductRecord | BadRow]:
-    for handle, rows in _by_handle(sheet.rows).items():
-        try:
-            yield _product(handle, rows)
-        except BadRow as fault:
-            whole = _("The whole product “%(name)s” was skipped.") % {"name": excerpt(handle)}
-            yield BadRow(fault.row, f"{fault} {whole}" if len(rows) > 1 else str(fault))
+def records(cells: Cells) -> Iterator[ProductRecord | BadRow]:
+    return cells.each(_by_handle(cells.sheet), lambda rows: _product(cells, rows))
 
 
-def _by_handle(rows: list[Row]) -> dict[str, list[Row]]:
+def _by_handle(sheet: Sheet) -> Iterator[list[Line]]:
     """A row that has lost its handle joins its likely product, so that all of it is skipped."""
-    known = {_handle(row) for row in rows if not row.line.overlong} - {""}
-    groups: dict[str, list[Row]] = {}
+    groups: dict[str, list[Line]] = {}
     handle = ""
-    for row in rows:
-        shifted = (cell for cell in row.line.cells if row.line.overlong and cell in known)
-        handle = next(shifted, "") or _handle(row) or handle
-        groups.setdefault(handle, []).append(row)
-    return groups
+    for row in sheet.rows:
+        shifted = (cell for cell in row.line.cells if cell in groups) if row.line.overlong else ()
+        handle = next(iter(shifted), "") or _handle(row) or handle
+        groups.setdefault(handle, []).append(row.line)
+    return iter(groups.values())
 
 
 def _handle(row: Row) -> str:
-    return one_line(bare(row["handle"]).lower()) or slugify(row["title"])
+    handle = row["handle"]
+    return one_line((handle if handle.isascii() else bare(handle)).lower()) or slugify(row["name"])
 
 
-def _product(handle: str, rows: list[Row]) -> ProductRecord:
+def _product(cells: Cells, rows: list[Row]) -> ProductRecord:
     for row in rows:
-        row.check_width()
-        row.code("handle")
-        if not _handle(row):
+        if not row.code("handle") and not _handle(row):
             raise BadRow(row.number, _("The row has no handle. Copy its product's handle to it."))
-    first = next((row for row in rows if row["title"]), rows[0])
-    said = {first.read("status", _yes), first.read("published", _yes)} - {None}
-    category = first.path("category")
-    record = ProductRecord(
-        first.number,
-        [],
-        key=handle,
-        name=first.name("title"),
-        description=first["description"],
-        published=all(said) if said else None,
-        category=first.path("type") if category in ((), ("Uncategorized",)) else category,
-    )
-    sold = [row for row in rows if any(row[f] for f in ("value1", "price", "sku", "stock"))]
-    used = [n for n in _OPTIONS if any(row[f"value{n}"] for row in sold)]
-    if used == [1] and all(row["value1"].lower() in ("default title", "") for row in sold):
-        used = []
-    record.options = [next(filter(None, (r.name(f"option{n}") for r in rows)), "") for n in used]
-    record.variants = [_variant(row, used, record.warnings) for row in sold]
+    first = next((row for row in rows if row["name"]), rows[0])
+    record = cells.product(first)
+    record.key = _handle(first)
+    record.slug = record.key[:120]
+    said = {first.read("status", yes), record.published} - {None}
+    record.published = all(said) if said else None
+    if not record.categories and first["type"]:
+        record.categories = [(first.name("type"),)]
+    sold = [r for r in rows if r["option1_value"] or r["price"] or r["sku"] or r["stock"]]
+    record.variants = [_variant(cells, row, record.warnings) for row in sold]
+    if len(sold) != 1 or sold[0]["option1_value"].lower() != "default title":
+        cells.options(record, rows, sold)
     _read_taxable(rows, record)
-    pictured = [row for row in rows if row["image"]]
-    for row in sorted(pictured, key=lambda row: row.quantity("image_position") or len(rows)):
-        record.pictures.setdefault(row["image"], row["image_alt"])
+    if pictured := [row for row in rows if row["image"]]:
+        record.pictures = {}
+        for row in sorted(pictured, key=lambda row: row.quantity("image_position") or len(rows)):
+            record.pictures.setdefault(row["image"], row["image_alt"])
     return record
 
 
 def _read_taxable(rows: list[Row], record: ProductRecord) -> None:
     """Shopify says it for each variant; here it belongs to the product."""
-    said = {row.read("taxable", _yes) for row in rows} - {None}
-    record.taxable = any(said) if said else None
+    if said := {row.read("taxable", yes) for row in rows} - {None}:
+        record.columns["taxable"] = any(said)
     if len(said) > 1:
         reason = _("Only some of its variants are taxed in the file. Here VAT applies to them all.")
         record.warnings.append(Note(record.row, reason))
 
 
-def _variant(row: Row, options: list[int], warnings: list[Note]) -> VariantRecord:
-    variant = VariantRecord(
-        row.number,
-        row.code("sku"),
-        choices=[row.name(f"value{n}") for n in options],
-        price=row.price("price"),
-        compare_at=row.price("compare_at"),
-        grams=row.grams("grams"),
-        picture_url=row["variant_image"],
-    )
-    if not all(variant.choices):
-        raise BadRow(
-            row.number, _("Each variant needs one value of each of the product's options.")
-        )
-    try:
-        variant.barcode = row.code("barcode")
-    except BadRow as fault:  # nothing is matched by barcode, so the product can do without
-        warnings.append(Note(row.number, str(fault)))
-    _read_stock(row, variant, warnings)
-    return variant
-
-
-def _read_stock(row: Row, variant: VariantRecord, warnings: list[Note]) -> None:
+def _variant(cells: Cells, row: Row, warnings: list[Note]) -> VariantRecord:
+    variant = cells.variant(row, warnings)
     if "tracker" in row and not row["tracker"]:
         variant.count = Count(None)
-    elif row.read("oversell", _yes):
+    elif row.read("oversell", yes):
         variant.count = Count(None)
         reason = _("It continues selling when out of stock, so its stock is not tracked here.")
         warnings.append(Note(row.number, reason))
-    elif (quantity := row.quantity("stock")) is None:
-        variant.must_count = bool(row["tracker"])
     else:
-        variant.count = Count(max(quantity, 0))
-        if quantity < 0:
-            warnings.append(Note(row.number, _("The quantity is below zero, so it is set to 0.")))
-
-
-def _yes(text: str) -> bool:
-    if text.lower() not in _YES | _NO:
-        raise BadInput(_("This is not one of Shopify's values for the column."))
-    return text.lower() in _YES
+        variant.count, variant.must_count = cells.count(row, warnings), bool(row["tracker"])
+    return variant

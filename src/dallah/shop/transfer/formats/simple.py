@@ -1,81 +1,71 @@
-"""The file that a merchant types: `sku,name,price,stock`, one row for each thing sold."""
+"""The sheet that a merchant types: one row for each thing sold."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from django.utils.translation import gettext as _
 
-from dallah.shop.catalog.edits import Count, check_quantity
-from dallah.shop.transfer.numbers import currency_names
-from dallah.shop.transfer.records import BadRow, Note, ProductRecord, VariantRecord, excerpt
-from dallah.shop.transfer.sheet import Row, Sheet, header_key, header_keys
+from dallah.shop.transfer.formats.cells import Cells
+from dallah.shop.transfer.records import BadRow, ProductRecord, name_key
+from dallah.shop.transfer.sheet import Row, header_key
+from dallah.shop.transfer.table import Line
+from dallah.shop.transfer.vocabulary import common_fields
 
-_HEADERS = {
-    "sku": "sku, code, product code, item code, product sku, item number, الرمز, رمز المنتج, "
-    "رمز الصنف, رمز التخزين, الكود, كود المنتج, كود الصنف, رقم الصنف, رقم المنتج, رمز المنتج sku",
-    "name": "name, title, product, item, product name, item name, product title, name ar, "
-    "الاسم, اسم المنتج, المنتج, الصنف, اسم الصنف, العنوان, الاسم بالعربية, الاسم العربي",
-    "price": "price, unit price, selling price, السعر, سعر المنتج, سعر البيع, سعر الوحدة, الثمن",
-    "stock": "stock, quantity, qty, inventory, stock quantity, الكمية, المخزون, العدد, الرصيد, "
-    "الكمية المتوفرة, الكمية المتاحة, كمية المخزون",
-    "name_en": "name en, english name, name in english, الاسم بالإنجليزية, الاسم الإنجليزي, "
-    "الاسم بالإنجليزي",
-    "description": "description, description ar, الوصف, وصف المنتج, التفاصيل",
-    "category": "category, التصنيف, تصنيف المنتج, الفئة, القسم",
-}
+NAME = "simple"
+
 _TOTALS = set(map(header_key, ("total", "grand total", "sum", "المجموع", "الإجمالي")))
+_MAY_BE_TOTAL = re.compile("total|sum|مجموع|جمال", re.IGNORECASE)
 
 
 def fields(currency: str) -> dict[str, str]:
-    names = {field: headers.split(", ") for field, headers in _HEADERS.items()}
-    names["price"] += [
-        f"{price} {joint}{unit}"
-        for price in names["price"]
-        for joint in ("", "in ", "بال")
-        for unit in currency_names(currency)
-    ]
-    return header_keys(names)
+    return common_fields(currency)
+
+
+def fits(found: Collection[str], *, others: bool) -> bool:
+    return not missing(found, others=others)
 
 
 def missing(found: Collection[str], *, others: bool) -> list[str]:
-    """`others` is whether there are unknown columns, one of which may be the price."""
-    if "sku" in found and "stock" in found and not (others and "name" in found):
-        return []
-    needed = ["price"] if "sku" in found or "name" in found else ["sku", "name", "price"]
-    return [field for field in needed if field not in found]
+    """`others` is whether there are unknown columns, one of which may be what is missing."""
+    if "sku" not in found and "name" not in found:
+        return ["name"] + ["price"] * ("price" not in found)
+    updates = "name" not in found and ("stock" in found or "sale_price" in found)
+    return [] if "price" in found or updates or (len(found) > 1 and not others) else ["price"]
 
 
-def records(sheet: Sheet, warnings: list[Note]) -> Iterator[ProductRecord | BadRow]:
-    if sheet.unread:
-        warnings.append(
-            Note(
-                sheet.header.number,
-                _("These columns were not read: %(columns)s.")
-                % {"columns": ", ".join(map(excerpt, sheet.unread[:30]))},
-            )
-        )
+def records(cells: Cells) -> Iterator[ProductRecord | BadRow]:
+    return cells.each(groups(cells), lambda rows: product(cells, rows))
+
+
+def groups(cells: Cells) -> Iterator[list[Line]]:
+    """Rows with options are one product if they share its name, or follow it without one."""
+    sheet = cells.sheet
+    if "option1_value" not in sheet.columns and "dallah_handle" not in sheet.columns:
+        return ([line] for line in sheet.lines)
+    found: dict[object, list[Line]] = {}
+    above: object = None
     for row in sheet.rows:
-        try:
-            yield _record(row)
-        except BadRow as fault:
-            yield fault
+        key: object = ("handle", row["dallah_handle"]) if row["dallah_handle"] else None
+        if row["option1_value"]:
+            key = key or row["name"] or above
+        above = key
+        found.setdefault(key or row.number, []).append(row.line)
+    return iter(found.values())
 
 
-def _record(row: Row) -> ProductRecord:
-    row.check_width()
-    sku, name = row.code("sku"), row.name("name")
-    if not sku and not name:
-        raise BadRow(row.number, _("The row has neither a SKU nor a name. Give it one."))
-    if not sku and header_key(name) in _TOTALS:
-        raise BadRow(row.number, _("This looks like a total. If it is a product, give it a SKU."))
-    quantity = row.quantity("stock")
-    if quantity is not None:
-        row.read("stock", lambda _text: check_quantity(quantity))
-    count = None if quantity is None else Count(quantity)
-    return ProductRecord(
-        row.number,
-        [VariantRecord(row.number, sku, price=row.price("price"), count=count)],
-        name=name,
-        name_en=row.name("name_en"),
-        description=row["description"],
-        category=row.path("category"),
-    )
+def product(cells: Cells, rows: list[Row]) -> ProductRecord:
+    first = next((row for row in rows if row["name"]), rows[0])
+    record = cells.product(first)
+    for row in rows:
+        record.variants.append(variant := cells.variant(row, record.warnings))
+        variant.count = cells.count(row)
+    if not record.variants[0].sku and not first["dallah_handle"]:
+        if not record.name:
+            raise BadRow(first.number, _("The row has neither a SKU nor a name. Give it one."))
+        if _MAY_BE_TOTAL.search(record.name) and header_key(record.name) in _TOTALS:
+            reason = _("This looks like a total. If it is a product, give it a SKU.")
+            raise BadRow(first.number, reason)
+    if len(rows) > 1 or first["option1_value"]:
+        cells.options(record, rows, rows)
+        record.key = name_key(record.name) if record.name else ""
+    return record

@@ -1,0 +1,183 @@
+"""How long does a large import take, in how much memory, and do orders go on meanwhile?
+
+python -m benchmarks.import_products [--rows 100000] [--only TEXT] [--database postgresql]
+"""
+
+import argparse
+import csv
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from uuid import uuid4
+
+import httpx
+
+from benchmarks.checkout_and_mail import ORDER
+from dallah.infra.xlsx import xlsx_chunks
+from tests.support.live import LiveShop
+from tests.support.postgres import Postgres
+
+# `dallah`, which also notes how long each of its transactions lasts, and its peak memory.
+TIMED = """
+import atexit, json, re, time
+from pathlib import Path
+from django.db.transaction import Atomic
+from dallah.cli.main import main
+
+enter, leave, depth, held = Atomic.__enter__, Atomic.__exit__, [], [0]
+def entering(self):
+    enter(self)
+    depth.append(time.perf_counter())
+def leaving(self, *error):
+    leave(self, *error)
+    began = depth.pop()
+    held.extend([] if depth else [time.perf_counter() - began])
+def note():
+    peak = re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]
+    Path("timed.json").write_text(json.dumps([max(held), int(peak)]))
+Atomic.__enter__, Atomic.__exit__ = entering, leaving
+atexit.register(note)
+main()
+"""
+THINGS = ["قهوة", "إبريق", "فنجان", "دلة", "عطر", "بخور", "تمر", "شاي", "كوب", "مبخرة", "صينية"]
+KINDS = ["عربية", "فاخر", "نحاس", "ذهبي", "محمص", "كبير", "صغير", "أصلي", "يدوي", "مطحون"]
+SHOPIFY = (
+    "Handle,Title,Body (HTML),Type,Status,Option1 Name,Option1 Value,Variant SKU,Variant Grams,"
+    "Variant Inventory Tracker,Variant Inventory Qty,Variant Price,Image Src"
+)
+
+
+def words(chance: random.Random, count: int) -> str:
+    return " ".join(chance.choice(KINDS if at % 2 else THINGS) for at in range(count))
+
+
+def simple_rows(count: int, raised: int = 0) -> Iterator[list[str | int]]:
+    """Names repeat, as they do in real catalogs, so addresses need numbers."""
+    chance = random.Random(1)  # noqa: S311
+    yield ["sku", "name", "price", "stock", "category"]
+    for n in range(count):
+        name = f"{words(chance, 4)} {chance.choice((250, 500, 1000))} غرام"
+        yield [f"S{n:06}", name, 10 + n % 900 + raised, 1 + n % 50 + raised, words(chance, 2)]
+
+
+def shopify_rows(count: int) -> Iterator[list[str | int]]:
+    chance = random.Random(1)  # noqa: S311
+    yield [*SHOPIFY.split(",")]
+    for n in range(count):
+        own, picture = [""] * 5, ""
+        if n % 4 == 0:
+            own = [
+                words(chance, 4),
+                f"<p>{words(chance, 60)}</p>",
+                words(chance, 2),
+                "active",
+                "الحجم",
+            ]
+            picture = f"https://pictures.invalid/{n}.jpg"
+        yield [
+            f"p-{n // 4}",
+            *own,
+            str(n % 4),
+            f"S{n:06}",
+            250,
+            "shopify",
+            5,
+            10 + n % 900,
+            picture,
+        ]
+
+
+def write(path: Path, rows: Iterator[list[str | int]]) -> None:
+    if path.suffix == ".xlsx":
+        path.write_bytes(b"".join(xlsx_chunks(rows, title="Products")))
+    else:
+        with path.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows(rows)
+
+
+def place_orders(shop: LiveShop, stop: threading.Event, results: list[tuple[bool, float]]) -> None:
+    while not stop.wait(0.2):
+        started = time.perf_counter()
+        try:
+            reply = shop.http.post(
+                "/api/v1/orders", json=ORDER, headers={"Idempotency-Key": uuid4().hex}
+            )
+            placed = reply.status_code == 201
+        except httpx.HTTPError:
+            placed = False
+        results.append((placed, time.perf_counter() - started))
+
+
+def measure(shop: LiveShop, label: str, file: Path, rows: int) -> None:
+    stop, orders = threading.Event(), list[tuple[bool, float]]()
+    buyer = threading.Thread(target=place_orders, args=(shop, stop, orders))
+    buyer.start()
+    started = time.perf_counter()
+    command = [sys.executable, "-c", TIMED, "import", str(file), "--no-images", "--json"]
+    try:
+        done = subprocess.run(  # noqa: S603
+            command, cwd=shop.folder, env=shop.env, stdout=subprocess.PIPE, check=True
+        )
+        seconds = time.perf_counter() - started
+    finally:
+        stop.set()
+        buyer.join()
+    if (variants := json.loads(done.stdout)["variants"]) != rows:
+        raise SystemExit(f"Only {variants} of {rows} rows came in.")
+    held, kilobytes = json.loads((shop.folder / "timed.json").read_text())
+    failed, slowest = sum(not placed for placed, _ in orders), max(each for _, each in orders)
+    print(
+        f"| {label} | {rows:,} | {seconds:.1f} s | {kilobytes / 1024:.0f} MB | "
+        f"{held * 1000:.0f} ms | {failed} of {len(orders)} | {slowest * 1000:.0f} ms |",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=100_000)
+    parser.add_argument("--only", default="", help="run the shops whose first case has this text")
+    parser.add_argument("--database", choices=["sqlite", "postgresql"], default="sqlite")
+    asked = parser.parse_args()
+    full, quarter = asked.rows, asked.rows // 4
+    shops = [
+        [("CSV, a quarter", "csv", quarter, simple_rows(quarter))],
+        [
+            ("CSV, new", "csv", full, simple_rows(full)),
+            ("CSV, the same again", "csv", full, simple_rows(full)),
+            ("CSV, every price and stock changed", "csv", full, simple_rows(full, 1)),
+        ],
+        [
+            ("XLSX, new", "xlsx", full, simple_rows(full)),
+            ("XLSX, every price and stock changed", "xlsx", full, simple_rows(full, 1)),
+        ],
+        [("Shopify, with descriptions", "csv", full, shopify_rows(full))],
+    ]
+    print("| File | Rows | Time | Memory | Longest transaction | Orders failed | Slowest order |")
+    print("|---|---|---|---|---|---|---|")
+    for cases in (cases for cases in shops if asked.only in cases[0][0]):
+        with ExitStack() as stack:
+            folder, url = Path(stack.enter_context(tempfile.TemporaryDirectory())), ""
+            if asked.database == "postgresql":
+                stack.callback((postgres := Postgres()).remove)
+                postgres.start()
+                url = postgres.new_database()
+            stack.callback((shop := LiveShop(folder, url)).kill)
+            shop.import_csv("sku,name,price,stock\nA,بن,50,100000\n")
+            shop.serve("--workers", 1, DALLAH_RATE_LIMITS="off")
+            for label, kind, count, rows in cases:
+                write(folder / f"catalog.{kind}", rows)
+                os.sync()
+                measure(shop, label, folder / f"catalog.{kind}", count)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""The rows of CSV text."""
+
+import csv
+from collections.abc import Iterator
+from io import BytesIO
+
+from django.utils.translation import gettext as _
+
+from dallah.shop.transfer.limits import MAX_CELL, MAX_COLUMNS, too_long, too_wide
+from dallah.shop.transfer.records import BadRow
+
+_MAX_RECORD = 2_000_000  # bytes
+
+
+class _Strict(csv.excel):
+    strict = True
+    skipinitialspace = True
+
+
+def csv_rows(text: bytes, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not blank, with the number that a spreadsheet shows."""
+    source, start, number = BytesIO(text), 0, 0
+
+    def lines() -> Iterator[str]:
+        while line := source.readline(_MAX_RECORD + 1):
+            if source.tell() - start > _MAX_RECORD:
+                raise too_long(number)
+            yield line.decode()
+
+    reader = csv.reader(lines(), _Strict, delimiter=delimiter)
+    while start < len(text):
+        number += 1
+        try:
+            cells = next(reader)
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise too_long(number) from None
+            source.seek(start)
+            cells = _loosely(source.readline().decode(), delimiter, number)
+            reader = csv.reader(lines(), _Strict, delimiter=delimiter)
+        if len(cells) > MAX_COLUMNS:
+            raise too_wide(number)
+        if source.tell() - start > MAX_CELL and max(map(len, cells)) > MAX_CELL:
+            raise too_long(number)
+        start = source.tell()
+        if any(cells):
+            yield number, cells
+
+
+def _loosely(line: str, delimiter: str, number: int) -> list[str]:
+    """Its quotes may pair up with text after one, as in `"Big" mug`, which Excel accepts."""
+    if line.count('"') % 2:
+        raise BadRow(number, _('A quotation mark (") is not closed. Close it or remove it.'))
+    return split(line, delimiter)
+
+
+def split(record: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([record], _Strict, delimiter=delimiter, strict=False))
+    except csv.Error:
+        return [record]

@@ -1,0 +1,52 @@
+"""From a file's bytes to the one table in it that is to be imported."""
+
+from django.utils.translation import gettext as _
+
+from dallah.shop.refusal import BadInput
+from dallah.shop.transfer.columns import Columns
+from dallah.shop.transfer.decoding import as_utf8
+from dallah.shop.transfer.records import excerpt
+from dallah.shop.transfer.table import Line, Table, empty_file, header_among, read_table, table_of
+from dallah.shop.transfer.workbook.book import Book
+
+
+class WhichSheet(BadInput):
+    code = "which_sheet"
+    sheets: list[str]
+
+
+def open_table(content: bytes, columns: Columns, sheet: str = "") -> Table:
+    if not content.startswith(b"PK\x03\x04"):
+        return read_table(as_utf8(content), columns.is_header)
+    book = Book(content)
+    if sheet and sheet not in book.sheets:
+        raise _which(_("The workbook has no such sheet. It has: %(sheets)s."), list(book.sheets))
+    return table_of(book.rows(sheet or _sheet_of_products(book, columns)), columns.is_header)
+
+
+def _sheet_of_products(book: Book, columns: Columns) -> str:
+    if len(book.sheets) == 1:
+        return next(iter(book.sheets))
+    headers = {name: header_among(book.rows(name), columns.is_header) for name in book.sheets}
+    filled = {name: header for name, header in headers.items() if header}
+    if not filled:
+        raise empty_file()
+    likely = [name for name, header in filled.items() if _fits(header, columns)] or list(filled)
+    if len(likely) > 1:
+        raise _which(_("The workbook has several sheets: %(sheets)s. Choose one."), likely)
+    return likely[0]
+
+
+def _fits(header: Line, columns: Columns) -> bool:
+    """A list of categories or brands has names too, but no price or code."""
+    try:
+        recognised = columns.recognise(header)
+    except BadInput:  # it lacks a column that was mapped
+        return False
+    return recognised.fits and not {"price", "sku", "stock"}.isdisjoint(recognised.fields)
+
+
+def _which(message: str, sheets: list[str]) -> WhichSheet:
+    refusal = WhichSheet(message % {"sheets": _(", ").join(map(excerpt, sheets))})
+    refusal.sheets = sheets
+    return refusal

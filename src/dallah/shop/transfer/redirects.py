@@ -1,0 +1,88 @@
+"""Where an address of the merchant's old shop leads now."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote, urlencode
+
+from dallah.infra.database.rows import select
+from dallah.shop.catalog.slugs import slugify
+from dallah.shop.text import bare, one_line
+from dallah.shop.transfer.models import Redirect
+
+LONGEST = 600
+
+_ORIGIN = re.compile(r"(https?:)?//[^/?#]*|[a-z0-9-]+(\.[a-z0-9-]+)+(?=/)", re.IGNORECASE)
+_TRACKING = re.compile(r"utm_.*|.*clid|srsltid|_pos|_sid|_ss|ref|variant")
+_LANGUAGE = r"(?:/(?:ar|en)(?:-[a-z]{2})?)?"
+_PRODUCT = re.compile(
+    _LANGUAGE + r"/(?:(?:collections/[^/]+/)?products|product|shop)(?:/[^/]+)*/([^/]+)"
+)
+_SALLA_PRODUCT = re.compile(r".*/p([0-9]{6,20})")
+_CATEGORY = re.compile(
+    _LANGUAGE + r"/(?:collections|product-category|categories)(?:/[^/]+)*/([^/]+)"
+)
+_ALL = re.compile(_LANGUAGE + r"/(?:shop|products|collections(?:/all)?)")
+_HOME = re.compile(_LANGUAGE + "/?")
+_PAGE = re.compile(_LANGUAGE + r"(/pages/[^/]{1,120})")
+
+
+class Target(NamedTuple):
+    product_id: int | None = None
+    category_id: int | None = None
+    page: str = ""
+
+
+def plain_address(address: str) -> str:
+    """The same for addresses that differ in host, case, escapes, a last slash or tracking."""
+    found = _ORIGIN.match(address)
+    path, _mark, query = address[found.end() if found else 0 :].partition("#")[0].partition("?")
+    return plain_path(unquote(path), query)
+
+
+def plain_path(path: str, query: str = "") -> str:
+    """`path` has no escapes any more."""
+    path = "/" + unicodedata.normalize("NFC", one_line(path)).lower().strip("/")
+    kept = sorted(pair for pair in parse_qsl(query) if not _TRACKING.fullmatch(pair[0]))
+    return f"{path}?{urlencode(kept)}" if kept else path
+
+
+def listed_target(path: str, query: str) -> Target | None:
+    """From the merchant's own list, which may name the address without its language."""
+    bare_path = plain_path(path)
+    wanted = [plain_path(path, query), bare_path, re.sub(f"^{_LANGUAGE}(?=/)", "", bare_path)]
+    listed = Redirect.objects.filter(source__in=wanted)
+    found = {row[0]: row[1:] for row in listed.values_list("source", "product", "category", "page")}
+    return next((Target(*found[each]) for each in wanted if each in found), None)
+
+
+def usual_target(path: str) -> Target | None:
+    """By the way that Shopify, WooCommerce, Salla, Zid and this shop build their addresses."""
+    if _HOME.fullmatch(path):
+        return Target(page="/")
+    if _ALL.fullmatch(path):
+        return Target(page="/products")
+    if found := _PAGE.fullmatch(path):
+        return Target(page=found[1])
+    if (found := _SALLA_PRODUCT.fullmatch(path)) and (pk := _keyed(f"salla:{found[1]}")):
+        return Target(pk)
+    if found := _PRODUCT.fullmatch(path):
+        handle = bare(found[1])
+        pk = (":" not in handle and _keyed(handle)) or _slugged("product", handle)
+        return Target(pk) if pk else None
+    if (found := _CATEGORY.fullmatch(path)) and (pk := _slugged("category", found[1])):
+        return Target(category_id=pk)
+    return None
+
+
+def _keyed(key: str) -> int | None:
+    found = select("SELECT id FROM catalog_product WHERE import_key IN {} ORDER BY id", [key])
+    return found[0][0] if found and key else None
+
+
+def _slugged(kind: str, name: str) -> int | None:
+    slugs = [name, slugify(name)]
+    current = f"SELECT slug, id FROM catalog_{kind} WHERE slug IN {{}}"  # noqa: S608
+    old = f"SELECT slug, target_id FROM catalog_oldslug WHERE kind = '{kind}' AND slug IN {{}}"  # noqa: S608
+    found = dict(select(current, slugs) or select(old, slugs))
+    return next((found[slug] for slug in slugs if slug in found), None)

@@ -1,0 +1,120 @@
+"""One attempt at checking or importing an upload, with what its page is to show."""
+
+import time
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import InterfaceError, OperationalError, connection
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from dallah.infra.outbox import GiveUp
+from dallah.shop.refusal import Refusal
+from dallah.shop.store.models import current_store
+from dallah.shop.transfer.columns import Columns, Recognised, UnknownColumns
+from dallah.shop.transfer.import_file import Options, import_file
+from dallah.shop.transfer.models import Import
+from dallah.shop.transfer.opening import WhichSheet, open_table
+from dallah.shop.transfer.records import BadRow, excerpt
+from dallah.shop.transfer.refused_rows import refused_file
+from dallah.shop.transfer.report import Report
+from dallah.shop.transfer.running import Progress
+from dallah.shop.transfer.table import Table
+
+MOST_NOTES = 100
+MOST_COLUMNS = 200
+
+State = Import.State
+
+
+class _Overtaken(Exception):
+    """The merchant has discarded the upload."""
+
+
+class Work:
+    def __init__(self, upload: Import) -> None:
+        self._upload, self._options = upload, Options(**upload.options)
+        self._row = Import.objects.filter(pk=upload.pk, turn=upload.turn, state=upload.state)
+        self._outcome: dict[str, Any] = {}
+        self._told_at = 0.0
+
+    def run(self) -> None:
+        try:
+            self._end(self._attempt())
+        except _Overtaken:
+            return
+        except (OperationalError, InterfaceError):
+            raise  # the job is tried again, and resumes
+        except Exception as error:
+            self._outcome["error"] = _("The import stopped on a fault of ours. Upload it again.")
+            self._end(State.FAILED)
+            raise GiveUp(f"{type(error).__name__}: {error}") from error
+
+    def _attempt(self) -> State:
+        checking = self._upload.state == State.CHECKING
+        try:
+            report = import_file(
+                self._content(),
+                self._options,
+                actor=self._upload.actor,
+                dry_run=checking,
+                resume=None if checking else Progress(*self._upload.progress),
+                progress=self._tell,
+                opened=self._note_columns,
+            )
+        except Refusal as refusal:
+            self._outcome["error"] = str(refusal)
+            if isinstance(refusal, WhichSheet):
+                self._outcome["sheets"] = refusal.sheets
+            if isinstance(refusal, UnknownColumns | WhichSheet):
+                return State.ASKING
+            if isinstance(refusal, BadRow):
+                facts = {"row": refusal.row, "why": refusal}
+                self._outcome["error"] = _("Row %(row)s: %(why)s") % facts
+            return State.FAILED
+        self._note_report(report)
+        return State.READY if checking else State.DONE
+
+    def _content(self) -> bytes:
+        try:
+            with default_storage.open(self._upload.upload_name) as file:
+                return bytes(file.read())
+        except FileNotFoundError:
+            raise Refusal(_("The file is no longer here. Upload it again.")) from None
+
+    def _tell(self, progress: Progress) -> None:
+        """Inside a batch it always writes, so that the mark commits with the products."""
+        if connection.in_atomic_block or time.monotonic() > self._told_at + 1:
+            self._told_at = time.monotonic()
+            if not self._row.update(progress=progress, updated_at=timezone.now()):
+                raise _Overtaken
+
+    def _note_columns(self, table: Table, recognised: Recognised) -> None:
+        rows = [line.cells for line in table.lines[:20]]
+        self._outcome["columns"] = []
+        for at, name in enumerate(table.header.cells[:MOST_COLUMNS]):
+            filled = [excerpt(cells[at]) for cells in rows if at < len(cells) and cells[at]]
+            if name or filled:
+                column = [at, excerpt(name), recognised.fields[at], filled[:2]]
+                self._outcome["columns"].append(column)
+
+    def _note_report(self, report: Report) -> None:
+        self._outcome |= report.as_json(MOST_NOTES) | {
+            "all_skipped": len(report.skipped),
+            "all_warnings": len(report.warnings),
+            "kept_stock": report.kept_stock,
+            "new": report.new,
+            "changed": report.changed,
+        }
+        default_storage.delete(self._upload.refused_name)
+        if report.refused:
+            columns = Columns(current_store().currency, self._options.mapping)
+            table = open_table(self._content(), columns, self._options.sheet)
+            content = ContentFile(refused_file(table, report.refused))
+            default_storage.save(self._upload.refused_name, content)
+
+    def _end(self, state: State) -> None:
+        ended = self._row.update(state=state, outcome=self._outcome, updated_at=timezone.now())
+        if ended and state in (State.DONE, State.FAILED):
+            default_storage.delete(self._upload.upload_name)

@@ -1,0 +1,36 @@
+"""Sending visitors on from the addresses of the merchant's old shop."""
+
+from django.http import HttpRequest, HttpResponse
+
+from dallah.infra.pagecache.layer import FULL_QUERY
+from dallah.shop.catalog.browse import published
+from dallah.shop.catalog.models import Category
+from dallah.shop.pages.models import page_links
+from dallah.shop.paths import local, page_path
+from dallah.shop.transfer.redirects import LONGEST, Target, listed_target, plain_path, usual_target
+from dallah.web.storefront.frame import moved
+
+
+def old_address(request: HttpRequest) -> HttpResponse | None:
+    """Only for an address that has no page, and only to one that has: so it cannot loop."""
+    path = request.path_info
+    if request.method not in ("GET", "HEAD") or len(path) > LONGEST or "\0" in path:
+        return None
+    query = request.META.get(FULL_QUERY, request.META.get("QUERY_STRING", ""))
+    there = _path_of(listed_target(path, query)) or _path_of(usual_target(plain_path(path)))
+    return moved(request, there) if there else None
+
+
+def _path_of(target: Target | None) -> str | None:
+    if target is None:
+        return None
+    if target.product_id:
+        product = published().filter(pk=target.product_id).only("slug").first()
+        return product.path if product else None
+    if target.category_id:
+        category = Category.objects.filter(pk=target.category_id).first()
+        return category.path if category else None
+    if target.page in ("/", "/products"):
+        return local(target.page)
+    slug = target.page.removeprefix("/pages/")
+    return page_path(slug) if any(page.slug == slug for page in page_links()) else None
