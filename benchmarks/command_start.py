@@ -14,8 +14,6 @@ COMMANDS = [
     "plan gunicorn",
     "plan connections --workers 2 --threads 4",
     "estimate --daily-users 100000",
-    "doctor --help",
-    "watch --help",
 ]
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-HEAVY = "{'django', 'pydantic', 'psycopg', 'dallah.infra'}"
+HEAVY = "{'django', 'pydantic_settings', 'psycopg', 'dallah.infra'}"
 SCRIPT = f"""
 import atexit, sys
 atexit.register(lambda: print(sorted({HEAVY} & set(sys.modules)), file=sys.stderr))

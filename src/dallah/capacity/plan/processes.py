@@ -1,15 +1,17 @@
 """A count of workers, with its reasoning in words."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from dallah.capacity.plan.resources import Resources, WorkerMemory
 from dallah.capacity.plan.workers import WORKERS_SHARE_OF_MEMORY, Server, count_workers
 from dallah.capacity.sizes import MIB, counted, format_memory
 
 TYPICAL_MIB = {"gunicorn": 128, "php-fpm": 64, "nginx": 16, "node": 256, "jobs": 128}
+NO_CONNECTION = "There is not one database connection for each instance; put PgBouncer in front."
 
 
-class Processes(NamedTuple):
+@dataclass(frozen=True)
+class Processes:
     count: int
     reason: str
     problems: list[str]
@@ -53,9 +55,6 @@ def size_processes(server: Server, resources: Resources, rule: str) -> Processes
         problems.append(NO_CONNECTION)
     each = None if budget is None else max(budget // count.workers, 1)
     return Processes(count.workers, " ".join(reasons), problems, each)
-
-
-NO_CONNECTION = "The database has no connection left for each instance; put PgBouncer in front."
 
 
 def per_cpu_rule(resources: Resources, why: str) -> str:
