@@ -20,7 +20,7 @@ SHORTEST_SECRET = 32
 _MENDING = {
     Kind.DISK: "Free some space, or enlarge the disk.",
     Kind.DATABASE: "Start it, or check DALLAH_DATABASE_URL.",
-    Kind.BACKUP: "Run `dallah backup FILE` to see whether it works now.",
+    Kind.BACKUP: "Run `dallah backup` to see whether it works now.",
     Kind.JOBS_DEAD: "See why at /admin/jobs/, and retry them there.",
     Kind.JOBS_LATE: "Make sure that the shop, or `dallah worker`, is running.",
     Kind.ERRORS: "See the server's log.",

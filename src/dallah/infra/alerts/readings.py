@@ -57,6 +57,7 @@ def backup(was_open: bool) -> str:
 
 def dead_jobs(was_open: bool) -> str:
     dead = Job.objects.filter(state=Job.State.DEAD, ended_at__gt=timezone.now() - DEAD_COUNTS_FOR)
+    dead = dead.exclude(task__endswith=".send_test_alert")  # whoever sent it is looking already
     # Not its error, which may hold a customer's address: alerts go to other people's servers.
     latest = dead.order_by("ended_at").last()
     return f"Jobs that gave up in the last day: {dead.count()}, lastly {latest}." if latest else ""

@@ -40,5 +40,6 @@ class ServiceForm(Form):
             self.add_error("key", _("Paste the key that this service gave you."))
 
     def save(self) -> None:
-        service, sender = self.cleaned_data["service"], self.cleaned_data["sender"]
-        MailServer(service=service, password=sealed_value(self, "key"), sender=sender).save()
+        values = {name: self.cleaned_data[name] for name in ("service", "sender")}
+        values |= {"password": sealed_value(self, "key"), "host": "", "username": ""}
+        MailServer.objects.update_or_create(pk=1, defaults=values)

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from dallah.infra.alerts.channels import recipients
 from dallah.infra.backups.status import status
+from dallah.infra.mail import mail_is_sent
 from dallah.infra.settings import settings
 from dallah.web.alerting import audience
 from dallah.web.backoffice.area import StaffRequest
@@ -25,6 +26,7 @@ def overview(request: StaffRequest) -> TemplateResponse:
         "disk": {"free": _size(disk.free), "size": _size(disk.total)},
         "recipients": recipients(audience()),
         "has_webhook": bool(settings().alert_webhook_url),
+        "can_send": bool(settings().alert_webhook_url) or mail_is_sent(),
         "has_heartbeat": bool(settings().heartbeat_url),
     }
     return TemplateResponse(request, "backoffice/server/overview.html", context)

@@ -1,0 +1,1 @@
+"""The verdict's questions. Each gives one sentence for every fault that it finds."""

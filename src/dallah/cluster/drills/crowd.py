@@ -1,0 +1,114 @@
+"""Shoppers and a merchant, each in a thread, until they are told to go home."""
+
+import random
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from dallah.cluster.drills.browsing import Browsing
+from dallah.cluster.drills.buying import check_out, order_by_api
+from dallah.cluster.drills.cart import Cart
+from dallah.cluster.drills.goods import REPRICED, SCARCE, STEADY, Listed
+from dallah.cluster.drills.merchant import Merchant
+from dallah.cluster.drills.record import Record
+from dallah.cluster.drills.visitor import GaveUp, Visitor
+from dallah.infra.refused import reason_of
+
+SECONDS_FOR_EACH_SCARCE_GOOD = 4
+SECONDS_BETWEEN_PRICES = 0.5
+
+
+class Crowd:
+    def __init__(self, record: Record, listing: Mapping[str, Listed], pause: float) -> None:
+        """`pause` is a shopper's mean time on a page."""
+        self._record, self._listing, self._pause = record, listing, pause
+        self._closing = threading.Event()
+        self._threads: list[threading.Thread] = []
+
+    def add_shopper(self, url: str) -> None:
+        chance = self._chance()
+
+        def shop() -> None:
+            with Visitor(self._record, url) as visitor:
+                while self._reads(chance):
+                    visitor.become_someone_else()
+                    self._attempt(lambda: self._visit(visitor, chance))
+
+        self._start(shop)
+
+    def add_buyer(self, url: str) -> None:
+        """One who sends a single order, at once."""
+        chance = self._chance()
+
+        def buy() -> None:
+            with Visitor(self._record, url) as visitor:
+                order_by_api(visitor, {chance.choice(STEADY).sku: 1}, chance)
+
+        self._start(buy)
+
+    def add_merchant(self, merchant: Merchant) -> None:
+        chance = self._chance()
+        looking = Browsing(merchant.visitor, self._listing, chance)
+
+        def reprice_and_look(sku: str) -> None:
+            merchant.raise_price(sku)
+            looking.product_page(sku)  # the very next request
+            looking.product_by_api(sku)
+
+        def work() -> None:
+            while not self._closing.wait(SECONDS_BETWEEN_PRICES):
+                if skus := [good.sku for good in REPRICED if good.sku not in merchant.unsure]:
+                    self._attempt(lambda: reprice_and_look(chance.choice(skus)))
+
+        self._start(work)
+
+    def close(self) -> None:
+        self._closing.set()
+
+    def go_home(self) -> None:
+        """Whoever has begun to buy finishes."""
+        self.close()
+        for thread in self._threads:
+            thread.join()
+
+    def _visit(self, visitor: Visitor, chance: random.Random) -> None:
+        browsing = Browsing(visitor, self._listing, chance)
+        for _ in range(chance.randint(2, 5)):
+            browsing.look_around()
+            if not self._reads(chance):
+                return
+        wanted = {
+            good.sku: chance.randint(1, 3)
+            for good in chance.sample(REPRICED + STEADY, chance.randint(1, 2))
+        }
+        turn = chance.random()
+        if turn < 0.45:
+            cart = Cart(visitor, self._listing)
+            for sku, units in wanted.items():
+                cart.add(browsing.product_page(sku).text, sku, units)
+                self._reads(chance)
+            check_out(visitor, cart, chance)
+        elif turn < 0.55:
+            order_by_api(visitor, wanted, chance)
+        elif turn < 0.85:
+            on_sale = int(self._record.now() / SECONDS_FOR_EACH_SCARCE_GOOD) % len(SCARCE)
+            order_by_api(visitor, {SCARCE[on_sale].sku: 1}, chance)
+
+    def _reads(self, chance: random.Random) -> bool:
+        """Spends a while on a page. False at closing time."""
+        return not self._closing.wait(chance.uniform(0, 2 * self._pause))
+
+    def _attempt(self, step: Callable[[], None]) -> None:
+        try:
+            with suppress(GaveUp):
+                step()
+        except Exception as error:  # a reply that is not what it should be, or else our own bug
+            cause = f"{type(error).__name__}: {reason_of(error)}"
+            self._record.surprises.append(f"A shopper could not make sense of a reply ({cause}).")
+
+    def _chance(self) -> random.Random:
+        return random.Random(len(self._threads))  # noqa: S311
+
+    def _start(self, work: Callable[[], None]) -> None:
+        self._threads.append(threading.Thread(target=self._attempt, args=[work], daemon=True))
+        self._threads[-1].start()

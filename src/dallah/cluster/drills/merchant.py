@@ -1,0 +1,61 @@
+"""The merchant's side of a drill: the staff API and the back office."""
+
+import io
+import secrets
+from collections import Counter
+from typing import Any
+
+from PIL import Image
+
+from dallah.cluster.drills.forms import form_with
+from dallah.cluster.drills.goods import FIRST_PRICE
+from dallah.cluster.drills.record import PriceChange
+from dallah.cluster.drills.visitor import Visitor
+
+
+class Merchant:
+    def __init__(self, visitor: Visitor, token: str) -> None:
+        self.visitor = visitor
+        self._staff = {"Authorization": f"Bearer {token}"}
+        self._raises = Counter[str]()
+        # A change that was cut off may yet arrive, and would undo any later one.
+        self.unsure: set[str] = set()
+
+    def raise_price(self, sku: str) -> None:
+        self._raises[sku] += 1
+        price, record = FIRST_PRICE + self._raises[sku], self.visitor.record
+        request = ("PATCH", f"/api/v1/staff/variants/{sku}", [200])
+        content = {"json": {"price": f"{price}.00"}, "headers": self._staff}
+        if self.visitor.try_send(*request, **content) is None:
+            self.unsure.add(sku)
+            self.visitor.send(*request, **content)
+        record.price_changes.append(PriceChange(sku, price, record.now(), sku in self.unsure))
+
+    def everything_in(self, route: str) -> list[dict[str, Any]]:
+        """Every page of one of the staff API's lists. This is no part of the traffic."""
+        items, query = [], {"limit": "100"}
+        while True:
+            reply = self.visitor.http.get(
+                f"/api/v1/staff/{route}", params=query, headers=self._staff, timeout=60
+            )
+            page = reply.raise_for_status().json()
+            items += page["items"]
+            if not page["next"]:
+                return items
+            query["cursor"] = page["next"]
+
+
+def become_owner(visitor: Visitor, link: str) -> None:
+    password = secrets.token_urlsafe(24)
+    form = form_with(visitor.get(link).text, "email")
+    form |= {name: password for name in form if "password" in name}
+    form |= {"name": "صاحب المتجر", "email": "owner@example.com"}
+    visitor.send("POST", link, [302, 303], data=form)
+
+
+def upload_picture(owner: Visitor, product_id: int, colour: str) -> None:
+    Image.new("RGB", (300, 300), colour).save(content := io.BytesIO(), "PNG")
+    path = f"/admin/products/{product_id}/"
+    form = form_with(owner.get(path).text, "pictures")
+    files = {"pictures": ("picture.png", content.getvalue(), "image/png")}
+    owner.send("POST", path, [302, 303], data=form, files=files)

@@ -1,0 +1,87 @@
+"""Running one drill, from an empty folder to its verdict."""
+
+import json
+from collections.abc import Callable
+from typing import NamedTuple
+
+import httpx
+
+from dallah.cluster.drills.crowd import Crowd
+from dallah.cluster.drills.goods import listing_of
+from dallah.cluster.drills.merchant import Merchant
+from dallah.cluster.drills.record import Audit, Record
+from dallah.cluster.drills.scene import Drill, Scene, Unmet
+from dallah.cluster.drills.verdict import Verdict, judge
+from dallah.cluster.drills.visitor import GaveUp, Visitor
+from dallah.cluster.local.caches import Varnish
+from dallah.cluster.local.cluster import Cluster, running_cluster
+from dallah.infra.refused import Refused, printable, reason_of
+
+WARM_UP_SECONDS = 3
+COOL_DOWN_SECONDS = 2
+
+
+class Report(NamedTuple):
+    name: str
+    record: Record
+    verdict: Verdict
+    logs: dict[str, list[str]]  # the last lines of each server, if the drill failed
+
+
+def run_drill(drill: Drill, say: Callable[[str], None] = lambda _: None) -> Report:
+    with running_cluster(drill.layout, say) as cluster:
+        token = cluster.console.dallah("token", "create", "drill").strip()
+        record = Record()
+        with Visitor(record, cluster.url) as visitor:
+            merchant = Merchant(visitor, token)
+            try:
+                audit = _play(drill, cluster, merchant, say)
+            except httpx.HTTPError as error:
+                audit = None
+                record.surprises.append(f"The staff API failed: {reason_of(error)}")
+            finally:
+                record.is_abandoned = True
+        verdict = judge(record, audit)
+        return Report(drill.name, record, verdict, {} if verdict.passed else _logs(cluster))
+
+
+def _play(drill: Drill, cluster: Cluster, merchant: Merchant, say: Callable[[str], None]) -> Audit:
+    record, listing = merchant.visitor.record, listing_of(merchant.everything_in("products"))
+    crowd = Crowd(record, listing, drill.pause)
+    scene = Scene(cluster, record, listing, merchant, crowd, say)
+    doors = [cluster.url, *(cdn.address.url for cdn in cluster.all(Varnish))]
+    try:
+        drill.prepare(scene)
+        scene.note(f"{drill.shoppers} shoppers arrive, and the merchant starts changing prices")
+        crowd.add_merchant(merchant)
+        for number in range(drill.shoppers):
+            crowd.add_shopper(doors[number % len(doors)])
+        scene.hold(WARM_UP_SECONDS)
+        drill.script(scene)
+        scene.hold(COOL_DOWN_SECONDS)
+    except (Unmet, Refused) as reason:
+        record.surprises.append(str(reason))
+    except GaveUp:
+        record.surprises.append("The drill stopped early, since one of its own requests failed.")
+    except BaseException:
+        record.is_abandoned = True
+        crowd.close()
+        raise
+    crowd.go_home()
+    scene.note("The shoppers have left")
+    return _audit(cluster, merchant)
+
+
+def _audit(cluster: Cluster, merchant: Merchant) -> Audit:
+    orders, products = merchant.everything_in("orders"), merchant.everything_in("products")
+    stock = {each["sku"]: each["stock"] for product in products for each in product["variants"]}
+    checked = json.loads(cluster.console.dallah("check", "--json", fine=(0, 1)))
+    found = checked["problems"] if "problems" in checked else [checked["error"]]
+    return Audit(orders, stock, [problem["message"] for problem in found])
+
+
+def _logs(cluster: Cluster) -> dict[str, list[str]]:
+    return {
+        server.name: [printable(line) for line in server.said().splitlines()[-20:]]
+        for server in cluster.servers
+    }

@@ -1,0 +1,1 @@
+"""The drills. Each script proves that its fault happened, and that the part came back."""
