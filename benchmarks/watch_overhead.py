@@ -2,18 +2,18 @@
 
 python -m benchmarks.watch_overhead [--small]
 
-A plain and a watched server run at the same time on one CPU, each saturated by its own wrk on the
-other CPUs, so whatever disturbs the machine disturbs both. A saturated server's throughput is the
+A plain and a watched server share one CPU, and take turns of 50 ms at being saturated by wrk from
+the other CPUs, so whatever slows the machine slows both. A saturated server's throughput is the
 inverse of its CPU time per request, and that is compared. The watched side's time includes the
-probe's threads and the `watch` process. Since each side has half a CPU while the probe's timers
-run at full rate, the cost comes out higher than on a CPU of its own. New servers start for every
-round, because one process can be lucky in its memory layout; the interval is over the rounds.
+probe's threads and the `watch` process. New servers start for every round, because one process can
+be lucky in its memory layout, and the interval is over the rounds.
 The last row sets a plain server against another, to show what the method makes of no difference.
 """
 
 import argparse
 import os
 import re
+import signal
 import socket
 import statistics
 import subprocess
@@ -47,6 +47,8 @@ ROWS = {
     "Node": (["node", "app.cjs"], True),
     "Control: unwatched twice": (ASYNCIO, False),
 }
+TURN_SECONDS = 0.05
+WARM_UP_TURNS = {"node": 30}  # for its compiler
 STUDENT_T_95 = {2: 12.71, 3: 4.3, 4: 3.18, 5: 2.78, 6: 2.57, 7: 2.45, 8: 2.36, 9: 2.31, 10: 2.26}
 SERVER_CPU, *OTHER_CPUS = sorted(os.sched_getaffinity(0))
 
@@ -70,6 +72,7 @@ def start(stack: ExitStack, folder: str, command: list[str]) -> tuple[int, int]:
     server = subprocess.Popen(  # noqa: S603
         ["taskset", "-c", str(SERVER_CPU), *command, str(port)],  # noqa: S607
         cwd=folder,
+        env={**os.environ, "PYTHONHASHSEED": "0"},
         stderr=subprocess.DEVNULL,
     )
     stack.callback(server.wait)
@@ -77,29 +80,44 @@ def start(stack: ExitStack, folder: str, command: list[str]) -> tuple[int, int]:
     return server.pid, port
 
 
-def load(servers: list[tuple[int, int]], seconds: int) -> list[float]:
+def load(servers: list[tuple[int, int]], turns: int) -> list[float]:
     """Each server's CPU seconds for a request."""
     cpus = ",".join(map(str, OTHER_CPUS or [SERVER_CPU]))
-    wrk = ["taskset", "-c", cpus, "wrk", "-t1", "-c16", f"-d{seconds}"]
-    before = [cpu_seconds(pid) for pid, _ in servers]
-    clients = [
-        subprocess.Popen([*wrk, f"http://127.0.0.1:{port}"], stdout=subprocess.PIPE, text=True)  # noqa: S603
-        for _, port in servers
-    ]
-    counts = [int(re.findall(r"(\d+) requests in", c.communicate()[0])[0]) for c in clients]
-    return [
-        (cpu_seconds(pid) - began) / count
-        for (pid, _), began, count in zip(servers, before, counts, strict=True)
-    ]
+    wrk = ["taskset", "-c", cpus, "wrk", "-t1", "-c8", "-d60"]
+    clients: dict[int, subprocess.Popen[str]] = {}
+    spent, counts = [0.0, 0.0], [0, 0]
+    try:
+        for turn in range(2 * turns):
+            side = (turn + 1) // 2 % 2  # 0 1 1 0, which cancels a steady drift
+            pid, port = servers[side]
+            before = cpu_seconds(pid)
+            if side not in clients:
+                command = [*wrk, f"http://127.0.0.1:{port}"]
+                clients[side] = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)  # noqa: S603
+            clients[side].send_signal(signal.SIGCONT)
+            time.sleep(TURN_SECONDS)
+            if turn < 2 * turns - 2:
+                clients[side].send_signal(signal.SIGSTOP)
+            else:
+                clients[side].send_signal(signal.SIGINT)
+                summary = clients[side].communicate(timeout=10)[0]
+                counts[side] = int(re.findall(r"(\d+) requests in", summary)[0])
+            time.sleep(0.003)  # for the requests under way
+            spent[side] += cpu_seconds(pid) - before
+    finally:
+        for client in clients.values():
+            client.kill()
+            client.wait()
+    return [seconds / count for seconds, count in zip(spent, counts, strict=True)]
 
 
-def one_round(folder: str, command: list[str], watched: bool, seconds: int) -> list[float]:
+def one_round(folder: str, command: list[str], watched: bool, turns: int) -> list[float]:
     watch = [*DALLAH, "watch", "--report", "report.json", "--"] if watched else []
     with ExitStack() as stack:
         servers = [start(stack, folder, command), start(stack, folder, [*watch, *command])]
         until(lambda: all(listens(port) for _, port in servers))
-        load(servers, 1)
-        costs = load(servers, seconds)
+        load(servers, WARM_UP_TURNS.get(command[0], 3))
+        costs = load(servers, turns)
     if watched and '"watched": true' not in Path(folder, "report.json").read_text():
         sys.exit("The probe did not run, so there is nothing to measure.")
     return costs
@@ -107,10 +125,10 @@ def one_round(folder: str, command: list[str], watched: bool, seconds: int) -> l
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="What `dallah watch` costs a server.")
-    parser.add_argument("--small", action="store_true", help="3 rounds of 1 s, not 10 of 3 s")
+    parser.add_argument("--small", action="store_true", help="3 short rounds, not 8")
     parser.add_argument("--only", default="", help="the rows whose name holds this")
     options = parser.parse_args()
-    rounds, seconds = (3, 1) if options.small else (10, 3)
+    rounds, turns = (3, 20) if options.small else (8, 36)
     print("| Server | Requests a CPU-second | Watched | Throughput lost (95% interval) |")
     print("|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
@@ -119,7 +137,7 @@ def main() -> None:
         for name, (command, watched) in ROWS.items():
             if options.only not in name:
                 continue
-            pairs = [one_round(folder, command, watched, seconds) for _ in range(rounds)]
+            pairs = [one_round(folder, command, watched, turns) for _ in range(rounds)]
             lost = [100 * (1 - plain / other) for plain, other in pairs]
             margin = STUDENT_T_95[rounds] * statistics.stdev(lost) / rounds**0.5
             plain, other = (1 / statistics.mean(side) for side in zip(*pairs, strict=True))

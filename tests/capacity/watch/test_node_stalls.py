@@ -28,7 +28,7 @@ def test_every_kind_of_stall_is_named_by_its_function(tmp_path):
     assert {block["file"] for block in found.values()} == {str(GUILTY)}
     for kind in ("spin", "exec", "parse"):
         assert found[kind]["line"] == line_of(GUILTY, kind)
-    assert 185 <= found["spin"]["ms"] <= 260
+    assert 180 <= found["spin"]["ms"] <= 260
 
 
 @pytest.mark.live

@@ -51,13 +51,14 @@ def test_a_signal_arrives_exactly_once(tmp_path, send):
 
 
 def test_the_program_keeps_its_path_its_sitecustomize_and_its_own_modules(tmp_path):
-    program(tmp_path, "own/sitecustomize.py", "print('customized')")
+    program(tmp_path, "own/sitecustomize.py", "customized = True")
     program(tmp_path, "app/resource.py", "print('my resource')")
     app = program(
         tmp_path,
         "app/main.py",
         """
-        import sys
+        import sys, sitecustomize
+        print(sitecustomize.customized)
         files = {n: getattr(m, "__file__", None) for n, m in sys.modules.items()}
         print(sys.path, sorted(n for n, f in files.items() if f and "_dallah_probe" not in n))
         import resource, asyncio, threading
@@ -72,7 +73,7 @@ def test_the_program_keeps_its_path_its_sitecustomize_and_its_own_modules(tmp_pa
     run = watch(tmp_path, sys.executable, app, **path)
 
     assert run.stdout.replace("'__future__', ", "") == alone.replace("'__future__', ", "")
-    assert alone.startswith("customized\n")
+    assert alone.startswith("True\n")
     assert run.report["watched"]
 
 

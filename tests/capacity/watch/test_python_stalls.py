@@ -32,7 +32,7 @@ def test_every_kind_of_stall_is_named_by_its_exact_line_and_cause(tmp_path, loop
     ]
     slept = run.blocks[2]
     assert slept["function"] == "sleep"
-    assert 185 <= slept["ms"] <= 260
+    assert 180 <= slept["ms"] <= 260
     assert run.report["lag_ms"]["max"] >= slept["ms"]
     assert run.report["lag_ms"]["p50"] < 100
     assert f"guilty.py:{slept['line']} in sleep (sleeping; pid" in run.stderr

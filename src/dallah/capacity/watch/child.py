@@ -2,6 +2,7 @@
 
 import os
 import resource
+import select
 import signal
 import subprocess
 import sys
@@ -24,6 +25,10 @@ class Child:
 
     def __init__(self, command: Sequence[str], environment: Mapping[str, str]) -> None:
         self._received: list[int] = []
+        self._woken, wake = os.pipe()
+        os.set_blocking(wake, False)
+        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda _got, _frame: None)
         for name in PASSED_ON:
             number = signal.Signals[f"SIG{name}"]
             if signal.getsignal(number) != signal.SIG_IGN:  # nohup's choice is inherited
@@ -37,8 +42,10 @@ class Child:
             ) from error
         self._witness = _start_witness()
 
-    def poll(self) -> int | None:
-        """Passes on the signals that have come. Returns the status once the command has ended."""
+    def wait(self, seconds: float) -> int | None:
+        """Passes on the signals that come. Returns the status once the command has ended."""
+        if select.select([self._woken], [], [], seconds)[0]:
+            os.read(self._woken, 4096)
         if self._received:
             witness, self._witness = self._witness, _start_witness()
             witness.communicate()

@@ -24,7 +24,7 @@ def say(first: str, *details: str) -> None:
 
 
 def duration(ms: float) -> str:
-    return f"{ms:.0f} ms" if ms < 10_000 else f"{ms / 1000:.1f} s"
+    return f"{ms:.{int(ms < 10)}f} ms" if ms < 10_000 else f"{ms / 1000:.1f} s"
 
 
 def place(stall: Stall) -> str:
@@ -75,9 +75,8 @@ def show_summary(tally: Tally, runtimes: set[str]) -> None:
         rows.append(f"    …and {len(lines) - MOST_LINES_SHOWN} more lines; --report lists them.")
     lag = tally.lag()
     if lag["max"] is not None:
-        rows.append(
-            "    Loop lag: median {p50:g} ms, p99 {p99:g} ms, most {max:g} ms.".format(**lag)
-        )
+        median, p99, most = (duration(lag[name] or 0) for name in ("p50", "p99", "max"))
+        rows.append(f"    Loop lag: median {median}, p99 {p99}, most {most}.")
         if not lines and (lag["p99"] or 0) >= tally.threshold:
             rows += _wrap("No one callback was slow, but many ran in a row. Add worker processes.")
     if tally.failures:

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain, repeat
 from pathlib import Path
 
 from dallah.capacity.errors import UsageError
@@ -16,7 +17,8 @@ from dallah.capacity.watch.report_file import check_writable, write_report
 from dallah.capacity.watch.stuck import STUCK, Silence
 from dallah.capacity.watch.verdict import Message
 
-POLL_SECONDS = 0.1
+# Quick at first, so that even a short program is still there when its cgroup is looked up.
+QUICK_POLLS, QUICK_POLL_SECONDS, POLL_SECONDS = 20, 0.1, 0.4
 LASTING_MS = 1000  # a stall is printed while it lasts from here on, and again as it grows fivefold
 
 
@@ -31,9 +33,9 @@ def run_watched(command: Sequence[str], threshold: float, report: Path | None) -
     with open_inbox() as inbox:
         child = Child(command, probed_environment(os.environ, inbox, threshold))
         session = Session(inbox, threshold)
-        while (status := child.poll()) is None:
+        pauses = chain([QUICK_POLL_SECONDS] * QUICK_POLLS, repeat(POLL_SECONDS))
+        while (status := child.wait(next(pauses))) is None:
             session.step()
-            time.sleep(POLL_SECONDS)
         child.close()
         session.finish()
     tally, runtimes = session.collector.tally, session.collector.runtimes

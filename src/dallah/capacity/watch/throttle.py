@@ -7,7 +7,7 @@ from dallah.capacity.host.cgroup import find_cgroups
 from dallah.capacity.host.cgroup_cpu import quotas, read_throttling
 
 READ_EVERY = 0.25
-SLACK = 0.3  # a message is read a little after its stall
+SLACK = 0.5  # a message is read a little after its stall
 
 
 class Throttle:

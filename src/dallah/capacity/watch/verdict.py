@@ -141,8 +141,5 @@ def _is_chain(stall: Stall, source: str) -> bool:
     links = r"nextTick\(|queueMicrotask\(|\.then\(" if stall.runtime == "node" else r"$^"
     if re.search(links, " ".join([source, *near])):
         return True
-    loops = r"^(while|for|async for)\b"
-    return any(
-        re.search(loops, head) and re.search(r"\bawait\b", body)
-        for head, body in ((near[0], source), (source, near[1]), (source, source))
-    )
+    lines = f"{near[0]}\n{source}\n{near[1]}"
+    return bool(re.search(r"\b(while|for)\b.*([:{]\n.*)?\bawait\b", lines))

@@ -92,7 +92,8 @@ exports.describe = ({ start, end, samples, peeks, cpu, queued, threshold, interv
       cpu_ms: cpu * ms * share,
       queued_ms: queued * ms * share,
       absent_ms: found.absent,
-      doubt_ms: interval,
+      // Some of the CPU time may be its neighbours', unless it was found at work again and again.
+      doubt_ms: span.peeks > 2 ? 0 : interval,
       proven: span.proven,
     });
   }

@@ -9,12 +9,14 @@ const { Profiler, interruptedStack, samplesOf } = require("./profiler.cjs");
 const { now, send } = require("./spool.cjs");
 
 const MOST_PEEKS = 400;
-const CLOCKS_READ_EVERY = 50;
+const CLOCKS_READ_EVERY = 90;
 const REPORT_EVERY = 1000;
-const PROFILE_KEPT = 10_000;
+const PROFILE_KEPT = 30_000;
 
 const threshold = Number(process.env.DALLAH_WATCH_THRESHOLD);
-const interval = Math.min(Math.max(Math.round(threshold / 10), 1), 10);
+// Each wake-up costs up to 0.2 ms on a virtual machine, which sets these.
+const interval = Math.min(Math.round(threshold / 5), 20); // between beats
+const sampling = Math.min(threshold / 4, 100);
 const times = new Float64Array(new SharedArrayBuffer(16)); // the last beat, and the last peek
 
 let profiler, clocks, reportedAt, profiledAt;
@@ -51,7 +53,7 @@ function closeGap() {
     const cpu = Math.min(clocks.cpu - before.cpu, processCpu() - cpuAtBeat);
     const queued = Math.min(clocks.queued - before.queued, Math.max(0, end - start - cpu));
     const samples = samplesOf(profiler.take());
-    const gap = { start, end, samples, peeks, cpu, queued, threshold, interval, starting };
+    const gap = { start, end, samples, peeks, cpu, queued, threshold, interval: sampling, starting };
     send({ type: "episode", ...describe(gap) });
     times[0] = profiledAt = now();
   } else if (!starting) {
@@ -115,7 +117,7 @@ function tellIfItLasts(at, stack, callback) {
 
 exports.start = () => {
   send({ type: "hello" });
-  profiler = new Profiler(interval);
+  profiler = new Profiler(sampling);
   const safely = (work) => () => {
     try {
       work();

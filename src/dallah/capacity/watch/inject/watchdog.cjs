@@ -9,8 +9,8 @@ const { now, send } = require("./spool.cjs");
 const { threshold, shared } = workerData;
 const times = new Float64Array(shared); // the last beat, and the last answer to a peek
 const never = new Int32Array(new SharedArrayBuffer(4));
-const patience = threshold * 0.4;
-const step = Math.min(threshold / 4, 100);
+const patience = threshold * 0.6;
+const step = Math.min(threshold / 5, 100);
 
 function peek(asked) {
   // No session stays open, or Node would print "Waiting for the debugger" as it exits.

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from .watchdog import Watchdog
 
-QUEUE_READ_EVERY = 0.05
+QUEUE_READ_EVERY = 0.07
 REPORT_EVERY = 1.0
 
 
@@ -29,7 +29,7 @@ class Heartbeat:
         self.film: list[Any] = []
         self.camera = camera(self.thread, self.native_id, base, self.film)
         self.developing = RLock()
-        self.sleeps = 0
+        self.sleeps = watchdog.sleeps
         self.queued, self.queued_at = clocks.queued(), monotonic()
         self.lags: dict[float, int] = {}
         self.reported_at = monotonic()

@@ -40,7 +40,7 @@ def read(frames: list[FrameType], places: list[Place]) -> tuple[Stack, object]:
 
 def _stack(places: list[Place]) -> tuple[Stack, int]:
     """And how many of the frames lead down to the one with which the callback began."""
-    found = []
+    found: list[tuple[str, int, str]] = []
     depth = 0
     for code, line, position in places:
         depth += 1

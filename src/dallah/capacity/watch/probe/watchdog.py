@@ -30,8 +30,10 @@ _live: set[Watchdog] = set()
 class Watchdog:
     def __init__(self, threshold: float, send: Callable[..., None]) -> None:
         self.threshold, self._send = threshold, send
-        self.interval = min(max(threshold / 10, 0.001), 0.01)
-        self.patience = min(threshold * 0.3, 0.05)
+        # Each wake-up costs up to 0.2 ms on a virtual machine, which sets these.
+        self.interval = min(threshold / 5, 0.02)  # between beats
+        self.patience = min(threshold / 2, 0.1)  # before the first look
+        self.step = min(threshold / 10, 0.01)  # between looks
         self.threads = stacks.Threads()
         self.switch_interval = sys.getswitchinterval()
         self.forget()
@@ -42,6 +44,7 @@ class Watchdog:
         self.cameras: dict[int, Iterator[None]] = {}
         self.running = allocate_lock()
         self.announced = False
+        self.sleeps = 0  # how often the watchdog's thread has gone to sleep
         self.due = monotonic()
 
     def drop(self, thread: int) -> Heartbeat | None:
@@ -71,7 +74,7 @@ class Watchdog:
         if self.running.acquire(False):
             clocks.start_timing_collections()
             self.send({"type": "alive" if self.announced else "loop"})
-            self.announced = True
+            self.announced, self.sleeps, heartbeat.sleeps = True, 0, 0
             self._start_thread()
             heartbeat.restart()
 
@@ -112,7 +115,7 @@ class Watchdog:
             self._call(int)
             return
         overdue = min((beat.episode.started for beat in beats), default=now) + self.patience
-        self.due = max(overdue, now + self.interval)
+        self.due = max(overdue, now + self.step)
         self._call(sleep, self.due - now)
 
     def _call(self, function: Callable[..., Any], *arguments: object) -> Any:
@@ -136,6 +139,7 @@ class Watchdog:
             elif not heartbeat.loop.is_running():  # it stopped, and the hook was not told
                 heartbeat.restart()
         self.threads.film.clear()
+        self.sleeps = clocks.own_usage().ru_nvcsw
         self.due = looked if looked > self.due else monotonic()
         return result
 
