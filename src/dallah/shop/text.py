@@ -14,6 +14,7 @@ _UNWANTED = re.compile(
     "\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
 )
 _WORD = re.compile(r"[^\W\d_]+|\d+")
+_ALREADY_BARE = re.compile("[ -~\u0621-\u063a\u0641-\u064a]*")
 TATWEEL = "\u0640"
 
 
@@ -23,7 +24,7 @@ def ascii_digits(text: str) -> str:
 
 def printable(text: str) -> str:
     """`text` without what no database, header or page should be given."""
-    return _UNWANTED.sub("", text)
+    return text if text.isprintable() else _UNWANTED.sub("", text)
 
 
 def one_line(text: str) -> str:
@@ -32,6 +33,8 @@ def one_line(text: str) -> str:
 
 def bare(text: str) -> str:
     """`text` without vowel marks, tatweel or invisible characters; its letters stay."""
+    if _ALREADY_BARE.fullmatch(text):
+        return text
     composed = unicodedata.normalize("NFKC", ascii_digits(printable(text))).replace(TATWEEL, "")
     return "".join(c for c in composed if unicodedata.category(c) not in ("Mn", "Cf"))
 
