@@ -79,6 +79,21 @@ def test_an_incident_is_told_once_to_the_owners_and_once_when_it_ends(server, se
     assert server.passes() == ["disk open"]
 
 
+def test_a_first_owner_hears_of_what_is_open_but_not_of_what_has_ended(server, sent_mail):
+    server.free = GB
+    server.passes()
+    server.free = 10 * GB
+    record(error="No room.")
+    server.passes(CALM_SECONDS + 10)
+
+    build.staff("owner")
+    server.passes()
+
+    assert [message["Message-ID"].split("-", 3)[3][:11] for message in sent_mail()] == [
+        "backup-open"
+    ]
+
+
 def test_the_operator_chooses_the_readers_and_the_language(server, configure, sent_mail):
     build.staff("owner")
     configure(alert_emails="a@example.com، b@example.com", alert_language="en")

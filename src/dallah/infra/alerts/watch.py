@@ -51,8 +51,11 @@ class Watch:
                 return
             _put_off("round", now + ROUND_SECONDS - 1)
             details = _take_readings(now)
-            for name, send in channels(self._audience).items():
-                if not _must_wait(name, now) and (why := self._tell(name, send, details)):
+            in_use = channels(self._audience)
+            for name in ("webhook", "mail"):
+                if name not in in_use:
+                    _pass_over_what_has_ended(name)
+                elif not _must_wait(name, now) and (why := self._tell(name, in_use[name], details)):
                     log.warning("An alert was not sent by %s, and is tried again: %s", name, why)
                     _put_off(name, now + RETRY_SECONDS)
             keep_reserve()
@@ -97,6 +100,14 @@ def _take_readings(now: int) -> dict[Kind, str]:
             log.warning("Alert “%s”: %s", kind, details[kind] or "it is over.")
         incidents.save(kind, incident)
     return details
+
+
+def _pass_over_what_has_ended(channel: str) -> None:
+    """Or a channel that is set up next month would begin with old news."""
+    for kind in Kind:
+        if not (incident := incidents.load(kind)).is_open:
+            incident.note_told(channel, "resolved")
+            incidents.save(kind, incident)
 
 
 def _must_wait(what: str, now: int) -> bool:
