@@ -12,7 +12,7 @@ EXPECTED = {
     "/products?sort=price-asc&min=1&stock=1": 9,
     "/categories/top": 9,
     "/products/p0": 10,
-    "/search?q=قهوة": 9,
+    "/search?q=قهوة": 13,
     "/cart": 8,
     "/checkout": 10,
     "order": 9,

@@ -13,6 +13,7 @@ from dallah.shop.catalog.models import Availability, Membership, Product, Produc
 from dallah.shop.catalog.offer import Offer, offer_for
 from dallah.shop.catalog.page_keys import product_key
 
+_DESCRIPTIONS = ("description", "description_en")
 ORDERINGS = {
     "featured": ("-featured", "-pk"),
     "newest": ("-pk",),
@@ -65,13 +66,22 @@ def for_sale() -> QuerySet[Variant]:
 
 
 def matching(filters: Filters) -> QuerySet[Product]:
-    return narrowed(published().defer("description", "description_en"), filters)
-
-
-def narrowed(products: QuerySet[Product], filters: Filters) -> QuerySet[Product]:
+    products = published().defer(*_DESCRIPTIONS)
     if filters.category_ids:
         members = Membership.objects.filter(category_id__in=filters.category_ids)
         products = products.filter(pk__in=members.values("product_id"))
+    return _by_price_and_stock(products, filters)
+
+
+def passing(products: QuerySet[Product], filters: Filters) -> QuerySet[Product]:
+    """For testing products one at a time, as a search does, without listing a whole category."""
+    if filters.category_ids:
+        members = Membership.objects.filter(category_id__in=filters.category_ids)
+        products = products.filter(Exists(members.filter(product_id=OuterRef("pk"))))
+    return _by_price_and_stock(products, filters)
+
+
+def _by_price_and_stock(products: QuerySet[Product], filters: Filters) -> QuerySet[Product]:
     if filters.min_price is not None:
         products = products.filter(sort_price__gte=filters.min_price)
     if filters.max_price is not None:
@@ -82,9 +92,11 @@ def narrowed(products: QuerySet[Product], filters: Filters) -> QuerySet[Product]
     return products
 
 
-def in_order(products: QuerySet[Product], ids: Sequence[int]) -> list[Product]:
-    found = products.in_bulk(ids)
-    return [found[pk] for pk in ids if pk in found]
+def in_order(ids: Sequence[int], *, described: bool = False) -> list[Product]:
+    """Those that are published. With the status in the query, SQLite would read its whole index."""
+    products = Product.objects.all()
+    found = (products if described else products.defer(*_DESCRIPTIONS)).in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found and found[pk].is_published]
 
 
 def related_to(product: Product, category_ids: Collection[int], limit: int) -> list[Product]:

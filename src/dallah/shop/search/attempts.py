@@ -17,7 +17,7 @@ def attempts(query: str, *, typing: bool) -> Iterator[Attempt]:
 
 def _all(query: str, vocabulary: Vocabulary, typing: bool) -> Iterator[Attempt]:
     layouts = on_other_layouts(query)
-    relaid = ((text, read(text, vocabulary, typing=typing)) for text in layouts)
+    relaid = _relaid(layouts, vocabulary, typing)
     if looks_mistyped(query):
         yield from relaid  # which uses them up
     slots = read(query, vocabulary, typing=typing)
@@ -39,6 +39,14 @@ def _all(query: str, vocabulary: Vocabulary, typing: bool) -> Iterator[Attempt]:
             lost = [slot for slot in slots if len(slot.word) >= 6 and not slot.ways()]
             if correct(lost, vocabulary, alone=True):
                 yield text, slots
+
+
+def _relaid(layouts: list[str], vocabulary: Vocabulary, typing: bool) -> Iterator[Attempt]:
+    for text in layouts:
+        slots = read(text, vocabulary, typing=typing)
+        # Any three keys begin some word on the other keyboard.
+        if typing or any(slot.is_known or len(slot.word) > 3 for slot in slots):
+            yield text, slots
 
 
 def _is_complete(slots: list[Slot]) -> bool:

@@ -8,9 +8,10 @@ from django.db.models import QuerySet
 from dallah.shop.search.analyser import code_term, fold
 from dallah.shop.search.attempts import attempts
 from dallah.shop.search.models import Document
-from dallah.shop.search.queries import Match, best_placed, matching_ids
+from dallah.shop.search.queries import Match, best_placed, count
 from dallah.shop.search.ranking import MOST_RESULTS, Ranking
 from dallah.shop.search.reading import read
+from dallah.shop.search.sorting import first_in_order
 from dallah.shop.search.terms import TEXT, id_at
 from dallah.shop.search.tiers import Slot, Tier
 from dallah.shop.search.vocabulary import Vocabulary
@@ -22,8 +23,8 @@ LONGEST_QUERY = 200
 @dataclass(frozen=True)
 class Found:
     ids: list[int] = field(default_factory=list)
-    count: int = 0  # of all the matches, up to `MOST_RESULTS`
-    more: bool = False  # there are matches beyond `MOST_RESULTS`
+    count: int = 0  # of the matches, up to `MOST_RESULTS` at most
+    more: bool = False  # there are matches beyond `count`
     corrected: str = ""  # what was searched for instead, after a typo or the wrong keyboard
     words: frozenset[str] = frozenset()  # for `highlight`
     missed: bool = False  # nothing matches, whatever the filters
@@ -39,19 +40,23 @@ def search(
     among: QuerySet[Any] | None = None,
     limit: int = MOST_RESULTS,
     typing: bool = False,
+    counting: bool = False,
 ) -> Found:
     """`among` narrows the search to its rows, and if it is ordered, its order replaces the
-    ranking. With `typing`, the last word is probably unfinished."""
+    ranking. With `typing`, the last word is probably unfinished. Without `counting`,
+    `Found.count` stops early."""
     query, limit = one_line(query[: LONGEST_QUERY * 5])[:LONGEST_QUERY], min(limit, MOST_RESULTS)
     if not query:
         return Found()
     code: Match = [[(frozenset([code_term(query)]),)]]
     if coded := sorted(map(id_at, best_placed(code, MOST_RESULTS))):
         return _with_code(coded, query, among, limit)
-    narrowed = among if among is not None and among.query.has_filters() else None
+    # Counting under a filter costs a look-up for each match, so it stops a few pages ahead.
+    filtered = among is not None and bool(among.query.has_filters())
+    count_to = min(limit + 48 if filtered else MOST_RESULTS, MOST_RESULTS) if counting else 0
     for text, slots in attempts(query, typing=typing):
-        ranking = Ranking(slots, text, narrowed)
-        if ranking.pool or (narrowed is not None and best_placed(ranking.match, 1)):
+        ranking = Ranking(slots, text, among, count_to)
+        if ranking.count or (filtered and count(ranking.match, 1)):
             found = _results(ranking, slots, among, limit)
             return found if text == query else replace(found, corrected=found.corrected or text)
     return Found(missed=True)
@@ -62,7 +67,7 @@ def _with_code(coded: list[int], query: str, among: QuerySet[Any] | None, limit:
     slots = read(query, Vocabulary(), typing=False)
     found = Found()
     if slots and all(slot.is_known for slot in slots):
-        found = _results(Ranking(slots, query, among), slots, among, MOST_RESULTS)
+        found = _results(Ranking(slots, query, among, MOST_RESULTS), slots, among, MOST_RESULTS)
     ids = list(dict.fromkeys([*coded, *found.ids]))[:MOST_RESULTS]
     if among is not None:
         kept = list(among.filter(pk__in=ids).values_list("pk", flat=True))
@@ -71,18 +76,18 @@ def _with_code(coded: list[int], query: str, among: QuerySet[Any] | None, limit:
 
 
 def _results(ranking: Ranking, slots: list[Slot], among: QuerySet[Any] | None, limit: int) -> Found:
-    guessed = any(not slot.is_known or slot.was_corrected for slot in slots)
-    if among is not None and among.ordered:
-        whole = list(map(id_at, ranking.pool))
-        matches = among.filter(pk__in=whole if ranking.is_whole else matching_ids(ranking.match))
-        ids = list(matches.values_list("pk", flat=True)[:limit])
-        best = [id_at(place) for place in ranking.best(1)] if guessed else []
-    else:
-        ids = best = [id_at(place) for place in ranking.best(limit)]
+    guessed = any(slot.was_corrected for slot in slots)
+    ids: list[int] = []
+    best = ids
+    if ranking.count and among is not None and among.ordered:
+        ids = first_in_order(ranking.match, among, limit, many=not ranking.is_exact)
+        best = ranking.best(1) if guessed else []
+    elif ranking.count:
+        ids = best = ranking.best(limit)
     return Found(
         ids,
-        count=min(len(ranking.pool), MOST_RESULTS),
-        more=not ranking.is_whole,
+        count=ranking.count - (not ranking.is_exact),
+        more=not ranking.is_exact,
         corrected=_corrected(slots, best[0]) if best and guessed else "",
         words=frozenset(term.removeprefix(TEXT) for slot in slots for term in slot.all_tiers()),
     )

@@ -26,7 +26,9 @@ def on_other_layouts(query: str) -> list[str]:
             found.append("".join(layout.get(key) or layout.get(key.lower(), key) for key in keys))
     else:
         for letters in (query.replace("لا", "b"), query):  # one key, or two
-            found.append("".join(_TO_LATIN.get(letter, letter) for letter in letters))
+            latin = "".join(_TO_LATIN.get(letter, letter) for letter in letters)
+            if re.fullmatch("[a-z0-9 -]+", latin):  # English words have no [ or ; in them
+                found.append(latin)
     return [each for each in dict.fromkeys(found) if each != query]
 
 

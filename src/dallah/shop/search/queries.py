@@ -17,20 +17,35 @@ Way = tuple[frozenset[str], ...]
 Match = Sequence[Sequence[Way]]
 
 _ID_IN_FTS = f"({LARGEST_ID} - (search_index.rowid & {LARGEST_ID}))"
+_SEEN = "vector @@ %s::tsquery"
+_UNSEEN = "vector @@ (SELECT %s::tsquery)"  # by the planner, which then uses GIN
 
 
 def best_placed(match: Match, limit: int, among: QuerySet[Any] | None = None) -> dict[int, str]:
     """The names of the first documents that match, by their place."""
+    condition, parameters = _is_among(among)
     if on_sqlite():
-        condition, parameters = _is_among(among, _ID_IN_FTS)
         sql = f"""SELECT place, names FROM search_index
             CROSS JOIN search_document ON id = {_ID_IN_FTS}
             WHERE search_index MATCH %s {condition} ORDER BY search_index.rowid LIMIT %s"""
     else:
-        condition, parameters = _is_among(among, "search_document.id")
+        # For a common word, reading in order of place until there are enough beats GIN. But the
+        # planner takes many rare terms for a common word, and would then read the whole table.
+        simple = len(match) == 1 and _size(match) <= 4 and not condition
+        test, order = (_SEEN, "place") if simple else (_UNSEEN, "place + 0")
         sql = f"""SELECT place, names FROM search_document
-            WHERE vector @@ %s::tsquery {condition} ORDER BY place LIMIT %s"""
+            WHERE {test} {condition} ORDER BY {order} LIMIT %s"""
     return dict(rows(sql, [_written(match), *parameters, limit]))
+
+
+def count(match: Match, up_to: int, among: QuerySet[Any] | None = None) -> int:
+    condition, parameters = _is_among(among)
+    if on_sqlite():
+        source = "search_index WHERE search_index MATCH %s"
+    else:
+        source = f"search_document WHERE {_UNSEEN}"
+    sql = f"SELECT count(*) FROM (SELECT 1 FROM {source} {condition} LIMIT %s) AS some_matches"
+    return int(rows(sql, [_written(match), *parameters, up_to])[0][0])
 
 
 def matching_ids(match: Match) -> RawSQL:
@@ -38,7 +53,7 @@ def matching_ids(match: Match) -> RawSQL:
     if on_sqlite():
         sql = f"SELECT {_ID_IN_FTS} FROM search_index WHERE search_index MATCH %s"
     else:
-        sql = "SELECT id FROM search_document WHERE vector @@ %s::tsquery"
+        sql = f"SELECT unnest(ARRAY(SELECT id FROM search_document WHERE {_UNSEEN}))"
     return RawSQL(sql, [_written(match)])  # noqa: S611
 
 
@@ -53,9 +68,14 @@ def unused(terms: Collection[str]) -> list[str]:
     return [term for (term,) in rows(sql, [listed(terms)])]
 
 
-def _is_among(among: QuerySet[Any] | None, document_id: str) -> tuple[str, Sequence[Any]]:
-    if among is None:
+def _size(match: Match) -> int:
+    return sum(len(terms) for ways in match for way in ways for terms in way)
+
+
+def _is_among(among: QuerySet[Any] | None) -> tuple[str, Sequence[Any]]:
+    if among is None or not among.query.has_filters():
         return "", ()
+    document_id = _ID_IN_FTS if on_sqlite() else "search_document.id"
     one = among.filter(pk=RawSQL(document_id, [])).order_by().values("pk")  # noqa: S611
     sql, parameters = one.query.sql_with_params()
     return f"AND EXISTS ({sql})", parameters

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from dallah.shop.search.analyser import words_of
-from dallah.shop.search.queries import Match, best_placed
-from dallah.shop.search.terms import HEAD, TEXT
+from dallah.shop.search.queries import Match, best_placed, count
+from dallah.shop.search.terms import HEAD, TEXT, id_at
 from dallah.shop.search.tiers import Slot, Tier
 
 MOST_RESULTS = 600
+WINDOW = 60  # how many of a level's shortest names compete for its first places
 
 Names = dict[int, str]  # by place
 
@@ -30,50 +31,56 @@ class _Fit(NamedTuple):
 
 
 class Ranking:
-    def __init__(self, slots: Sequence[Slot], query: str, among: QuerySet[Any] | None) -> None:
+    def __init__(
+        self, slots: Sequence[Slot], query: str, among: QuerySet[Any] | None, count_to: int = 0
+    ) -> None:
         self._slots, self._typed, self._among = slots, " ".join(words_of(query)), among
         self._tiers = [slot.all_tiers() for slot in slots]
         self.match: Match = [slot.ways() for slot in slots]
-        self.pool = self._ask(self.match, MOST_RESULTS + 1)
-        self.is_whole = len(self.pool) <= MOST_RESULTS
+        up_to = max(count_to, WINDOW) + 1
+        self.count = count(self.match, up_to, among)
+        self.is_exact = self.count < up_to  # else there are at least that many
 
     def best(self, limit: int) -> list[int]:
-        """Places. A shorter list is always the start of a longer one."""
+        """Ids. A shorter list is always the start of a longer one."""
         ranked: dict[int, None] = {}
-        for level in self._whole_levels() if self.is_whole else self._levels():
+        for level in self._few_levels() if self.count <= WINDOW else self._levels():
             new = {place: names for place, names in level.items() if place not in ranked}
             ranked |= dict.fromkeys(self._in_order(new))
-            if len(ranked) >= (min(limit, len(self.pool))):
+            if len(ranked) >= (min(limit, self.count) if self.is_exact else limit):
                 break
-        return list(ranked)[:limit]
+        return [id_at(place) for place in ranked][:limit]
 
-    def _whole_levels(self) -> Iterator[Names]:
+    def _few_levels(self) -> Iterator[Names]:
         """With every match at hand, the index need only say what names do not show."""
-        if len(self.pool) > 1:
+        every = self._ask(self.match, WINDOW)
+        if len(every) > 1:
             sure = [
-                {term for term, tier in tiers.items() if tier <= Tier.AKIN}
-                for tiers in (slot.tiers for slot in self._slots)
+                {term for term, tier in slot.tiers.items() if tier <= Tier.AKIN}
+                for slot in self._slots
             ]
             yield {
                 place: names
-                for place, names in self.pool.items()
+                for place, names in every.items()
                 if not any(map(set(names.split()).isdisjoint, sure))
             }
             for tier in self._steps()[:-1]:
                 if tier >= Tier.AKIN:
-                    yield self._ask(self._at(tier))
-        yield self.pool
+                    yield self._ask(self._at(tier), WINDOW)
+        yield every
 
     def _levels(self) -> Iterator[Names]:
-        steps = self._steps()
-        for tier in steps:
+        for tier in self._steps():
             match = self._at(tier)
-            level = self.pool if len(steps) == 1 else self._ask(match)
-            if len(level) >= MOST_RESULTS:  # the names that begin with the word may be long ones
-                terms = self._slots[0].tiers.items()
-                heads = frozenset(HEAD + t for t, own in terms if own <= tier and t[0] != TEXT)
-                level = level | (self._ask([*match, [(heads,)]]) if heads else {})
-            yield level
+            shortest = self._ask(match, WINDOW)
+            if len(shortest) < WINDOW:
+                yield shortest
+                continue
+            # The names that begin with the word may be longer ones.
+            first = (term for way in match[0] if len(way) == 1 for term in way[0])
+            heads = frozenset(HEAD + term for term in first if term[0] != TEXT)
+            yield shortest | (self._ask([[(heads,)], *match[1:]], WINDOW) if heads else {})
+            yield self._ask(match, MOST_RESULTS)
 
     def _steps(self) -> list[Tier]:
         levels = [slot.levels() for slot in self._slots]
@@ -84,7 +91,7 @@ class Ranking:
         best = tier if len(self._slots) == 1 else Tier.EXACT  # one word's better tiers are done
         return [slot.ways(tier, best) for slot in self._slots]
 
-    def _ask(self, match: Match, limit: int = MOST_RESULTS) -> Names:
+    def _ask(self, match: Match, limit: int) -> Names:
         return best_placed(match, limit, self._among) if match and all(match) else {}
 
     def _in_order(self, level: Names) -> list[int]:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from dallah.shop.search.analyser import fold, is_number, needed_words
 from dallah.shop.search.clitics import stems_of, without_article
-from dallah.shop.search.lexicon import is_listed
+from dallah.shop.search.lexicon import forms_of, is_listed
 from dallah.shop.search.plurals import by_pattern, relatives
 from dallah.shop.search.synonyms import synonyms_in
 from dallah.shop.search.terms import TEXT
@@ -57,9 +57,12 @@ def _forms(folded: str) -> dict[int, _Stems]:
     found: dict[int, _Stems] = {}
     for stem, doubt in stems_of(folded).items():
         stems = found.setdefault(doubt, {})
+        forms = relatives(stem)
+        by_gender = (forms & {stem + "ه", stem.removesuffix("ه")}) - set(forms_of(stem))
         for others, tier in (
             ([stem], Tier(Tier.FOLDED + doubt)),
-            (relatives(stem), Tier.LEMMA),
+            (forms - by_gender, Tier.LEMMA),
+            (by_gender, Tier.OTHER_GENDER),
             (by_pattern(stem), Tier.AKIN),
             (other_spellings(stem) if stem == without_article(folded) else (), Tier.LIKELY_TYPO),
         ):
@@ -75,7 +78,7 @@ def _add_forms(slot: Slot, folded: str, forms: dict[int, _Stems], vocabulary: Vo
             for term, doubt in vocabulary.terms(stem).items():
                 if term.removeprefix(TEXT) == slot.word:
                     slot.add([term], Tier.EXACT)
-                elif doubt < 2 or tier < Tier.LEMMA or (tier == Tier.LEMMA and len(stem) > 3):
+                elif doubt < 2 or tier <= Tier.OTHER_GENDER:
                     slot.add([term], max(tier, Tier(Tier.FOLDED + doubt)), stem)
     return slot
 
@@ -110,15 +113,18 @@ def _sure_terms(slot: Slot) -> list[str]:
 
 
 def _complete(slot: Slot, vocabulary: Vocabulary, *, eager: bool) -> None:
-    """Three letters are a prefix. Two are if `eager`, unless they are a word, as بن is."""
+    """Three letters are a prefix. Two are if `eager`, unless the lexicon has them, as it has بن."""
     folded, known = fold(slot.word), slot.is_known
     if is_number(folded):
         return
     core = without_article(folded)
     begun = not known and not is_listed(core)
-    if len(core) < 3 and not (begun and (len(folded) > 3 or (eager and len(folded) > 1))):
+    short_is_enough = (begun and len(folded) > 3) or (eager and len(folded) > 1)
+    if len(core) < 3 and (is_listed(core) or not short_is_enough):
         return
     for start, doubt in stems_of(folded).items():
-        if start == core or (begun and (doubt == 0 or (len(start) >= 3 and not slot.tiers))):
+        if start == core or (begun and (doubt == 0 or (len(start) >= 4 and not slot.tiers))):
+            # Taking the first letter for a clitic as well is as bold as any typo.
+            tier = Tier.POSSIBLE_TYPO if doubt == 2 else Tier.PREFIX
             for stem, term in vocabulary.completions(start, names_only=known):
-                slot.add([term], Tier.PREFIX, stem)
+                slot.add([term], tier, stem)

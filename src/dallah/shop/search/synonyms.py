@@ -72,10 +72,13 @@ def synonyms_in(folded: Sequence[str]) -> list[tuple[range, list[str]]]:
     cores = [without_article(word) for word in folded]
     spans: dict[str, list[range]] = {}
     for start, word in enumerate(folded):
-        # The first word is the one that takes clitics and a plural: غسالات صحون.
-        for first in {*stems_of(word), *relatives(cores[start])}:
-            for end in range(start + 1, min(start + MOST_WORDS, len(folded)) + 1):
-                key = " ".join([first, *cores[start + 1 : end]])
+        # The first word takes the clitics and the plural, and the rest its gender: هواتف محمولة.
+        keys = {*stems_of(word), *relatives(cores[start])}
+        for end in range(start + 1, min(start + MOST_WORDS, len(folded)) + 1):
+            if end > start + 1:
+                plain = cores[end - 1].removesuffix("ه")
+                keys = {f"{key} {last}" for key in keys for last in (plain, plain + "ه")}
+            for key in keys:
                 spans.setdefault(key, []).append(range(start, end))
     sql = f"""SELECT own.key, other.key FROM search_synonymkey own JOIN search_synonymkey other
         ON other.group_id = own.group_id AND other.id != own.id WHERE {among("own.key")}"""  # noqa: S608

@@ -16,20 +16,21 @@ class Tier(IntEnum):
     NO_ARTICLE = 2
     NO_LETTER = 3  # و، ب or ل alone, which may be the word's own first letter
     LEMMA = 4
-    AKIN = 5  # a plural by pattern alone, a synonym, words joined or split
-    TEXT_WORD = 6
-    TEXT_NO_CLITIC = 7
-    TEXT_LEMMA = 8
-    PREFIX = 9
-    TEXT_PREFIX = 10
-    LIKELY_TYPO = 11
-    POSSIBLE_TYPO = 12
-    UNLIKELY_TYPO = 13
-    TEXT_TYPO = 14
+    OTHER_GENDER = 5  # by the ending alone, which may make another noun
+    AKIN = 6  # a plural by pattern alone, a synonym, words joined or split
+    TEXT_WORD = 7
+    TEXT_NO_CLITIC = 8
+    TEXT_LEMMA = 9
+    PREFIX = 10
+    TEXT_PREFIX = 11
+    LIKELY_TYPO = 12
+    POSSIBLE_TYPO = 13
+    UNLIKELY_TYPO = 14
+    TEXT_TYPO = 15
 
     def in_text(self) -> "Tier":
         if self <= Tier.AKIN:
-            return Tier(Tier.TEXT_WORD + self // 2)
+            return Tier(min(Tier.TEXT_WORD + self // 2, Tier.TEXT_LEMMA))
         return Tier.TEXT_PREFIX if self == Tier.PREFIX else Tier.TEXT_TYPO
 
 

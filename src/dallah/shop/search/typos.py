@@ -22,8 +22,9 @@ def slips(word: str, *, length: int) -> dict[str, int]:
     found: dict[str, int] = {}
     if length >= 5:
         found |= dict.fromkeys(_any_change(word), UNLIKELY)
-        twice = (again for once in _by_sound(word) for again in _by_sound(once))
-        found |= dict.fromkeys(twice, UNLIKELY)
+        for once in _by_sound(word):
+            found |= dict.fromkeys(_by_sound(once), UNLIKELY)
+            found |= dict.fromkeys(_with_a_vowel(once) if length >= 7 else (), UNLIKELY)
     if length >= 4:
         found |= dict.fromkeys(_by_finger(word), POSSIBLE)
         found |= dict.fromkeys(_swapped_or_doubled(word), LIKELY)
@@ -62,7 +63,10 @@ def _alike(letter: str) -> str:
 
 
 def _by_sound(word: str) -> Iterator[str]:
-    return (start + other + end for start, letter, end in _cuts(word) for other in _alike(letter))
+    for start, letter, end in _cuts(word):
+        yield from (start + other + end for other in _alike(letter))
+        if letter == "f":
+            yield f"{start}ph{end}"
 
 
 def _with_a_vowel(word: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from dallah.infra.database.locks import lock
 from dallah.shop.search.analyser import fold
 from dallah.shop.search.clitics import stems_of
 from dallah.shop.search.queries import unused
-from dallah.shop.search.sql import among, listed, rows, table_of
+from dallah.shop.search.sql import among, listed, on_sqlite, rows, table_of
 from dallah.shop.search.terms import TEXT
 
 MOST_COMPLETIONS = 80
@@ -41,10 +41,12 @@ class Vocabulary:
     def completions(self, start: str, *, names_only: bool) -> list[tuple[str, str]]:
         """Stems that begin so, with their terms: those of names first, then the shortest."""
         in_text = f"substr(term, 1, 1) = '{TEXT}'"
+        most_doubt = 2 if len(start) > 3 else 1  # a few letters fit inside too many words
         sql = f"""SELECT stem, term FROM search_word
-            WHERE stem > %s AND stem < %s {f"AND NOT {in_text}" if names_only else ""}
+            WHERE stem > %s AND stem < %s AND doubt <= %s
+            {f"AND NOT {in_text}" if names_only else ""}
             ORDER BY {in_text}, length(stem), stem, term LIMIT {MOST_COMPLETIONS}"""
-        return rows(sql, [start, start + _AFTER_ALL])
+        return rows(sql, [start, start + _AFTER_ALL, most_doubt])
 
     def similar_in_length(self, word: str) -> list[str]:
         """Stems with the same two first letters, and at most two letters more or fewer."""
@@ -58,8 +60,10 @@ def learn(terms: Collection[str], *, afresh: bool) -> None:
     """`afresh` replaces the readings that an earlier analyser gave them."""
     if afresh:
         _drop(terms)
-    known = rows(f"SELECT term FROM search_word WHERE {among('term')}", [listed(terms)])
-    new = set(terms).difference(term for (term,) in known)
+    each = "json_each(%s)" if on_sqlite() else "json_array_elements_text(%s::json)"
+    sql = f"""SELECT value FROM {each}
+        WHERE (SELECT 1 FROM search_word WHERE term = value LIMIT 1) IS NULL"""
+    new = [term for (term,) in rows(sql, [listed(sorted(terms))])]
     readings = sorted(
         (stem, term, doubt)
         for term in new

@@ -11,7 +11,15 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from dallah.infra.pagecache.marking import cacheable
-from dallah.shop.catalog.browse import ORDERINGS, Filters, in_order, matching, narrowed, show
+from dallah.shop.catalog.browse import (
+    ORDERINGS,
+    Filters,
+    in_order,
+    matching,
+    passing,
+    published,
+    show,
+)
 from dallah.shop.catalog.models import Category, Product
 from dallah.shop.catalog.page_keys import IN_STOCK, LISTINGS
 from dallah.shop.catalog.slugs import moved_to
@@ -52,10 +60,10 @@ def search_page(request: HttpRequest) -> HttpResponse:
         listing.narrow_to(within)
         listing.asked["category"] = within.slug
     # Only published products are indexed, so with no filter and no order there is nothing to join.
-    among = narrowed(Product.objects.all(), listing.filters)
+    among = passing(Product.objects.all(), listing.filters)
     if sort := listing.asked["sort"]:
-        among = matching(listing.filters).order_by(*ORDERINGS[sort])
-    found = search(query, among=among, limit=listing.number * PAGE_SIZE)
+        among = passing(published(), listing.filters).order_by(*ORDERINGS[sort])
+    found = search(query, among=among, limit=listing.number * PAGE_SIZE, counting=True)
     ids = found.ids + [0] * (found.count - len(found.ids))  # later pages need only be counted
     response = listing.render(ids, SEARCH_KEYS, found=found)
     if soon := count_if_missed(query, found):
@@ -101,7 +109,7 @@ class _Listing:
             page = pages.page(self.number)
         except InvalidPage:
             raise Http404 from None
-        shown = show(in_order(matching(Filters()), list(page)))
+        shown = show(in_order(list(page)))
         response = self._frame.render(
             "listing.html",
             category=category,

@@ -8,9 +8,7 @@ from django.views.decorators.http import require_safe
 
 from dallah.infra.pagecache.marking import cacheable
 from dallah.shop.catalog.browse import (
-    Filters,
     in_order,
-    matching,
     next_price_change,
     page_keys,
     show,
@@ -31,7 +29,7 @@ def suggestions(request: HttpRequest) -> HttpResponse:
     SUGGESTIONS.hit(client_of(request))
     query = one_line(request.GET.get("q", ""))[:LONGEST_QUERY]
     found = search(query, limit=MOST_SUGGESTED, typing=True)
-    shown = show(in_order(matching(Filters()), found.ids))
+    shown = show(in_order(found.ids))
     context = {
         "shown": shown,
         "currency": current_store().currency,
