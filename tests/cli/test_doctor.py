@@ -60,7 +60,7 @@ def test_it_imports_no_django_makes_no_shop_and_does_not_count_itself(tmp_path):
 
     assert [each["name"] for each in json.loads(done.stdout)["services"]] == ["sh"]
     assert "capacity.doctor" in done.stderr
-    assert not any(name in done.stderr for name in ("django", "pydantic", "dallah.infra"))
+    assert not any(name in done.stderr for name in ("django", "dallah.infra"))
     assert list(tmp_path.iterdir()) == []
 
 

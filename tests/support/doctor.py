@@ -9,15 +9,20 @@ NOBODY = 65534
 
 # The interpreter may lie where `nobody` cannot read, so rights are dropped after the imports.
 _UNPRIVILEGED = f"""
-import encodings.utf_8_sig, os, sys
-import dallah.capacity.doctor.examine, dallah.capacity.doctor.terminal, dallah.cli.failures
+import encodings.idna, encodings.utf_8_sig, locale, os
+from dallah.capacity.doctor import examine
 from dallah.capacity.wording import gettext_lazy
 from dallah.cli.main import main
-if "--database" in sys.argv:
-    import dallah.capacity.doctor.database, encodings.idna, psycopg
-str(gettext_lazy("")), __import__("locale"), __import__("typer.completion")
-os.setgroups([]), os.setgid({NOBODY}), os.setuid({NOBODY})
-os.environ["HOME"] = "/nonexistent"
+
+def as_nobody(seconds, pid, database, record, real=examine.examine):
+    if database:
+        import dallah.capacity.doctor.database, psycopg
+    str(gettext_lazy(""))
+    os.setgroups([]), os.setgid({NOBODY}), os.setuid({NOBODY})
+    os.environ["HOME"] = "/nonexistent"
+    return real(seconds, pid, database, record)
+
+examine.examine = as_nobody
 main()
 """
 

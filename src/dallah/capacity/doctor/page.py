@@ -8,7 +8,7 @@ from dallah.capacity.doctor import phrases
 from dallah.capacity.doctor.recording.entry import Load, add_up
 from dallah.capacity.doctor.summary import Seen, Summary
 from dallah.capacity.report.chart import Series, line_chart
-from dallah.capacity.report.frame import Html, document, table, tag
+from dallah.capacity.report.frame import Html, document, prose, table, tag
 from dallah.capacity.wording import Text
 from dallah.capacity.wording import gettext_lazy as _
 
@@ -20,12 +20,12 @@ def report_page(summary: Summary, language: str) -> str:
 
 
 def _body(summary: Summary, language: str) -> Iterator[Html]:
-    yield tag("p", phrases.sampled(summary).render(language), style="quiet")
+    yield tag("p", prose(phrases.sampled(summary).render(language)), style="quiet")
     yield tag("h2", phrases.verdict(summary).render(language), style="" if summary.seen else "good")
     yield from (_finding(seen, language, dated=summary.dated) for seen in summary.seen)
     if summary.sizing:
         yield tag("h2", phrases.SIZING.render(language))
-        yield tag("section", tag("p", summary.sizing.advice.render(language)))
+        yield tag("section", tag("p", prose(summary.sizing.advice.render(language))))
     if charts := list(_charts(summary, language)):
         yield tag("h2", _("The machine over time").render(language))
         yield from charts
@@ -44,7 +44,9 @@ def _body(summary: Summary, language: str) -> Iterator[Html]:
         yield table([column.render(language) for column in phrases.COLUMNS], rows)
     if summary.unknown:
         yield tag("h2", phrases.UNKNOWN.render(language))
-        yield tag("ul", *(tag("li", each.reason.render(language)) for each in summary.unknown))
+        yield tag(
+            "ul", *(tag("li", prose(each.reason.render(language))) for each in summary.unknown)
+        )
 
 
 def _finding(seen: Seen, language: str, *, dated: bool) -> Html:
@@ -60,7 +62,7 @@ def _finding(seen: Seen, language: str, *, dated: bool) -> Html:
         tag(
             "dl",
             *(
-                tag(n, t.render(language))
+                tag(n, prose(t.render(language)))
                 for row in rows
                 for n, t in zip(("dt", "dd"), row, strict=True)
             ),

@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 from dallah.capacity.doctor.finding import Finding, Severity
 from dallah.capacity.doctor.summary import Seen, Summary
-from dallah.capacity.wording import Text
+from dallah.capacity.wording import Text, joined
 from dallah.capacity.wording import gettext_lazy as _
 
-MOST_SPELLS = 4
+MOST_SPELLS = 3
 SEVERITIES = {
     Severity.CRITICAL: _("Critical problem"),
     Severity.WARNING: _("Warning sign"),
@@ -50,7 +50,7 @@ def details(seen: Seen, *, dated: bool) -> list[tuple[Text, Text]]:
 
 def _when(seen: Seen) -> Text:
     longest = sorted(seen.spells, key=lambda spell: spell[0] - spell[1])[:MOST_SPELLS]
-    spans = "; ".join(_span(*spell) for spell in sorted(longest))
+    spans = joined((_span(*spell) for spell in sorted(longest)), "; ")
     if more := len(seen.spells) - len(longest):
         return _(
             "{spans}, and shorter spells ({more}): {length} in all.",

@@ -12,7 +12,7 @@ PERCENTILE = 0.99  # a daily peak of a quarter of an hour still counts
 BUSIEST = 0.75  # of the vCPUs; past it, queues grow fast
 STEADY = 0.4  # shared vCPUs are sold for bursts, and slowed under steady use
 STOLEN = 0.02  # of the time
-SIZES = (1, 2, 4, 8, 16, 32, 48, 64)
+SIZES = (1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 # More vCPUs mend none of these, and they hide how much CPU the work would take.
 MASKING = ("cpu_throttled", "single_core", "gil_contention", "lock_contention", "loop_blocked",
            "disk_wait", "memory_pressure", "missing_index", "lock_waits")  # fmt: skip
@@ -48,7 +48,7 @@ def size_server(load: Load, cpus: int, codes: set[str]) -> Sizing | None:
     wanted = _percentile(load.demand, PERCENTILE * seconds)
     needed = wanted / BUSIEST
     vcpus = next((size for size in SIZES if size >= needed), math.ceil(needed / 32) * 32)
-    mean = (load.mean.busy or 0) + (load.mean.steal or 0)
+    mean = sum(float(cores) * spent for cores, spent in load.demand.items()) / seconds
     dedicated, kind = _kind(load.stolen_seconds / seconds, mean / vcpus)
     count = _(
         "vCPUs advised: {vcpus}; it has {cpus}. For 99% of the time it wanted at most {wanted:.1f} "

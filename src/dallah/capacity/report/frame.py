@@ -1,5 +1,6 @@
 """The page around a report, and tags that escape whatever is not already `Html`."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
@@ -16,6 +17,20 @@ def tag(name: str, *children: str, style: str = "") -> Html:
     inside = "".join(each if isinstance(each, Html) else escape(each) for each in children)
     attribute = f' class="{escape(style)}"' if style else ""
     return Html(f"<{name}{attribute}>{inside}</{name}>")
+
+
+def prose(text: str) -> Html:
+    """A rendered `Text`. Its `commands` and isolated values stay in one piece where they fit."""
+    parts = []
+    for number, part in enumerate(re.split("(\u2066[^\u2069]*\u2069|`[^`]+`)", text)):
+        value = part.strip("\u2066\u2069")
+        if not number % 2:
+            parts.append(escape(part))
+        elif len(value) > 2 and value[0] == value[-1] == "`":
+            parts.append(tag("code", value[1:-1]))
+        else:
+            parts.append(tag("bdi", value))
+    return Html("".join(parts))
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:

@@ -83,6 +83,13 @@ def test_a_quota_is_named_in_place_of_its_symptoms():
     ]
 
 
+def test_a_full_thread_is_told_to_whoever_asks_about_it_even_on_a_full_machine():
+    sharing = service(HOT | {"cores": 0.5, "hottest_cores": 0.5}, queued=0.5)
+
+    assert codes_in(window(service(HOT, queued=0), machine=FULL, pid=7)) == ["single_core"]
+    assert codes_in(window(sharing, machine=FULL, pid=7)) == ["cpu_saturated"]
+
+
 def test_one_full_thread_needs_free_cores_and_no_busy_siblings():
     assert codes_in(window(service(HOT), machine=ONE_BUSY)) == ["single_core"]
     assert codes_in(window(service(HOT, cores=2), machine=host(busy=2))) == []

@@ -45,7 +45,7 @@ def _works(process: Process) -> bool:
 
 def _take_turns(process: Process) -> bool:
     threads = process.working_threads
-    if threads < 2 or process.cores > MOST_CORES or process.runnable < 0.9 or not _works(process):
+    if threads < 2 or process.cores > MOST_CORES or process.runnable < 0.75 or not _works(process):
         return False
     sleeps = (process.sleeps or 0) / threads
     if sleeps >= LEAST_SLEEPS:

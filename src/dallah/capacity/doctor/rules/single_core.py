@@ -1,34 +1,42 @@
 """`single_core`: one thread is full while other cores are free."""
 
 from dallah.capacity.doctor.finding import Finding, Severity
+from dallah.capacity.doctor.rules.host_cpu import SATURATED
 from dallah.capacity.doctor.window import Service, Window
 from dallah.capacity.wording import gettext_lazy as _
 
 RUNNABLE = 0.9  # on a CPU or queued for one, which other load does not change
 LEAST_CORES = 0.6
-FREE_CORES = 0.2
+A_CORE_TO_ITSELF = 0.7
 
 
 def single_core(service: Service, window: Window, *, explained: bool) -> Finding | None:
     """`explained`: another finding already says what fills that thread."""
+    host, busy = window.host, window.host.mean("busy")
     hot = max(service.processes, key=lambda each: each.hottest_cores, default=None)
-    if not hot or hot.hottest_runnable < RUNNABLE or hot.hottest_cores < LEAST_CORES:
+    if not hot or host.cpus < 2 or not busy:
+        return None
+    stolen = host.mean("steal") or 0
+    given = busy / (busy + stolen)  # stolen time counts as neither running nor queued
+    if hot.hottest_runnable < RUNNABLE * given or hot.hottest_cores < LEAST_CORES * given:
         return None
     together = window.services if window.pid else [service]
     if sum(each.cores for each in together) - hot.hottest_cores > hot.hottest_cores / 2:
         return None
-    host, busy = window.host, window.host.mean("busy")
-    if host.cpus < 2 or busy is None:
-        return None
     # Niced work gives way, so the cores that it holds are free for the asking.
-    free = min(host.cpus - busy - (host.mean("steal") or 0) + (host.niced or 0), host.cpus - 1)
-    if free < FREE_CORES or (busy > 0.9 * host.cpus and not host.niced):
+    taken = max(busy + stolen - (host.niced or 0), 1)
+    crowded = taken > SATURATED * host.cpus
+    # Whoever asks about this very process is told its ceiling, even with no core free just now.
+    if crowded and not (window.pid and hot.hottest_cores >= A_CORE_TO_ITSELF * given):
         return None
+    free = max(host.cpus - taken, 0)
     return Finding(
         code="single_core",
         scope="process",
-        severity=Severity.NOTICE if explained else Severity.WARNING,
-        title=_("One thread is full while other cores are free"),
+        severity=Severity.NOTICE if explained or crowded else Severity.WARNING,
+        title=_("One thread is full")
+        if crowded
+        else _("One thread is full while other cores are free"),
         evidence=_(
             "One thread of {name} used {share:.0%} of a core and hardly ever rested. Free cores: "
             "{free:.1f} of {cpus}.",
@@ -38,8 +46,8 @@ def single_core(service: Service, window: Window, *, explained: bool) -> Finding
             cpus=host.cpus,
         ),
         explanation=_(
-            "A thread runs on one core at a time. The machine's average looks low, yet this "
-            "program is at its limit, and more cores would stand idle."
+            "A thread runs on one core at a time. Whatever the machine's average shows, this "
+            "program is at its limit, and more cores would not speed it up."
         ),
         advice=_(
             "Profile that thread. If its work is needed, spread it over one process for each CPU; "
