@@ -77,6 +77,8 @@ def test_nothing_is_overwritten_by_surprise(shop, tmp_path):
     for name in ("shop.sqlite3", "secret_key", "files/media/x.webp"):
         with pytest.raises(Refused, match="part of the shop"):
             make_archive(settings().data / name, timezone.now(), replace=True)
+    with pytest.raises(Refused, match="too long"):
+        make_archive(tmp_path / ("x" * 300), timezone.now())
     with pytest.raises(Refused, match="no folder"):
         make_archive(tmp_path / "typo" / "x", timezone.now())
 

@@ -15,7 +15,7 @@ MAGIC = b"age-encryption.org/"
 LARGEST_KEY_FILE = 2**16
 _PRIVATE_KEY = re.compile(r"AGE-SECRET-KEY-1[0-9A-Z]+")
 
-Read = Callable[[int], bytes]
+Read = Callable[[int], Any]  # bytes, or a buffer
 Write = Callable[[bytes], object]
 
 

@@ -16,6 +16,7 @@ from django.db import DatabaseError, connection
 
 from dallah.infra.backups.dump import dump, expected_bytes
 from dallah.infra.backups.manifest import DATABASE, FILES, FORMAT, Manifest
+from dallah.infra.backups.names import own_mark
 from dallah.infra.backups.packing import pack
 from dallah.infra.backups.stored_files import Listing, names_in, size_of
 from dallah.infra.backups.unpacking import unpack
@@ -26,7 +27,6 @@ from dallah.infra.refused import Refused, reason_of
 from dallah.infra.room import require_room
 from dallah.infra.settings import settings
 
-SCRATCH = ".dallah-part-"
 PER_FILE = 2000  # bytes of header, padding and checksum
 
 
@@ -51,10 +51,10 @@ def one_at_a_time() -> Iterator[None]:
 
 def make_archive(path: Path, at: datetime, *, replace: bool = False) -> Backup:
     """Call it in `one_at_a_time`. All the work is done beside `path`, on that disk."""
-    _check_destination(path, replace)
-    # Named after the data folder, so that the next run clears what a killed one left.
-    scratch = path.with_name(f"{SCRATCH}{settings().data.stat().st_ino}")
+    # Always the same for this data folder, so that the next run clears what a killed one left.
+    scratch = path.parent / f".dallah-part-{own_mark()}-{settings().data.stat().st_ino}"
     try:
+        _check_destination(path, replace)
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir(mode=0o700)
         manifest = _write(scratch / "archive", at)

@@ -11,7 +11,7 @@ _NAME = re.compile(r"dallah-\d{8}T\d{6}Z-([0-9a-f]{8})\.tar\.gz(?:\.age)?")
 
 
 def name_at(moment: datetime) -> str:
-    return f"dallah-{moment.astimezone(UTC):%Y%m%dT%H%M%SZ}-{_own_mark()}.tar.gz"
+    return f"dallah-{moment.astimezone(UTC):%Y%m%dT%H%M%SZ}-{own_mark()}.tar.gz"
 
 
 def mark_of(name: str) -> str | None:
@@ -27,6 +27,6 @@ def expired(names: Iterable[str], newest: str, keep: int) -> list[str]:
     return older[keep - 1 :] if keep else []
 
 
-def _own_mark() -> str:
+def own_mark() -> str:
     """So that a new, empty shop pointed at a lost shop's bucket cannot push its backups out."""
     return hmac.new(secret_key().encode(), b"backup names", "sha256").hexdigest()[:8]

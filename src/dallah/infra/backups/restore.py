@@ -32,6 +32,10 @@ class Restored:
 def restore(staged: Staged, tables: tuple[str, ...], *, force: bool) -> Restored:
     """Without `force`, only if the tables whose names begin with one of `tables` are empty."""
     on_postgresql, database = connection.vendor == "postgresql", staged.folder / DATABASE
+    whole = bool(staged.manifest)
+    target = (
+        "{HOST}:{PORT}/{NAME}".format(**connection.settings_dict) if on_postgresql else "SQLite"
+    )
     with _database_alone():
         swap = Swap.unfinished()
         if swap is None:
@@ -42,10 +46,12 @@ def restore(staged: Staged, tables: tuple[str, ...], *, force: bool) -> Restored
                     "This shop has data. Restore into an empty folder and database, or add "
                     "--force, which sets the present shop aside and keeps it.",
                 )
-            swap = Swap.begin(whole=bool(staged.manifest), keeps_tables=keeps_tables)
-        elif swap.whole != bool(staged.manifest):
+            swap = Swap.begin(whole=whole, database=target, keeps_tables=keeps_tables)
+        elif (swap.whole, swap.database) != (whole, target):
             raise Refused(
-                "restore_unfinished", "A restore of another file was cut short; finish that first."
+                "restore_unfinished",
+                f"A restore of {'an archive' if swap.whole else 'a snapshot'} into "
+                f"{swap.database} was cut short; run that one again first.",
             )
         schema = swap.name if swap.keeps_tables else None
         try:

@@ -1,6 +1,7 @@
 """The backup that is kept: made in the backup folder, sent off-site, and the old ones let go."""
 
 import logging
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,7 +25,9 @@ log = logging.getLogger(__name__)
 def back_up_to(path: Path, *, replace: bool) -> Backup:
     """An archive that is the operator's to keep."""
     at = timezone.now()
-    backup = make_archive(path / name_at(at) if path.is_dir() else path, at, replace=replace)
+    if os.path.isdir(path):  # noqa: PTH112 (Path's raises in a folder that is closed to us)
+        path /= name_at(at)
+    backup = make_archive(path, at, replace=replace)
     _note(good_at=at, size=backup.size, error="", failed_at=None)
     return backup
 

@@ -20,13 +20,14 @@ from dallah.infra.settings import settings
 class Swap(BaseModel):
     name: str  # of the folder, and of the PostgreSQL schema, that keeps the old shop
     whole: bool  # the files and the key too, not only the database
+    database: str  # which one, so that a second run cannot take another's tables for its own
     keeps_tables: bool
     set_aside: bool = False  # once true, whatever is in place came from an archive
 
     @classmethod
-    def begin(cls, *, whole: bool, keeps_tables: bool) -> "Swap":
+    def begin(cls, *, whole: bool, database: str, keeps_tables: bool) -> "Swap":
         name = f"replaced_{timezone.now():%Y%m%d_%H%M%S_%f}"
-        return cls(name=name, whole=whole, keeps_tables=keeps_tables)
+        return cls(name=name, whole=whole, database=database, keeps_tables=keeps_tables)
 
     @classmethod
     def unfinished(cls) -> "Swap | None":

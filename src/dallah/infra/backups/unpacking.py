@@ -71,7 +71,7 @@ class _Reader:
                 raise _foreign() from None
         member = self._tar.next()
         self._tar.members.clear()  # type: ignore[union-attr]
-        self._tar.pax_headers.clear()  # type: ignore[attr-defined]
+        self._tar.pax_headers = {}
         if member is None:
             raise EOFError
         if member.type != tarfile.REGTYPE or member.issparse() or member.size < 0:

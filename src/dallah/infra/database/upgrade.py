@@ -62,7 +62,7 @@ class Upgrade:
         return state.apps
 
     def _progress(
-        self, action: str, migration: Migration | None = None, fake: bool = False
+        self, action: str, migration: Migration | None = None, fake: bool | None = False
     ) -> None:
         if action == "apply_start":
             self.step = str(migration)
