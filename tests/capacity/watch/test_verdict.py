@@ -33,6 +33,20 @@ def test_the_innermost_frame_of_the_users_own_is_blamed(files, blamed):
     assert [stall.file for stall in verdicts([run(200, *files)])] == [blamed]
 
 
+@pytest.mark.parametrize(
+    ("stack", "named"),
+    [
+        ([["/a.js", 3, "rank"], ["", 0, "sort"], ["/a.js", 4, "(anonymous)"]], (4, "rank")),
+        ([["/a.py", 3, "rank"], ["/a.py", 3, "<lambda>"]], (3, "rank")),
+        ([["/a.js", 3, "call"], ["/a.js", 40, "(anonymous)"]], (40, "(anonymous)")),
+    ],
+)
+def test_a_nameless_function_takes_the_name_of_the_one_around_it(stack, named):
+    (found,) = verdicts([{"ms": 200, "stack": stack}])
+
+    assert (found.line, found.function) == named
+
+
 def test_a_spin_over_two_lines_is_one_stall_and_two_long_lines_are_two():
     spin = [run(30, line=1), run(10, line=2)] * 15
     long = [run(150, line=1), run(20, line=2), run(200, line=3)]

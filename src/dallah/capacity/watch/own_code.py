@@ -9,6 +9,7 @@ from dallah.capacity.watch.stall import Frame
 
 LARGEST_SOURCE = 2 * 1024 * 1024
 _INSTALLED = re.compile(r"/(site-packages|dist-packages|node_modules)/")
+_NAMELESS = {"(anonymous)", "<lambda>", "<genexpr>", "<listcomp>", "<dictcomp>", "<setcomp>"}
 _OURS = (str(Path(__file__).parent / "inject"), str(Path(__file__).parent / "probe"))
 
 
@@ -31,7 +32,20 @@ def own_frame(stack: Sequence[Frame], standard_library: str) -> Frame | None:
         # `python -c` and `node -e`, but also code that a library generated.
         return 3 if frame.file.startswith(("<", "[")) else 4
 
-    return max(reversed(stack), key=likeness, default=None)
+    depths = reversed(range(len(stack)))
+    return _named(stack, max(depths, key=lambda n: likeness(stack[n]))) if stack else None
+
+
+def _named(stack: Sequence[Frame], depth: int) -> Frame:
+    """A comprehension or a sort's comparator goes by the name of the function around it."""
+    frame = stack[depth]
+    caller = next((each for each in reversed(stack[:depth]) if each.file), None)
+    if frame.function not in _NAMELESS or not caller or caller.file != frame.file:
+        return frame
+    inline = frame.function.endswith("comp>") or not stack[depth - 1].file  # or by a built-in
+    if frame.line == caller.line or (inline and frame.line > caller.line):
+        return frame._replace(function=caller.function)
+    return frame
 
 
 def source_line(file: str | None, line: int | None) -> str:

@@ -12,7 +12,7 @@ from dallah.capacity.watch.stall import Frame, Stall
 
 # Code is to blame if it took this share of the threshold by itself, without its waits for a CPU.
 # Less is asked on a merely busy machine, where a real stall also waits for most of its time.
-OWN_SHARE_THROTTLED, OWN_SHARE = 0.4, 0.15
+OWN_SHARE_THROTTLED, OWN_SHARE = 0.4, 0.1
 
 Message = dict[str, Any]
 

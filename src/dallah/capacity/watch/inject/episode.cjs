@@ -72,16 +72,31 @@ function runsOf(span, samples, peeks, interval) {
   return { runs, absent };
 }
 
+const isProgram = ([file]) => file && !file.startsWith("node:") && !file.startsWith(__dirname);
+
+// A chain of small links spends most of its time in Node itself, between them.
+function blameTheLinks(runs, span, peeks) {
+  const seen = peeks.filter(({ at }) => at > span.start && at <= span.end);
+  const links = [...runs, ...seen].filter(({ stack }) => stack.some(isProgram));
+  for (const run of links.length ? runs : []) {
+    if (run.stack.some(isProgram)) continue;
+    const away = (link) => Math.abs(link.at - run.at);
+    const nearest = links.reduce((a, b) => (away(b) < away(a) ? b : a));
+    run.stack = nearest.stack.map((frame) => frame.slice(0, 3));
+  }
+  return runs;
+}
+
 // Loading modules before the loop's first turn keeps nobody waiting.
 const isOwnWork = ({ stack }) =>
-  stack.some(([file]) => file && !file.startsWith("node:") && !file.startsWith(__dirname)) &&
+  stack.some(isProgram) &&
   !stack.some(([file, , name]) => file.startsWith("node:") && name === "require");
 
 exports.describe = ({ start, end, samples, peeks, cpu, queued, threshold, interval, starting }) => {
   const callbacks = [];
   for (const span of spansOf(start, end, peeks, threshold)) {
     const found = runsOf(span, samples, peeks, interval);
-    const runs = starting ? found.runs.filter(isOwnWork) : found.runs;
+    const runs = starting ? found.runs.filter(isOwnWork) : blameTheLinks(found.runs, span, peeks);
     const ms = runs.reduce((sum, run) => sum + run.ms, 0);
     if (ms < threshold) continue;
     const share = 1 / (end - start);

@@ -43,6 +43,8 @@ def charge(
             seen = Seen(watchdog.threads.busiest(but=thread), how)
         elif seen and tries >= 4 and asking < 2 * late:
             how = "after_native" if seen.past_the_cause else "native"
+            if cpu < LATE:  # asleep with the GIL, or throttled with it
+                how = "held"
         elif seen is None and cpu >= LATE:
             seen = Seen((), None)  # the loop worked on, and nobody saw at what
     if seen is None and episode.callbacks:
