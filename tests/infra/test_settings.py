@@ -18,6 +18,12 @@ from dallah.infra.settings import SetupError, settings, unknown_settings
         ("trusted_proxies", "everyone"),
         ("rate_limits", "maybe"),
         ("page_cache_mb", "0"),
+        ("cache_url", "memcached://:hunter2@h"),
+        ("cache_url", "valkey://:hunter2@h/pages"),
+        ("cdn_url", "https://cdn.example/shop"),
+        ("cdn_purge_url", "cloudflare://hunter2@example.com"),
+        ("cdn_purge_url", "varnish://h:6081,http://h"),
+        ("replica_urls", "postgresql://u:hunter2@h"),
     ],
 )
 def test_a_bad_setting_is_named_without_its_value(configure, name, value):

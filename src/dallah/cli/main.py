@@ -3,7 +3,24 @@ from typing import Annotated
 
 import typer
 
-from dallah.cli import check, import_products, recover, serve, token, worker
+from dallah.cli import (
+    backup,
+    check,
+    cluster,
+    deploy,
+    doctor,
+    estimate,
+    export,
+    host,
+    import_products,
+    plan,
+    recover,
+    restore,
+    serve,
+    token,
+    watch,
+    worker,
+)
 
 app = typer.Typer(
     name="dallah",
@@ -14,9 +31,19 @@ app = typer.Typer(
 app.command()(serve.serve)
 app.command()(worker.worker)
 app.command("import")(import_products.import_products)
+app.command()(export.export)
 app.add_typer(token.app, name="token")
 app.command()(recover.recover)
 app.command()(check.check)
+app.command()(backup.backup)
+app.command()(restore.restore)
+app.add_typer(cluster.app, name="cluster")
+app.add_typer(deploy.app, name="deploy")
+app.command()(host.host)
+app.command()(doctor.doctor)
+app.command(context_settings={"allow_interspersed_args": False})(watch.watch)
+app.add_typer(plan.app, name="plan")
+app.command()(estimate.estimate)
 
 
 def _print_version(asked: bool) -> None:

@@ -22,7 +22,9 @@ def open_shop(*, upgrade: bool = True) -> None:
     from django.utils import translation
 
     from dallah.infra.database.migrate import disconnect, migrate
+    from dallah.infra.shared_cache import shared_cache
 
+    shared_cache()  # says so now if its client is missing
     translation.activate("en")
     atexit.register(disconnect)
     if snapshot := migrate(only_if_new=not upgrade):

@@ -75,6 +75,7 @@ def _greeting(listening: str, sizing: dict[str, str], *, everywhere: bool) -> st
     from dallah.infra.public_url import public_url
     from dallah.infra.settings import settings
     from dallah.shop.accounts.first_owner import LINK_LIFE, has_owner, owner_link_path
+    from dallah.web.private_state import private_state
 
     url = public_url()
     rows = {"Shop": f"{url}/", "In English": f"{url}/en/", "Back office": f"{url}/admin/"}
@@ -86,6 +87,9 @@ def _greeting(listening: str, sizing: dict[str, str], *, everywhere: bool) -> st
     if everywhere and not settings().public_url:
         lines.append("\nOther devices can reach it too. Set DALLAH_PUBLIC_URL to the address that")
         lines.append("they use, or these links and those in mail will work only on this machine.")
+    if kept := private_state():
+        lines.append("\nThis is fit to be the only instance. Among several, it would keep")
+        lines += (f"  {what}" for what in kept)
     if not has_owner():
         minutes = int(LINK_LIFE.total_seconds() // 60)
         lines.append(f"\nCreate the owner's account within {minutes} minutes:")

@@ -1,16 +1,31 @@
-"""Rate limits shared by all processes of one server. They never touch the shop's database."""
+"""Rate limits shared by a server's processes, and through Valkey by all instances.
+
+They never touch the shop's database.
+"""
 
 import math
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import IPv6Address, ip_address, ip_network
 
 from django.utils.crypto import salted_hmac
 
 from dallah.infra.settings import settings
+from dallah.infra.shared_cache import SharedCache, Unavailable, shared_cache
 from dallah.infra.shared_table import shared_or_own_table
 
 SLOTS = 65536
+
+# The same sum as `_hit_here`, in microseconds by Valkey's clock. Returns how long to wait.
+_HIT = """
+local time, period = redis.call('TIME'), tonumber(ARGV[1])
+local now = time[1] * 1000000 + time[2]
+local owed = math.min(math.max((redis.call('GET', KEYS[1]) or 0) - now, 0), period) + ARGV[2]
+if owed > period then return owed - period end
+redis.call('SET', KEYS[1], string.format('%.0f', now + owed), 'PX', math.ceil(owed / 1000))
+return 0
+"""
 
 
 class RateLimited(Exception):
@@ -35,6 +50,17 @@ class RateLimit:
         if not settings().rate_limits:
             return
         digest = salted_hmac(self.name, key, algorithm="sha256").digest()
+        if valkey := shared_cache():
+            with suppress(Unavailable):
+                self._hit_everywhere(valkey, digest)
+        self._hit_here(digest)  # always, since Valkey forgets when it evicts or restarts
+
+    def _hit_everywhere(self, valkey: SharedCache, digest: bytes) -> None:
+        key, period = f"{valkey.prefix}limit:{digest[:12].hex()}", self.seconds * 10**6
+        if wait := valkey.run(_HIT, [key], period, period // self.count):
+            raise RateLimited(math.ceil(wait / 10**6))
+
+    def _hit_here(self, digest: bytes) -> None:
         slot = int.from_bytes(digest[:4]) % SLOTS
         table = shared_or_own_table(f"limit-{self.name}", SLOTS)
         period = self.seconds * 10**9

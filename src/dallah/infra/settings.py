@@ -36,6 +36,16 @@ class Settings(BaseSettings):
     secret_key: str = Field(default="", repr=False)
     public_url: str = ""
     database_url: str = Field(default="", repr=False)
+    replica_urls: Annotated[tuple[str, ...], NoDecode] = Field(default=(), repr=False)
+    cache_url: str = Field(default="", repr=False)
+    cdn_url: str = ""
+    cdn_purge_url: Annotated[tuple[str, ...], NoDecode] = Field(default=(), repr=False)
+    cloudflare_url: str = "https://api.cloudflare.com"
+    storage_url: str = Field(default="", repr=False)
+    search_url: str = Field(default="", repr=False)
+    metrics_token: str = Field(default="", repr=False)
+    log_format: Literal["text", "json"] = "text"
+    traces_url: str = Field(default="", repr=False)
     smtp_url: str = Field(default="", repr=False)
     mail_from: str = ""
     mail_service: Literal["", "brevo", "mailgun", "mailgun-eu", "postmark", "resend"] = ""
@@ -61,7 +71,9 @@ class Settings(BaseSettings):
     def _absolute(cls, folder: Path) -> Path:
         return Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111 (Path's raises on ~typo)
 
-    @field_validator("public_url", "moyasar_url", "stripe_url", "mail_service_url")
+    @field_validator(
+        "public_url", "cdn_url", "cloudflare_url", "moyasar_url", "stripe_url", "mail_service_url"
+    )
     @classmethod
     def _origin_only(cls, url: str) -> str:
         if not url:
@@ -72,7 +84,7 @@ class Settings(BaseSettings):
         host = parts.netloc.encode("idna").decode().lower()
         return f"{parts.scheme}://{host}".removesuffix(":443" if parts.scheme == "https" else ":80")
 
-    @field_validator("moyasar_url", "stripe_url", "mail_service_url")
+    @field_validator("cloudflare_url", "moyasar_url", "stripe_url", "mail_service_url")
     @classmethod
     def _fit_for_keys(cls, url: str) -> str:
         parts = urlsplit(url)
@@ -86,6 +98,39 @@ class Settings(BaseSettings):
         if url and not _split(url, "postgresql", "postgres").path.strip("/"):
             raise ValueError
         return url
+
+    @field_validator("replica_urls", mode="before")
+    @classmethod
+    def _replicas(cls, value: object, given: ValidationInfo) -> object:
+        if not isinstance(value, str):
+            return value
+        if not given.data.get("database_url"):
+            raise ValueError
+        return tuple(map(cls._postgresql, _urls(value)))
+
+    @field_validator("cache_url")
+    @classmethod
+    def _valkey(cls, url: str) -> str:
+        if url:
+            parts = _split(url, "valkey", "valkeys", "redis", "rediss")
+            if not parts.hostname or parts.query or not re.fullmatch("/?[0-9]*", parts.path):
+                raise ValueError
+        return url.strip()
+
+    @field_validator("cdn_purge_url", mode="before")
+    @classmethod
+    def _cdns(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        urls = _urls(value)
+        for url in urls:
+            is_varnish = _split(url, "varnish", "cloudflare").scheme == "varnish"
+            form = (
+                r"varnish://[\w.:\[\]-]+/?" if is_varnish else r"cloudflare://[\w-]+@[0-9a-f]{32}"
+            )
+            if not re.fullmatch(form, url, re.ASCII) or not (is_varnish or len(urls) == 1):
+                raise ValueError
+        return urls
 
     @field_validator("smtp_url")
     @classmethod
@@ -122,7 +167,7 @@ class Settings(BaseSettings):
             return value
         return tuple(map(_bare_address, re.findall(r"[^\s,;،]+", value)))
 
-    @field_validator("alert_webhook_url", "heartbeat_url")
+    @field_validator("alert_webhook_url", "heartbeat_url", "search_url", "traces_url")
     @classmethod
     def _web_address(cls, url: str) -> str:
         if url and not _split(url, "http", "https").hostname:
@@ -141,6 +186,14 @@ class Settings(BaseSettings):
 _EXPECTED = {
     "public_url": "an address with no path, like https://shop.example.com",
     "database_url": "like postgresql://user:password@host:5432/name, or unset for SQLite",
+    "replica_urls": "addresses like DALLAH_DATABASE_URL, which it needs, with commas between",
+    "cache_url": "like valkey://:password@host:6379/0, or valkeys:// for TLS; redis:// works too",
+    "cdn_url": "an address with no path, like https://cdn.example.com",
+    "cdn_purge_url": "varnish://host:port (commas between several), or cloudflare://TOKEN@ZONE_ID",
+    "cloudflare_url": "an https address with no path, or an http one on this machine",
+    "search_url": "Meilisearch's address, like http://:KEY@host:7700",
+    "log_format": "text or json",
+    "traces_url": "an OpenTelemetry collector's HTTP address, like http://host:4318",
     "smtp_url": "like smtp://user:password@host:587 or smtps://user:password@host:465",
     "mail_from": "a bare address, like orders@example.com",
     "mail_service": "brevo, mailgun, mailgun-eu, postmark or resend, with DALLAH_SMTP_URL unset",
@@ -165,6 +218,11 @@ def _split(url: str, *schemes: str) -> SplitResult:
     if parts.scheme not in schemes or parts.port == 0:  # reading the port also checks it
         raise ValueError
     return parts
+
+
+def _urls(text: str) -> tuple[str, ...]:
+    """Split only before a scheme, since a password may hold a comma."""
+    return tuple(re.split(r"[\s,]+(?=[a-z]+://)", text.strip(", \n")))
 
 
 def _bare_address(address: str) -> str:

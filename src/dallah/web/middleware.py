@@ -11,8 +11,10 @@ from dallah.infra.settings import settings
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
+_OURS = f"'self' {settings().cdn_url}".strip()
 CONTENT_SECURITY_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
+    f"default-src 'none'; script-src {_OURS}; style-src {_OURS}; "
+    f"img-src {_OURS}; font-src {_OURS}; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 SAFE_HEADERS = {

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from wsgiref.types import WSGIApplication
 
-from django.db import connection
+from django.db import connections
 from django.urls import get_resolver
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
@@ -16,7 +16,7 @@ from dallah.capacity.plan.shop import ShopSize
 from dallah.infra.database.config import POOL
 from dallah.infra.database.migrate import disconnect
 from dallah.infra.pagecache.follower import Follower
-from dallah.infra.pagecache.pages import empty_spool
+from dallah.infra.pagecache.on_server import empty_spool
 from dallah.infra.pagecache.versions import EVERYTHING, Versions
 from dallah.infra.processes import adopt_children, stop_with_parent
 from dallah.shop.catalog.reindexing import reindex_outdated
@@ -66,7 +66,8 @@ def run_server(address: str, port: int, size: ShopSize, on_start: Callable[[], N
 def _load_in_worker(pool: int | None) -> WSGIApplication:
     start_django()  # already done where processes fork, but not where they are spawned
     if pool:  # before the first query, which opens it
-        connection.settings_dict["OPTIONS"]["pool"]["max_size"] = pool
+        for database in connections.all():
+            database.settings_dict["OPTIONS"]["pool"]["max_size"] = pool
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])  # the main process decides
     stop_with_parent()
     Follower().start()

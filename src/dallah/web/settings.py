@@ -6,7 +6,7 @@ from pathlib import Path
 import django_stubs_ext
 
 from dallah.infra.data_folder import make_data_folder, secret_key
-from dallah.infra.database.config import database_config
+from dallah.infra.database.config import databases
 from dallah.infra.settings import settings
 from dallah.web.log_filter import route_for_path
 
@@ -57,6 +57,8 @@ MIDDLEWARE = [
     "dallah.web.middleware.safe_headers",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "dallah.web.middleware.language",
+    "dallah.web.database_use.time_limits",
+    "dallah.web.database_use.pages_from_replicas",
     "dallah.web.errors.ExpectedFailures",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -83,7 +85,8 @@ TEMPLATES = [
     },
 ]
 
-DATABASES = {"default": database_config()}
+DATABASES = databases()
+DATABASE_ROUTERS = ["dallah.infra.database.replicas.Router"] if settings().replica_urls else []
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 TASKS = {
@@ -139,7 +142,7 @@ LOCALE_PATHS = sorted(
 TIME_ZONE = "UTC"
 USE_TZ = True
 
-STATIC_URL = "/static/"
+STATIC_URL = f"{settings().cdn_url}/static/"
 STATIC_ROOT = _data / "run" / "static"
 STORAGES = {
     "default": {

@@ -1,8 +1,10 @@
 """The WSGI application: thin layers, outermost first, then Django."""
 
 import os
+from importlib.metadata import version
 from wsgiref.types import WSGIApplication
 
+from django.contrib.staticfiles.storage import staticfiles_storage
 from django.core.handlers.wsgi import WSGIHandler
 
 from dallah.infra.pagecache.layer import PageCache
@@ -17,5 +19,11 @@ from dallah.web.public_pages import parameters_of
 def make_application() -> WSGIApplication:
     if PARENT in os.environ:  # a process of `serve`, which must notice if the worker is gone
         start_watch()
-    cached = PageCache(WSGIHandler(), parameters_of, settings().page_cache_mb * 2**20)
+    cached = PageCache(WSGIHandler(), parameters_of, settings().page_cache_mb * 2**20, _edition())
     return TrustedProxies(Intake(cached), settings().trusted_proxies)
+
+
+def _edition() -> str:
+    """What is in every page, and differs between the old and new instances of a deploy."""
+    static_files = getattr(staticfiles_storage, "manifest_hash", "")
+    return f"{version('dallah')} {static_files} {settings().public_url} {settings().cdn_url}"

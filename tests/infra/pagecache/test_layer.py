@@ -1,47 +1,31 @@
+"""One behaviour, whichever store is behind the cache."""
+
 import gzip
 import threading
 
-import httpx
 import pytest
 from django.db import transaction
 
 from dallah.infra.pagecache.follower import Follower
-from dallah.infra.pagecache.layer import PageCache
 from dallah.infra.pagecache.models import Purge
 from dallah.infra.pagecache.purge import purge
+from tests.support.cached_site import CACHEABLE, Site, purge_now
 from tests.support.together import together
+from tests.support.valkey import valkey_for_shop
 
-CACHEABLE = [("Surrogate-Key", "a b"), ("Surrogate-Control", "max-age=60")]
 
-
-class Site:
-    """An application that counts its renders, behind the cache."""
-
-    def __init__(self, capacity=2**20):
-        self.seen = []
-        self.headers = CACHEABLE
-        self.while_rendering = lambda: None
-        self.cache = PageCache(self, lambda path: None if path == "/mine" else {"q"}, capacity)
-        self.http = httpx.Client(transport=httpx.WSGITransport(self.cache), base_url="http://x")
-
-    def __call__(self, environ, start):
-        self.seen.append(environ)
-        self.while_rendering()
-        start("200 OK", list(self.headers))
-        return [b"page " * 200]
-
-    def outcome(self, path="/"):
-        return self.http.get(path).headers.get("X-Cache")
+@pytest.fixture(autouse=True, params=["server", pytest.param("valkey", marks=pytest.mark.live)])
+def _store(request, shop, configure, tmp_path):
+    if request.param == "valkey":
+        with valkey_for_shop(tmp_path, configure):
+            yield
+    else:
+        yield
 
 
 @pytest.fixture
-def site(shop):
+def site(_store):
     return Site()
-
-
-def purge_now(*keys):
-    with transaction.atomic():
-        purge(keys)
 
 
 def test_only_a_pages_own_keys_purge_it(site):
@@ -137,3 +121,23 @@ def test_many_misses_cause_one_render(site):
 
     assert sorted(together(12, lambda _: site.outcome())) == ["HIT"] * 11 + ["MISS"]
     assert len(site.seen) == 1
+
+
+def test_processes_share_a_page(site):
+    assert [site.outcome(), Site().outcome()] == ["MISS", "HIT"]
+
+
+def test_a_page_expires(site):
+    site.headers = [("Surrogate-Key", "a"), ("Surrogate-Control", "max-age=0")]
+
+    assert [site.outcome(), site.outcome(), Site().outcome()] == ["MISS"] * 3
+
+
+def test_hosts_have_their_own_pages_unless_the_shop_has_one_address(configure):
+    def outcomes():
+        site = Site()
+        return [site.http.get(f"http://{host}/").headers["X-Cache"] for host in "ab"]
+
+    assert outcomes() == ["MISS", "MISS"]
+    configure(public_url="http://shop.example")
+    assert outcomes() == ["MISS", "HIT"]

@@ -19,7 +19,11 @@ from dallah.infra.database.migrate import database_lock
 from dallah.infra.database.sqlite_file import working_in
 from dallah.infra.database.upgrade import Upgrade, schema_transaction
 from dallah.infra.outbox.models import Job
+from dallah.infra.pagecache.jobs import purge_cdn
+from dallah.infra.pagecache.models import Purge
+from dallah.infra.pagecache.versions import EVERYTHING
 from dallah.infra.refused import Refused, reason_of
+from dallah.infra.settings import settings
 
 
 @dataclass(frozen=True)
@@ -102,4 +106,7 @@ def _prepare(database: Path, *, exactly: bool) -> int:
         # They tell of backups on another disk, and of the one that was making this archive.
         BackupState.objects.all().delete()
         Job.objects.filter(task=back_up_if_due.module_path).delete()
+        Purge.objects.create(keys=EVERYTHING, awaits_cdn=True)  # Valkey has the replaced shop's
+        if settings().cdn_purge_url:
+            purge_cdn.enqueue()
         return Job.objects.filter(due_at__isnull=False).count()

@@ -1,4 +1,4 @@
-"""Django's `DATABASES` entry for the configured database."""
+"""Django's `DATABASES` for the configured database and its replicas."""
 
 import os
 from typing import Any
@@ -9,9 +9,13 @@ from dallah.infra.settings import SetupError, settings
 POOL = "_DALLAH_POOL"  # in the environment of the job worker that `serve` starts
 
 
-def database_config() -> dict[str, Any]:
+def databases() -> dict[str, dict[str, Any]]:
     url = settings().database_url
-    return _postgresql(url) if url else _sqlite()
+    found = {"default": _postgresql(url, "DALLAH_DATABASE_URL", 10) if url else _sqlite()}
+    for number, replica in enumerate(settings().replica_urls, 1):
+        # A short wait, since the primary can stand in.
+        found[f"replica {number}"] = _postgresql(replica, "DALLAH_REPLICA_URLS", 0.7)
+    return found
 
 
 def pool_size() -> int:
@@ -34,7 +38,7 @@ def _sqlite() -> dict[str, Any]:
     }
 
 
-def _postgresql(url: str) -> dict[str, Any]:
+def _postgresql(url: str, setting: str, pool_wait: float) -> dict[str, Any]:
     try:
         from psycopg import ProgrammingError
         from psycopg.conninfo import conninfo_to_dict
@@ -47,19 +51,18 @@ def _postgresql(url: str) -> dict[str, Any]:
         parts = conninfo_to_dict(url)
     except ProgrammingError:
         raise SetupError(
-            "DALLAH_DATABASE_URL has an option that PostgreSQL does not know, "
+            f"{setting} has an option that PostgreSQL does not know, "
             "or a character in its password that must be percent-encoded."
         ) from None
     return {
-        "ENGINE": "django.db.backends.postgresql",
+        "ENGINE": "dallah.infra.database.postgresql",
         "NAME": parts.pop("dbname"),
         **{name.upper(): parts.pop(name, "") for name in ("user", "password", "host", "port")},
-        "CONN_HEALTH_CHECKS": True,
         "OPTIONS": {
             "fallback_application_name": "dallah",  # how a restore sees that the shop is running
             "connect_timeout": 5,
             "tcp_user_timeout": 30_000,
             **parts,
-            "pool": {"min_size": 1, "max_size": pool_size(), "timeout": 10},
+            "pool": {"min_size": 1, "max_size": pool_size(), "timeout": pool_wait},
         },
     }

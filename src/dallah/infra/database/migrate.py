@@ -1,8 +1,10 @@
 """Bringing the database up to date on first use."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from django.db import connection, connections
 
@@ -66,8 +68,7 @@ def database_lock() -> Iterator[None]:
         raise _unusable(error) from None
     try:
         if on_postgresql:
-            direct.execute("SELECT pg_advisory_lock(%s)", [lock_number("migrate")])
-            direct.commit()
+            _take_lock(direct)
         else:
             try:
                 direct.execute("SELECT count(*) FROM sqlite_master")
@@ -76,6 +77,15 @@ def database_lock() -> Iterator[None]:
         yield
     finally:
         direct.close()
+
+
+def _take_lock(direct: Any) -> None:
+    """In a transaction left open, because through PgBouncer a session is not ours to keep."""
+    ask = "SELECT pg_try_advisory_xact_lock(%s)"
+    while not direct.execute(ask, [lock_number("migrate")]).fetchone()[0]:
+        direct.rollback()  # or those who wait could fill PgBouncer's pool, and starve the holder
+        time.sleep(0.1)
+    direct.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
 
 
 def _unusable(error: Exception) -> SetupError:
@@ -91,4 +101,5 @@ def disconnect() -> None:
     """Close every connection of this process, as it must before it forks or exits."""
     connections.close_all()
     if connection.vendor == "postgresql":
-        connection.close_pool()  # type: ignore[attr-defined]
+        for database in connections.all():
+            database.close_pool()  # type: ignore[attr-defined]

@@ -9,6 +9,7 @@ from datetime import timedelta
 
 from django.db import DatabaseError, InterfaceError, connection
 
+from dallah.infra.database.time_limits import JOB, limited
 from dallah.infra.outbox import leases, schedule
 from dallah.infra.outbox.models import Job
 
@@ -52,6 +53,7 @@ class Worker:
         """Take no more jobs, and let `run` return when the running ones end. Signal-safe."""
         self._stop_by = self._stop_by or time.monotonic() + DRAIN_SECONDS
 
+    @limited(JOB)
     def run(self) -> None:
         while True:
             self._job_ended.clear()
@@ -92,7 +94,8 @@ class Worker:
 
     def _work(self, running: _Running) -> None:
         try:
-            leases.run(running.job)
+            with limited(None if running.job.queue == "long" else JOB):
+                leases.run(running.job)
         except (DatabaseError, InterfaceError) as error:
             log.warning("Job %s was not recorded, so it runs again: %s", running.job, error)
         finally:

@@ -3,10 +3,13 @@
 import logging
 import threading
 import time
+from datetime import timedelta
 
 from django.db import DatabaseError, InterfaceError, connection
-from django.db.models import Max, Q
+from django.db.models import Max, Min, Q
+from django.utils import timezone
 
+from dallah.infra.database.time_limits import REQUEST, limited
 from dallah.infra.pagecache.marking import TTL_SECONDS
 from dallah.infra.pagecache.models import Purge
 from dallah.infra.pagecache.purge import apply
@@ -15,6 +18,7 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.7
 LOOK_BACK = 500  # ids below the newest that may belong to transactions still open
+AT_ONCE = 50
 
 
 class Follower:
@@ -26,13 +30,14 @@ class Follower:
 
     def catch_up(self) -> None:
         if self._newest is None:
-            newest = Purge.objects.aggregate(newest=Max("pk"))["newest"] or 0
-            self._newest = max(0, newest - LOOK_BACK)
+            self._newest = _where_to_begin()
         now = time.monotonic()
         self._skipped = {pk: until for pk, until in self._skipped.items() if until > now}
         wanted = Q(pk__gt=self._newest) | Q(pk__in=list(self._skipped))
-        for line in Purge.objects.filter(wanted).order_by("pk"):
-            apply(line)
+        lines = list(Purge.objects.filter(wanted).order_by("pk"))
+        for some in range(0, len(lines), AT_ONCE):
+            apply(lines[some : some + AT_ONCE])
+        for line in lines:
             self._skipped.pop(line.pk, None)
             gap = range(max(self._newest + 1, line.pk - LOOK_BACK), line.pk)
             self._skipped.update(dict.fromkeys(gap, now + TTL_SECONDS))
@@ -45,7 +50,8 @@ class Follower:
         failing = False
         while True:
             try:
-                self.catch_up()
+                with limited(REQUEST):
+                    self.catch_up()
                 failing = False
             except (DatabaseError, InterfaceError) as error:
                 if not failing:
@@ -53,3 +59,11 @@ class Follower:
                 failing = True
                 connection.close()
             time.sleep(POLL_SECONDS)
+
+
+def _where_to_begin() -> int:
+    """Before any line that a page still in Valkey may not have heard of."""
+    recent = Q(created_at__gt=timezone.now() - timedelta(seconds=TTL_SECONDS))
+    ids = Purge.objects.aggregate(newest=Max("pk"), recent=Min("pk", filter=recent))
+    begin: int = (ids["newest"] or 0) - LOOK_BACK
+    return max(0, min(begin, ids["recent"] - 1) if ids["recent"] else begin)

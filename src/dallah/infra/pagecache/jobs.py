@@ -1,12 +1,48 @@
 from datetime import timedelta
 
+from django.db import transaction
 from django.utils import timezone
 from django_tasks import task
 
+from dallah.infra.cdn.choice import cdns
 from dallah.infra.database.batches import delete_in_batches
 from dallah.infra.pagecache.models import Purge
+from dallah.infra.pagecache.versions import EVERYTHING
+
+MOST_KEYS = 30  # in one call; past that it is cheaper to purge every page
+MOST_LINES = 900
+# Longer than any instance takes to learn of a purge from the log.
+SECOND_PURGE_AFTER = timedelta(seconds=3)
 
 
 @task()
 def prune_purge_log() -> None:
     delete_in_batches(Purge.objects.filter(created_at__lt=timezone.now() - timedelta(hours=2)))
+
+
+@task()
+def purge_cdn() -> None:
+    """Every purge that the CDN has not had, in one call. The jobs behind it find none left."""
+    waiting = dict(Purge.objects.filter(awaits_cdn=True).values_list("pk", "keys")[:MOST_LINES])
+    if not waiting:
+        return
+    keys = sorted({key for line in waiting.values() for key in line.split()})
+    if len(keys) > MOST_KEYS or EVERYTHING in keys:
+        keys = [EVERYTHING]
+    repeat_cdn_purge.call(keys)
+    with transaction.atomic():
+        Purge.objects.filter(pk__in=waiting).update(awaits_cdn=False)
+        repeat_cdn_purge.using(run_after=timezone.now() + SECOND_PURGE_AFTER).enqueue(keys)
+
+
+@task()
+def repeat_cdn_purge(keys: list[str]) -> None:
+    """For a page that was on its way to the CDN, or fetched from an instance that had not heard."""
+    failures = []
+    for cdn in cdns():
+        try:
+            cdn.purge(keys)
+        except OSError as error:  # one that is down must not keep the others stale
+            failures.append(error)
+    if failures:
+        raise failures[0]

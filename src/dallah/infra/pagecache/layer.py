@@ -9,14 +9,19 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from dallah.infra.pagecache.pages import Memory, Page, turn_to_render
-from dallah.infra.pagecache.versions import EVERYTHING, Versions
+from dallah.infra.cdn.choice import cdns
+from dallah.infra.pagecache.choice import page_store
+from dallah.infra.pagecache.pages import Memory, Page, Stamp
+from dallah.infra.pagecache.versions import EVERYTHING, slots_of
+from dallah.infra.settings import settings
 
 # The query as the client sent it, for redirects that should keep its tracking parameters.
 FULL_QUERY = "dallah.full_query"
+# In a request whose reply may be cached: the moment that it must not be older than.
+STAMP = "dallah.stamp"
 
 _PERSONAL = ("HTTP_COOKIE", "HTTP_AUTHORIZATION", "HTTP_ACCEPT_LANGUAGE", "HTTP_IF_NONE_MATCH")
-_NOT_STORED = ("surrogate-key", "surrogate-control", "content-length")
+_OURS = ("surrogate-key", "surrogate-control")
 
 
 class _Reply(NamedTuple):
@@ -31,6 +36,7 @@ class PageCache:
     `parameters_of(path)` names the query parameters that can change the page at `path`, or
     is `None` for a personal path, which passes through untouched. For any other path the
     application sees no cookie and no other parameter, so neither can get into a page.
+    Instances share pages only if they have the same `edition`.
     """
 
     def __init__(
@@ -38,10 +44,14 @@ class PageCache:
         app: WSGIApplication,
         parameters_of: Callable[[str], Collection[str] | None],
         capacity: int,
+        edition: str = "",
     ) -> None:
         self._app = app
         self._parameters_of = parameters_of
-        self._versions = Versions()
+        self._edition = edition
+        self._by_host = not settings().public_url  # which otherwise is in every link
+        self._store = page_store()
+        self._cdn = next(iter(cdns()), None)
         self.memory = Memory(capacity)
 
     def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
@@ -50,27 +60,50 @@ class PageCache:
         if parameters is None or environ["REQUEST_METHOD"] not in ("GET", "HEAD"):
             return self._app(environ, start)
         query = _significant(environ.get("QUERY_STRING", ""), parameters)
-        key = ascii((environ["wsgi.url_scheme"], environ.get("HTTP_HOST"), path, query))
-        if page := self._fresh(self.memory.get(key)):
-            return _send(page, "HIT", environ, start)
+        host = environ.get("HTTP_HOST") if self._by_host else ""
+        key = ascii((self._edition, environ["wsgi.url_scheme"], host, path, query))
+        remembered = self.memory.get(key)
+        if remembered and self._is_fresh(remembered):
+            return self._send(remembered, "HIT", environ, start)
 
-        with turn_to_render(key) as spool:
-            if page := self._fresh(self.memory.get(key)) or self._fresh(spool.read(key)):
+        with self._store.turn(key) as turn:
+            if turn.found:
+                self.memory.put(turn.found)
+                return self._send(turn.found, "HIT", environ, start)
+            page = self.memory.get(key)  # one too large to share, from the thread before
+            if page and page is not remembered and self._is_fresh(page):
+                return self._send(page, "HIT", environ, start)
+            started = time.time()
+            reply = self._render(environ | {STAMP: turn.stamp}, query)
+            if page := _page_from(reply, key, turn.stamp, started):
                 self.memory.put(page)
-                return _send(page, "HIT", environ, start)
-            clock, started = self._versions.clock(), time.time()
-            reply = self._render(environ, query)
-            if page := self._page_from(reply, key, clock, started):
-                self.memory.put(page)
-                spool.write(page)
-                return _send(page, "MISS", environ, start)
-        start(reply.status, reply.headers)
+                turn.keep(page)
+        if page:
+            return self._send(page, "MISS", environ, start)
+        start(reply.status, [pair for pair in reply.headers if pair[0].lower() not in _OURS])
         return [] if environ["REQUEST_METHOD"] == "HEAD" else [reply.body]
 
-    def _fresh(self, page: Page | None) -> Page | None:
-        if page is None or page.expires <= time.time():
-            return None
-        return page if self._versions.unchanged_since(page.clock, page.slots) else None
+    def _is_fresh(self, page: Page) -> bool:
+        return page.expires > time.time() and self._store.is_fresh(page)
+
+    def _send(
+        self, page: Page, outcome: str, environ: WSGIEnvironment, start: StartResponse
+    ) -> list[bytes]:
+        headers = [*page.headers, ("X-Cache", outcome)]
+        # A render that raced a write may reach the CDN after that write's purge.
+        if self._cdn and (outcome == "HIT" or self._is_fresh(page)):
+            seconds = max(0, int(page.expires - time.time()))
+            headers += self._cdn.headers(page.surrogate_keys, seconds)
+        if page.etag[2:] in environ.get("HTTP_IF_NONE_MATCH", ""):
+            start("304 Not Modified", headers)
+            return []
+        body = page.body
+        if _accepts_gzip(environ.get("HTTP_ACCEPT_ENCODING", "")[:200]):
+            body = page.gzipped
+            headers.append(("Content-Encoding", "gzip"))
+        headers.append(("Content-Length", str(len(body))))
+        start("200 OK", headers)
+        return [] if environ["REQUEST_METHOD"] == "HEAD" else [body]
 
     def _render(self, environ: WSGIEnvironment, query: str) -> _Reply:
         anonymous = {name: value for name, value in environ.items() if name not in _PERSONAL}
@@ -91,22 +124,24 @@ class PageCache:
                 result.close()
         return _Reply(began[0], began[1], b"".join(chunks))
 
-    def _page_from(self, reply: _Reply, key: str, clock: int, started: float) -> Page | None:
-        named = {name.lower(): value for name, value in reply.headers}
-        if reply.status[:3] != "200" or "surrogate-key" not in named or "set-cookie" in named:
-            return None
-        etag = f'W/"{blake2b(reply.body, digest_size=12).hexdigest()}"'
-        headers = [pair for pair in reply.headers if pair[0].lower() not in _NOT_STORED]
-        return Page(
-            key=key,
-            clock=clock,
-            slots=self._versions.slots_of([EVERYTHING, *named["surrogate-key"].split()]),
-            expires=started + int(named["surrogate-control"].removeprefix("max-age=")),
-            etag=etag,
-            headers=[*headers, ("ETag", etag), ("Vary", "Accept-Encoding")],
-            body=reply.body,
-            gzipped=gzip.compress(reply.body, compresslevel=6, mtime=0),
-        )
+
+def _page_from(reply: _Reply, key: str, stamp: Stamp, started: float) -> Page | None:
+    named = {name.lower(): value for name, value in reply.headers}
+    if reply.status[:3] != "200" or "surrogate-key" not in named or "set-cookie" in named:
+        return None
+    etag = f'W/"{blake2b(reply.body, digest_size=12).hexdigest()}"'
+    headers = [pair for pair in reply.headers if pair[0].lower() not in (*_OURS, "content-length")]
+    return Page(
+        key=key,
+        stamp=stamp,
+        slots=slots_of([EVERYTHING, *named["surrogate-key"].split()]),
+        surrogate_keys=named["surrogate-key"],
+        expires=started + int(named["surrogate-control"].removeprefix("max-age=")),
+        etag=etag,
+        headers=[*headers, ("ETag", etag), ("Vary", "Accept-Encoding")],
+        body=reply.body,
+        gzipped=gzip.compress(reply.body, compresslevel=6, mtime=0),
+    )
 
 
 def _significant(query: str, parameters: Collection[str]) -> str:
@@ -114,20 +149,6 @@ def _significant(query: str, parameters: Collection[str]) -> str:
         return ""
     raw = query.encode("latin-1", "replace").decode("utf-8", "replace")
     return urlencode(sorted({n: v for n, v in parse_qsl(raw) if n in parameters}.items()))
-
-
-def _send(page: Page, outcome: str, environ: WSGIEnvironment, start: StartResponse) -> list[bytes]:
-    headers = [*page.headers, ("X-Cache", outcome)]
-    if page.etag[2:] in environ.get("HTTP_IF_NONE_MATCH", ""):
-        start("304 Not Modified", headers)
-        return []
-    body = page.body
-    if _accepts_gzip(environ.get("HTTP_ACCEPT_ENCODING", "")[:200]):
-        body = page.gzipped
-        headers.append(("Content-Encoding", "gzip"))
-    headers.append(("Content-Length", str(len(body))))
-    start("200 OK", headers)
-    return [] if environ["REQUEST_METHOD"] == "HEAD" else [body]
 
 
 @lru_cache(maxsize=64)

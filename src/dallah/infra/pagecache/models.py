@@ -7,3 +7,4 @@ class Purge(models.Model):
 
     keys = models.TextField()
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    awaits_cdn = models.BooleanField(db_default=False)

@@ -4,8 +4,11 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
+from dallah.infra.pagecache.choice import page_store
+from dallah.infra.pagecache.jobs import purge_cdn
 from dallah.infra.pagecache.models import Purge
-from dallah.infra.pagecache.versions import Versions
+from dallah.infra.pagecache.store import Line
+from dallah.infra.settings import settings
 
 
 def purge(keys: Iterable[str]) -> None:
@@ -13,11 +16,18 @@ def purge(keys: Iterable[str]) -> None:
     if not transaction.get_connection().in_atomic_block:
         raise RuntimeError("Purge inside the transaction that makes the change.")
     if joined := " ".join(sorted(set(keys))):
-        line = Purge.objects.create(keys=joined)
+        on_cdn = bool(settings().cdn_purge_url)
+        line = Purge.objects.create(keys=joined, awaits_cdn=on_cdn)
+        if on_cdn:
+            purge_cdn.enqueue()
         # Robust: the write stands even if this fails, and the log's followers make up for it.
-        transaction.on_commit(lambda: apply(line), robust=True)
+        transaction.on_commit(lambda: apply([line]), robust=True)
 
 
-def apply(line: Purge) -> None:
-    stamp = round(line.created_at.timestamp() * 10**6)
-    Versions().bump_once(line.keys.split(), line.pk, stamp)
+def apply(lines: Iterable[Purge]) -> None:
+    page_store().purge(
+        [
+            Line(each.pk, round(each.created_at.timestamp() * 10**6), each.keys.split())
+            for each in lines
+        ]
+    )

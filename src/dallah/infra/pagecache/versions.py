@@ -14,34 +14,34 @@ EVERYTHING = "*"  # a key of every page
 
 _CLOCK = 0
 _KEY_SLOTS = 65536
-_LOG_SLOTS = 8192
+LOG_SLOTS = 8192
+
+
+def slots_of(keys: Iterable[str]) -> tuple[int, ...]:
+    return tuple({1 + crc32(key.encode()) % _KEY_SLOTS for key in keys})
 
 
 class Versions:
     def __init__(self) -> None:
-        self._table = shared_table("page-versions", 1 + _KEY_SLOTS + _LOG_SLOTS)
+        self._table = shared_table("page-versions", 1 + _KEY_SLOTS + LOG_SLOTS)
         self._slots = self._table.slots
 
     def clock(self) -> int:
         return self._slots[_CLOCK]
 
-    @staticmethod
-    def slots_of(keys: Iterable[str]) -> tuple[int, ...]:
-        return tuple({1 + crc32(key.encode()) % _KEY_SLOTS for key in keys})
-
     def unchanged_since(self, clock: int, slots: tuple[int, ...]) -> bool:
         return max(map(self._slots.__getitem__, slots)) <= clock
 
     def bump(self, keys: Iterable[str]) -> None:
-        slots = self.slots_of(keys)
+        slots = slots_of(keys)
         with self._table.locked():
             now = self._slots[_CLOCK] = self._slots[_CLOCK] + 1
             for slot in slots:
                 self._slots[slot] = now
 
-    def bump_once(self, keys: Iterable[str], log_id: int, stamp: int) -> None:
+    def bump_once(self, keys: Iterable[str], log_id: int, mark: int) -> None:
         """Apply a line of the purge log, unless a process of this server already has."""
-        seen = 1 + _KEY_SLOTS + log_id % _LOG_SLOTS
-        if self._slots[seen] != stamp:
+        seen = 1 + _KEY_SLOTS + log_id % LOG_SLOTS
+        if self._slots[seen] != mark:
             self.bump(keys)
-            self._slots[seen] = stamp
+            self._slots[seen] = mark

@@ -1,6 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
+from dallah.infra.settings import settings
+
 
 class Picture(models.Model):
     # SHA-256 of the uploaded bytes, or of `source_url`: the same picture is stored once.
@@ -26,8 +28,11 @@ class Picture(models.Model):
     def url(self, width: int) -> str:
         """The smallest size at least `width` wide, or else the largest."""
         name = next((name for w, _, name in self.sizes if w >= width), self.sizes[-1][2])
-        return f"/media/{name}"
+        return f"{settings().cdn_url}/media/{name}"
+
+    def full_url(self, width: int, origin: str) -> str:
+        return ("" if settings().cdn_url else origin) + self.url(width)
 
     @property
     def srcset(self) -> str:
-        return ", ".join(f"/media/{name} {width}w" for width, _, name in self.sizes)
+        return ", ".join(f"{self.url(width)} {width}w" for width, _, _ in self.sizes)

@@ -6,7 +6,9 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db import connection
+from django.db import connection, connections
+
+from dallah.infra.database.replicas import read_alias
 
 
 def on_sqlite() -> bool:
@@ -14,7 +16,7 @@ def on_sqlite() -> bool:
 
 
 def rows(sql: str, parameters: Sequence[Any]) -> list[Any]:
-    with connection.cursor() as cursor:
+    with connections[read_alias()].cursor() as cursor:
         cursor.execute(sql, parameters)
         return cursor.fetchall() if cursor.description else []
 

@@ -18,11 +18,14 @@ from dallah.web.backoffice.pixels import urls as pixels
 from dallah.web.backoffice.products import urls as products
 from dallah.web.backoffice.reports import urls as reports
 from dallah.web.backoffice.sales import urls as sales
+from dallah.web.backoffice.search import urls as search
+from dallah.web.backoffice.server import urls as server
 from dallah.web.backoffice.settings import urls as settings
 from dallah.web.backoffice.shipping import urls as shipping
 from dallah.web.backoffice.site import BackOffice
 from dallah.web.backoffice.staff import urls as staff
 from dallah.web.backoffice.tax import urls as tax
+from dallah.web.backoffice.transfer import urls as transfer
 from dallah.web.backoffice.webhooks import urls as webhooks
 
 # In the menu's order.
@@ -39,7 +42,10 @@ AREAS = [
     cash.PHONES,
     reports.AREA,
     invoices.AREA,
+    *transfer.AREAS,
+    *search.AREAS,
     jobs.AREA,
+    *server.AREAS,
     settings.LOOK,
     settings.CONTACT,
     pages.AREA,

@@ -24,7 +24,7 @@ def product_data(
         "sku": showing.lead[0].sku,
         "description": description[:1000],
         "category": " > ".join(category.label for category in trail),
-        "image": [origin + each.picture.url(1200) for each in showing.gallery],
+        "image": [each.picture.full_url(1200, origin) for each in showing.gallery],
         "offers": [
             {
                 "@type": "Offer",

@@ -20,6 +20,8 @@ NAMES = {
     "resize_picture": _("Preparing a picture"),
     "download_picture": _("Downloading a picture"),
     "finish_spreading_sales": _("Applying a sale to its products"),
+    "purge_cdn": _("Refreshing the shop's pages"),
+    "repeat_cdn_purge": _("Refreshing the shop's pages"),
     "reprice_products": _("Starting and ending sales"),
 }
 

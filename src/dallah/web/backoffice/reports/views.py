@@ -3,6 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from dallah.infra.database.replicas import on_replica
 from dallah.infra.spreadsheet import Cell, csv_bytes
 from dallah.shop.money import currency_symbol
 from dallah.shop.reports.period import Period, presets
@@ -41,11 +42,11 @@ def report(request: StaffRequest) -> HttpResponse:
         return form_page(request, _PAGE, form, **frame)
 
     step, make = form.cleaned_data["by"], Tables(store.currency)
-    sales = sales_in(period, step)
+    sales, takings = on_replica(lambda: (sales_in(period, step), takings_in(period)))
     tables = {
         "summary": make.summary(sales.whole),
         "by_rate": make.by_rate(sales),
-        "by_method": make.by_method(takings_in(period)),
+        "by_method": make.by_method(takings),
         "by_step": make.by_step(sales, step),
     }
     if "csv" in request.GET:

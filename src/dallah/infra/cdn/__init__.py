@@ -1,0 +1,1 @@
+"""CDNs that keep whole pages, and are told by key when to drop them."""

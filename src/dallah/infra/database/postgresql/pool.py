@@ -1,0 +1,62 @@
+"""Connections that give up on a frozen server, and a pool that recovers from its restart."""
+
+import time
+from contextlib import suppress
+from typing import Any
+
+import psycopg
+from psycopg.errors import IdleInTransactionSessionTimeout
+from psycopg_pool import ConnectionPool
+
+from dallah.infra.database.time_limits import current_limits
+
+GRACE_SECONDS = 0.5  # so that the server's own limit, where there is one, comes first
+RECONNECT_SECONDS = 1  # then the next request asks again, with no growing delay to sit out
+
+
+class Connection(psycopg.Connection[Any]):
+    patience: float | None = None
+
+    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
+        limits = current_limits()
+        seconds = self.patience or (limits and limits.statement + GRACE_SECONDS)
+        began = time.monotonic()
+        try:
+            return super().wait(gen, interval, timeout or seconds)
+        except IdleInTransactionSessionTimeout as error:
+            raise psycopg.OperationalError(str(error)) from error
+        except psycopg.OperationalError:
+            if timeout or not seconds or time.monotonic() < began + seconds:
+                raise
+        with suppress(psycopg.Error):
+            self.cancel_safe(timeout=GRACE_SECONDS)
+        self.pgconn.finish()
+        raise psycopg.OperationalError(f"PostgreSQL gave no answer in {seconds:g} s")
+
+
+class Pool(ConnectionPool[Connection]):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(
+            connection_class=Connection,
+            open=False,
+            num_workers=1,
+            reconnect_timeout=RECONNECT_SECONDS,
+            **options,
+        )
+
+    def getconn(self, timeout: float | None = None) -> Connection:
+        limits = current_limits()
+        seconds = timeout or min(self.timeout, limits.pool if limits else self.timeout)
+        deadline = time.monotonic() + seconds
+        while True:
+            connection = super().getconn(deadline - time.monotonic())
+            connection.patience = seconds
+            try:
+                connection.execute("")
+            except psycopg.Error:
+                self.drain()  # the idle ones went the same way
+                connection.close()
+                self.putconn(connection)
+            else:
+                connection.patience = None
+                return connection

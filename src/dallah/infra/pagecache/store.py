@@ -1,0 +1,34 @@
+"""What the page cache asks of the place where processes share pages and purges."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol
+
+from dallah.infra.pagecache.pages import Page, Stamp
+
+
+class Turn(NamedTuple):
+    """Either the page that another has rendered, or the right to render it."""
+
+    found: Page | None
+    stamp: Stamp
+    keep: Callable[[Page], None]
+
+
+class Line(NamedTuple):
+    """A line of the purge log."""
+
+    id: int
+    mark: int  # tells it from an earlier database's line with the same id
+    keys: Sequence[str]
+
+
+class PageStore(Protocol):
+    def is_fresh(self, page: Page) -> bool:
+        """Whether none of its keys has been purged since its render began."""
+
+    def turn(self, key: str) -> AbstractContextManager[Turn]:
+        """Wait while another renders `key`, but not for ever."""
+
+    def purge(self, lines: Sequence[Line]) -> None:
+        """Apply the lines, except those that another process already has."""

@@ -1,0 +1,149 @@
+"""The limits of `infra.database.postgresql`, on a server of their own."""
+
+import os
+import signal
+import time
+from contextlib import ExitStack
+
+import psycopg
+import pytest
+from django.db import OperationalError
+from django.db.utils import ConnectionHandler
+
+from dallah.infra.database.config import databases
+from dallah.infra.database.time_limits import Limits, limited
+from tests.support import build
+from tests.support.database_faults import run
+from tests.support.live import wait_for
+from tests.support.together import together
+
+pytestmark = pytest.mark.live
+
+WIDE = Limits(pool=20, statement=20, lock=20, idle=20)
+
+
+@pytest.fixture
+def url(primary):
+    made = primary.new_database()
+    run(made, "CREATE TABLE stock (n int)", "INSERT INTO stock VALUES (1)")
+    return made
+
+
+@pytest.fixture
+def connect(url, configure, django_db_blocker):
+    configure(database_url=url)
+    config, made = databases()["default"], []
+    config["OPTIONS"]["pool"]["max_size"] = 3
+
+    def connection():
+        made.append(ConnectionHandler({"default": {}, "trial": config})["trial"])
+        return made[-1]
+
+    with django_db_blocker.unblock():
+        yield connection
+        for each in made:
+            each.close()
+        made[0].close_pool()
+
+
+def ask(connection, statement):
+    with connection.cursor() as cursor:
+        cursor.execute(statement)
+        return cursor.fetchone()[0] if cursor.description else None
+
+
+def test_a_slow_statement_is_ended_on_the_server_too(connect, url):
+    with limited(WIDE._replace(statement=0.1)), pytest.raises(OperationalError, match="no answer"):
+        ask(connect(), "SELECT pg_sleep(100)")
+
+    asleep = "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+    wait_for(lambda: not run(url, asleep), what="the statement to end")
+
+
+def test_a_frozen_server_is_given_up_on(connect):
+    connection = connect()
+    backend = ask(connection, "SELECT pg_backend_pid()")
+    os.kill(backend, signal.SIGSTOP)
+    try:
+        with limited(WIDE._replace(statement=0.1)), pytest.raises(OperationalError):
+            ask(connection, "SELECT 1")
+    finally:
+        os.kill(backend, signal.SIGCONT)
+
+    connection.close()
+    assert ask(connection, "SELECT 1") == 1
+
+
+def test_a_lock_is_waited_for_only_so_long_and_the_session_keeps_no_setting(connect):
+    holder, waiter = connect(), connect()
+    holder.set_autocommit(False)
+    ask(holder, "UPDATE stock SET n = 2")
+
+    with limited(WIDE._replace(lock=0.1)), pytest.raises(OperationalError, match="lock timeout"):
+        waiter.set_autocommit(False) or ask(waiter, "UPDATE stock SET n = 3")
+
+    waiter.rollback()
+    assert ask(waiter, "SHOW lock_timeout") == "0"
+
+
+def test_a_frozen_instance_loses_its_locks(connect):
+    frozen, other = connect(), connect()
+    with limited(WIDE._replace(idle=0.2)):
+        frozen.set_autocommit(False)
+        ask(frozen, "SET LOCAL application_name = 'frozen'; UPDATE stock SET n = 100")
+
+    with limited(WIDE):
+        assert ask(other, "UPDATE stock SET n = n + 1 RETURNING n") == 2
+    with pytest.raises(OperationalError):
+        frozen.commit()
+
+
+def test_the_first_request_after_a_restart_works(connect, primary):
+    connections = [connect() for _ in range(3)]
+    for each in connections:
+        ask(each, "SELECT 1")
+    for each in connections:
+        each.close()
+
+    primary.crash()
+    with limited(WIDE._replace(pool=0.3)), pytest.raises(OperationalError):
+        ask(connections[0], "SELECT 1")
+    time.sleep(1.5)  # the pool has stopped trying by itself
+    primary.start()
+
+    with limited(WIDE):
+        assert ask(connections[0], "SELECT 1") == 1
+
+
+def test_a_full_pool_gives_503_while_cached_pages_go_on(live, primary):
+    url = live.env["DALLAH_DATABASE_URL"] = primary.new_database()
+    live.import_csv("sku,name,price,stock\nBN-500,بن,120,50\n")
+    live.serve("--workers", 1, "--no-worker", DALLAH_RATE_LIMITS="off")
+    live.http.get("/")
+    refused = []
+
+    def order(number):
+        if number == 0:  # holds the stock until the pool has been seen full
+            with ExitStack() as stack:
+                stack.callback(holder.close)
+                wait_for(lambda: refused, what="a refusal")
+                return live.http.get("/")
+        reply = live.http.post(
+            "/api/v1/orders",
+            json=build.order_body("BN-500"),
+            headers={"Idempotency-Key": f"key-number-{number}"},
+        )
+        if reply.status_code != 201:
+            refused.append(reply)
+        return reply
+
+    holder = psycopg.connect(url)
+    holder.execute("SELECT * FROM catalog_stockitem FOR UPDATE")
+    page, *orders = together(14, order)
+
+    assert page.headers["X-Cache"] == "HIT"
+    assert {(r.status_code, r.headers["Retry-After"]) for r in refused} == {(503, "5")}
+    assert "couldn't get a connection" in live.log
+    assert live.sql("SELECT count(*) FROM orders_order") == [(len(orders) - len(refused),)]
+    for setting in ("DALLAH_SECRET_KEY", "DALLAH_STORAGE_URL", "DALLAH_CACHE_URL"):
+        assert f"(set {setting})" in live.log
