@@ -10,6 +10,7 @@ from dallah.capacity.watch.stall import Frame
 LARGEST_SOURCE = 2 * 1024 * 1024
 _INSTALLED = re.compile(r"/(site-packages|dist-packages|node_modules)/")
 _NAMELESS = {"(anonymous)", "<lambda>", "<genexpr>", "<listcomp>", "<dictcomp>", "<setcomp>"}
+_ARRAY_METHOD = re.compile(r"\.(sort|toSorted|map|flatMap|filter|reduce|forEach|find)\(")
 _OURS = (str(Path(__file__).parent / "inject"), str(Path(__file__).parent / "probe"))
 
 
@@ -43,6 +44,8 @@ def _named(stack: Sequence[Frame], depth: int) -> Frame:
     if frame.function not in _NAMELESS or not caller or caller.file != frame.file:
         return frame
     inline = frame.function.endswith("comp>") or not stack[depth - 1].file  # or by a built-in
+    # V8's profiler leaves out the frames of an array's methods.
+    inline = inline or bool(_ARRAY_METHOD.search(source_line(frame.file, frame.line)))
     if frame.line == caller.line or (inline and frame.line > caller.line):
         return frame._replace(function=caller.function)
     return frame
