@@ -3,7 +3,7 @@
 import secrets
 import signal
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dallah.cluster.local.programs import postgresql_program, program
 from dallah.cluster.local.server import Server
@@ -11,6 +11,9 @@ from dallah.cluster.local.supervisor import LOOPBACK, Supervisor
 from dallah.cluster.parts.pgbouncer import pgbouncer_files
 from dallah.cluster.parts.postgresql import DATABASE, database_url, postgresql_files
 from dallah.cluster.parts.values import Login
+
+if TYPE_CHECKING:
+    from psycopg import Connection
 
 
 class _Postgres(Server):
@@ -44,12 +47,16 @@ class _Postgres(Server):
         except psycopg.OperationalError:
             return False
 
-    def sql(self, statement: str, database: str = DATABASE) -> Any:
-        """As the superuser. Returns the first value of the result, if there is one."""
+    def connect(self, database: str = DATABASE) -> "Connection[Any]":
+        """As the superuser."""
         import psycopg
 
         url = database_url(self.address, self.admin, database)
-        with psycopg.connect(url, autocommit=True, connect_timeout=10) as connection:
+        return psycopg.connect(url, autocommit=True, connect_timeout=10)
+
+    def sql(self, statement: str, database: str = DATABASE) -> Any:
+        """The first value of the result, if there is one."""
+        with self.connect(database) as connection:
             cursor = connection.execute(statement)
             row = cursor.fetchone() if cursor.description else None
         return row[0] if row else None

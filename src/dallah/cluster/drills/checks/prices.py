@@ -45,5 +45,4 @@ def _bound(seen: Sighting, change: PriceChange, record: Record) -> int:
     if seen.by_cdn:
         return THROUGH_A_CDN_SECONDS
     # The first try of a resent change may have committed, and died before its purge.
-    may_have_failed = change.was_resent or change.answered >= record.cache_broke_at
-    return FROM_THE_LOG_SECONDS if may_have_failed or seen.asked >= record.cache_broke_at else 0
+    return FROM_THE_LOG_SECONDS if change.was_resent or seen.asked >= record.cache_broke_at else 0

@@ -1,0 +1,112 @@
+import json
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(help="Run a whole cluster on this machine, and break it.", no_args_is_help=True)
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+INTERRUPTED = 130
+
+
+@app.command(context_settings={"allow_extra_args": True})
+def up(
+    context: typer.Context,
+    apps: Annotated[int, typer.Option(min=1, max=16, help="Instances behind HAProxy.")] = 2,
+    parts: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--with",
+            metavar="PART…",
+            help="pgbouncer, replica, valkey, varnish, garage, meilisearch, mailpit, prometheus, "
+            "or all.",
+        ),
+    ] = None,
+    workers: Annotated[int, typer.Option(min=1, max=8, help="Job workers.")] = 1,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 0,
+    demo: Annotated[bool, typer.Option(help="Stock the shop as a coffee roaster.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Run a throwaway shop on PostgreSQL behind HAProxy, on loopback, until Ctrl-C."""
+    from dallah.capacity.errors import UsageError
+    from dallah.cluster.local.cluster import running_cluster
+    from dallah.cluster.local.keeping import keep_running
+    from dallah.cluster.local.layout import Layout, parse_parts
+    from dallah.cluster.local.overview import overview, overview_text
+
+    if context.args and not parts:
+        raise UsageError("Name the parts after --with, like `--with valkey replica`.")
+    chosen = parse_parts([*(parts or []), *context.args])
+    layout = Layout(chosen, apps=apps, workers=workers, port=port, demo=demo)
+    _interrupt_on_signals()
+    try:
+        with running_cluster(layout, _say) as cluster:
+            facts = overview(cluster)
+            print(json.dumps(facts) if as_json else overview_text(facts), flush=True)
+            keep_running(cluster, _say)
+    except KeyboardInterrupt:
+        _say("Stopped. Nothing is left running.")
+
+
+@app.command()
+def drill(
+    name: Annotated[str | None, typer.Argument(help="Without it, all of them in turn.")] = None,
+    only_list: Annotated[bool, typer.Option("--list", help="Show what each drill does.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Start a throwaway cluster, break one thing under its shoppers, and judge what they saw."""
+    from dallah.capacity.columns import columns
+    from dallah.cluster.drills.catalogue import DRILLS, drill_named
+    from dallah.cluster.drills.report import all_json, all_text, report_json, report_text
+    from dallah.cluster.drills.run import run_drill
+    from dallah.cluster.local.cluster import require_programs
+
+    drills = DRILLS if name is None else [drill_named(name)]
+    if only_list:
+        listed = {"drills": [{"name": each.name, "summary": each.summary} for each in drills]}
+        lines = columns([(each.name, each.summary) for each in drills])
+        print(json.dumps(listed) if as_json else "\n".join(lines))
+        return
+    require_programs(*(each.layout for each in drills))
+    _interrupt_on_signals()
+    reports = []
+    try:
+        for each in drills:
+            _say(f"{each.name}: {each.summary}")
+            reports.append(run_drill(each, _show_progress))
+            if not as_json:
+                print(report_text(reports[-1]), end="\n" if name else "\n\n", flush=True)
+    except KeyboardInterrupt:
+        _say("Stopped before a verdict. Nothing is left running.")
+        raise typer.Exit(INTERRUPTED) from None
+    if as_json:
+        print(json.dumps(report_json(reports[0]) if name else all_json(reports)))
+    elif not name:
+        print(all_text(reports))
+    raise typer.Exit(0 if all(report.verdict.passed for report in reports) else 1)
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def _show_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        _say(f"  {text}")
+
+
+def _interrupt_on_signals() -> None:
+    """The first of them unwinds as Ctrl-C does. Later ones must not cut the clearing up short."""
+    stops = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under `nohup`
+        stops.append(signal.SIGHUP)
+
+    def interrupt(*_: object) -> None:
+        for number in stops:
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for number in stops:
+        signal.signal(number, interrupt)
