@@ -47,15 +47,18 @@ def _guesses(folded: str, *, alone: bool) -> dict[str, int]:
         for guess, doubt in slips(stem, length=length).items():
             offer(guess, min(doubt + (reading == 2), UNLIKELY))
             if doubt < UNLIKELY and len(guess) >= 6:
-                # The slip may be in the article, or in a plural that the catalog lacks.
-                plain = without_article(guess)
-                singulars = (plain[:-2], plain[:-2] + "ه") if plain.endswith("ات") else ()
-                for other in (plain, plain.removesuffix("s"), *singulars):
-                    if len(other) >= 4:
-                        offer(other, doubt + 1)
+                for other in _plainer(guess):
+                    offer(other, doubt + 1)
     for guess in by_pattern(core, loosely=True):
         offer(guess, LIKELY if len(core) > 3 else POSSIBLE)
     return found
+
+
+def _plainer(guess: str) -> list[str]:
+    """The slip may be in the article, or in a plural that the catalog lacks."""
+    plain = without_article(guess) if "ل" in guess[:4] else guess
+    forms = [plain[:-2], plain[:-2] + "ه"] if plain.endswith("ات") else [plain.removesuffix("s")]
+    return [form for form in (plain, *forms) if form != guess and len(form) >= 4]
 
 
 def _two_slips_away(word: str, vocabulary: Vocabulary) -> list[str]:

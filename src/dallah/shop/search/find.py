@@ -8,11 +8,11 @@ from django.db.models import QuerySet
 from dallah.shop.search.analyser import code_term, fold
 from dallah.shop.search.attempts import attempts
 from dallah.shop.search.models import Document
-from dallah.shop.search.queries import Match, best_placed, count
+from dallah.shop.search.queries import count, with_term
 from dallah.shop.search.ranking import MOST_RESULTS, Ranking
 from dallah.shop.search.reading import read
 from dallah.shop.search.sorting import first_in_order
-from dallah.shop.search.terms import TEXT, id_at
+from dallah.shop.search.terms import TEXT
 from dallah.shop.search.tiers import Slot, Tier
 from dallah.shop.search.vocabulary import Vocabulary
 from dallah.shop.text import one_line
@@ -48,8 +48,7 @@ def search(
     query, limit = one_line(query[: LONGEST_QUERY * 5])[:LONGEST_QUERY], min(limit, MOST_RESULTS)
     if not query:
         return Found()
-    code: Match = [[(frozenset([code_term(query)]),)]]
-    if coded := sorted(map(id_at, best_placed(code, MOST_RESULTS))):
+    if coded := with_term(code_term(query)):
         return _with_code(coded, query, among, limit)
     # Counting under a filter costs a look-up for each match, so it stops a few pages ahead.
     filtered = among is not None and bool(among.query.has_filters())

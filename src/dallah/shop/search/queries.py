@@ -17,35 +17,52 @@ Way = tuple[frozenset[str], ...]
 Match = Sequence[Sequence[Way]]
 
 _ID_IN_FTS = f"({LARGEST_ID} - (search_index.rowid & {LARGEST_ID}))"
-_SEEN = "vector @@ %s::tsquery"
-_UNSEEN = "vector @@ (SELECT %s::tsquery)"  # by the planner, which then uses GIN
+# PostgreSQL's planner misjudges how common several terms are, by enough to read the whole table
+# for a rare word. So it is shown neither query, and a sample of the table picks the way.
+_BY_GIN = "vector @@ (SELECT %s::tsquery)"
+_BY_READING = "CASE WHEN vector @@ (SELECT %s::tsquery) THEN true END"
+_EITHER_WAY = f"""WITH sample AS (
+        SELECT count(*) FILTER (WHERE {_BY_READING}) > 2 + count(*) * %s AS common
+        FROM search_document TABLESAMPLE SYSTEM (0.25))
+    (SELECT {{columns}} FROM search_document
+        WHERE (SELECT common FROM sample) AND {_BY_READING} {{condition}} {{by_index}} LIMIT %s)
+    UNION ALL (SELECT {{columns}} FROM search_document
+        WHERE NOT (SELECT common FROM sample) AND {_BY_GIN} {{condition}} {{by_sort}} LIMIT %s)"""
 
 
 def best_placed(match: Match, limit: int, among: QuerySet[Any] | None = None) -> dict[int, str]:
     """The names of the first documents that match, by their place."""
     condition, parameters = _is_among(among)
+    asked = [_written(match), *parameters, limit]
     if on_sqlite():
         sql = f"""SELECT place, names FROM search_index
             CROSS JOIN search_document ON id = {_ID_IN_FTS}
             WHERE search_index MATCH %s {condition} ORDER BY search_index.rowid LIMIT %s"""
-    else:
-        # For a common word, reading in order of place until there are enough beats GIN. But the
-        # planner takes many rare terms for a common word, and would then read the whole table.
-        simple = len(match) == 1 and _size(match) <= 4 and not condition
-        test, order = (_SEEN, "place") if simple else (_UNSEEN, "place + 0")
-        sql = f"""SELECT place, names FROM search_document
-            WHERE {test} {condition} ORDER BY {order} LIMIT %s"""
-    return dict(rows(sql, [_written(match), *parameters, limit]))
+        return dict(rows(sql, asked))
+    sql = _EITHER_WAY.format(
+        columns="place, names",
+        condition=condition,
+        by_index="ORDER BY place",
+        by_sort="ORDER BY place + 0",
+    )
+    return dict(rows(sql, [asked[0], 0.015, *asked, *asked]))
 
 
 def count(match: Match, up_to: int, among: QuerySet[Any] | None = None) -> int:
     condition, parameters = _is_among(among)
+    asked = [_written(match), *parameters, up_to]
     if on_sqlite():
-        source = "search_index WHERE search_index MATCH %s"
+        some = f"SELECT 1 FROM search_index WHERE search_index MATCH %s {condition} LIMIT %s"
     else:
-        source = f"search_document WHERE {_UNSEEN}"
-    sql = f"SELECT count(*) FROM (SELECT 1 FROM {source} {condition} LIMIT %s) AS some_matches"
-    return int(rows(sql, [_written(match), *parameters, up_to])[0][0])
+        some = _EITHER_WAY.format(columns="1", condition=condition, by_index="", by_sort="")
+        asked = [asked[0], 0.1, *asked, *asked]
+    return int(rows(f"SELECT count(*) FROM ({some}) AS some_matches", asked)[0][0])
+
+
+def with_term(term: str) -> list[int]:
+    """The ids of the few documents that have a rare term."""
+    match = matching_ids([[(frozenset([term]),)]])
+    return sorted(document_id for (document_id,) in rows(match.sql, match.params))
 
 
 def matching_ids(match: Match) -> RawSQL:
@@ -53,7 +70,7 @@ def matching_ids(match: Match) -> RawSQL:
     if on_sqlite():
         sql = f"SELECT {_ID_IN_FTS} FROM search_index WHERE search_index MATCH %s"
     else:
-        sql = f"SELECT unnest(ARRAY(SELECT id FROM search_document WHERE {_UNSEEN}))"
+        sql = f"SELECT unnest(ARRAY(SELECT id FROM search_document WHERE {_BY_GIN}))"
     return RawSQL(sql, [_written(match)])  # noqa: S611
 
 
@@ -66,10 +83,6 @@ def unused(terms: Collection[str]) -> list[str]:
         sql = """SELECT value FROM json_array_elements_text(%s::json) WHERE 0 = (
             SELECT count(*) FROM search_document WHERE vector @@ quote_literal(value)::tsquery)"""
     return [term for (term,) in rows(sql, [listed(terms)])]
-
-
-def _size(match: Match) -> int:
-    return sum(len(terms) for ways in match for way in ways for terms in way)
 
 
 def _is_among(among: QuerySet[Any] | None) -> tuple[str, Sequence[Any]]:

@@ -70,16 +70,18 @@ class Ranking:
         yield every
 
     def _levels(self) -> Iterator[Names]:
+        # One word has no neighbours to compare, so little can overtake its shortest names.
+        window = WINDOW if len(self._slots) > 1 else WINDOW // 2
         for tier in self._steps():
             match = self._at(tier)
-            shortest = self._ask(match, WINDOW)
-            if len(shortest) < WINDOW:
+            shortest = self._ask(match, window)
+            if len(shortest) < window:
                 yield shortest
                 continue
             # The names that begin with the word may be longer ones.
             first = (term for way in match[0] if len(way) == 1 for term in way[0])
             heads = frozenset(HEAD + term for term in first if term[0] != TEXT)
-            yield shortest | (self._ask([[(heads,)], *match[1:]], WINDOW) if heads else {})
+            yield shortest | (self._ask([[(heads,)], *match[1:]], window) if heads else {})
             yield self._ask(match, MOST_RESULTS)
 
     def _steps(self) -> list[Tier]:

@@ -3,7 +3,7 @@
 TEXT = "_"  # before a word that is only in the text; a word of the names has no mark
 HEAD = "^"  # before the first word of the names, which usually says what the thing is
 ID_BITS = 40
-LARGEST_ID = 2**ID_BITS - 1
+LARGEST_ID = (1 << ID_BITS) - 1
 
 
 def place_of(document_id: int, name_words: int) -> int:
