@@ -2,6 +2,7 @@ import pytest
 
 from dallah.infra.pagecache.models import Purge
 from dallah.shop.audit import find_problems
+from dallah.shop.catalog.categories import save_category
 from dallah.shop.catalog.models import Category, Product, StockMove
 from dallah.shop.catalog.page_keys import product_key
 from dallah.shop.transfer import applying
@@ -146,3 +147,38 @@ def test_an_interrupted_import_can_be_run_again(monkeypatch):
 
     assert run(text).unchanged == 1
     assert (len(catalog()), list(find_problems())) == (10, [])
+
+
+def test_a_row_without_a_sku_finds_the_one_product_of_its_name():
+    build.product("بن", sku="A")
+    for sku in "BC":
+        build.product("شاي", sku=sku)
+
+    report = run("name,price\nبن,7\nشاي,9")
+
+    assert catalog("sku", "price") == [("A", 700), ("B", 12000), ("C", 12000)]
+    assert [note.row for note in report.skipped] == [3]
+
+
+def test_rows_with_options_are_one_product():
+    text = "الاسم,اسم الخيار 1,قيمة الخيار 1,السعر\n"
+    text += "ثوب,المقاس,52,200\n,,54,210\nشماغ,,,90\nثوب,,56,220"
+
+    report = run(text)
+
+    assert (report.products, report.variants, run(text).unchanged) == (2, 4, 2)
+
+
+def test_products_are_found_by_their_category_also_when_it_is_renamed(visitor):
+    def found(word):
+        return len(visitor.get("/api/v1/products", params={"q": word}).json()["items"])
+
+    run("name,price,category\nهرري,5,قهوة")
+    assert found("قهوة") == 1
+
+    category = Category.objects.get()
+    category.name = "محاصيل"
+    save_category(category)
+    build.run_jobs()
+
+    assert (found("قهوة"), found("محاصيل")) == (0, 1)

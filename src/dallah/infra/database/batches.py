@@ -19,10 +19,10 @@ LARGEST_BATCH = 500
 class Pace:
     """Sizes and spaces a run of transactions. Work done between two counts towards their gap."""
 
-    def __init__(self, largest: int = LARGEST_BATCH, share: float = 1) -> None:
-        """Give a `share` of the usual time to work whose cost is hard to foresee."""
+    def __init__(self, smallest: int = 1, largest: int = LARGEST_BATCH) -> None:
+        """Below `smallest`, a batch's fixed cost is most of it, and shrinking gains nothing."""
         self.size = 5  # the weight that the next transaction should have
-        self._largest, self._target = largest, TARGET_SECONDS * share
+        self._smallest, self._largest, self._target = smallest, largest, TARGET_SECONDS
         self._free_until = 0.0
 
     @contextmanager
@@ -42,7 +42,8 @@ class Pace:
         # A smaller batch hardly shortens the wait for the disk, so a slow one must not shrink
         # batches to nothing.
         allowed = max(self._target - (ended - started - worked), self._target * 0.7)
-        self.size = max(1, min(self.size * 2, int(weight * allowed / worked), self._largest))
+        fitting = min(self.size * 2, int(weight * allowed / worked), self._largest)
+        self.size = max(self._smallest, fitting)
         self._free_until = ended + _gap(ended - started)
 
 

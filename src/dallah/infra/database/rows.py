@@ -5,10 +5,10 @@ running it. These take models whose columns are numbers, text, JSON and times.
 """
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC
 from functools import cache, lru_cache
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import connection
@@ -96,15 +96,17 @@ def insert_values(into: str, rows: Sequence[Sequence[Any]], then: str = "") -> N
             cursor.execute(f"INSERT INTO {into} VALUES {marks} {then}", values)  # noqa: S608
 
 
-def update(rows: Sequence[Model]) -> None:
-    """Write every column of stored rows of one model."""
+def update(rows: Sequence[Model], without: Collection[str] = ()) -> None:
+    """Write stored rows of one model. SQLite rewrites the index of each column that is set."""
     if rows:
         layout = _layout(type(rows[0]))
-        assignments = ",".join(f"{column}=%s" for column in layout.columns)
+        places = [at for at, name in enumerate(layout.names) if name not in without]
+        assignments = ",".join(f"{layout.columns[at]}=%s" for at in places)
+        chosen, stored = itemgetter(*places), _stored(rows, layout)
         with connection.cursor() as cursor:
             cursor.executemany(
                 f"UPDATE {layout.table} SET {assignments} WHERE id=%s",  # noqa: S608
-                [[*each, row.pk] for each, row in zip(_stored(rows, layout), rows, strict=True)],
+                [(*chosen(each), row.pk) for each, row in zip(stored, rows, strict=True)],
             )
 
 

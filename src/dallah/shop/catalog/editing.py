@@ -114,19 +114,22 @@ def _save_product_rows(
     """Returns whether any product is new or has changed its status."""
     now = timezone.now()
     products = [edit.product for edit in edits]
-    before = rows.select("SELECT id, slug, status FROM catalog_product WHERE id IN {}", stored)
+    indexed = "SELECT id, slug, status, import_key FROM catalog_product WHERE id IN {}"
+    before = {row[0]: row[1:] for row in rows.select(indexed, stored)}
     if len(before) < len(set(stored)):
         raise Product.DoesNotExist
-    settle_slugs(Product, products, {pk: slug for pk, slug, _status in before}, slug_numbers)
-    statuses = {pk: status for pk, _slug, status in before}
-    came_or_went = any(statuses.get(product.pk) != product.status for product in products)
+    settle_slugs(Product, products, {pk: row[0] for pk, row in before.items()}, slug_numbers)
+    kept = [product for product in products if product.id]
+    new = [product for product in products if not product.id]
+    came_or_went = bool(new) or any(before[each.id][1] != each.status for each in kept)
+    same = all(before[each.id] == (each.slug, each.status, each.import_key) for each in kept)
     coverage = Coverage(now, stored)
     for edit in edits:
         edit.product.sale_terms = coverage.terms_for(edit.product.pk, edit.category_ids)
         place_in_price_order(edit.product, [each.variant for each in edit.variants], now)
         edit.product.updated_at = now
-    rows.update([product for product in products if product.pk])
-    rows.insert([product for product in products if not product.pk])
+    rows.update(kept, without=("slug", "status", "import_key") if same else ())
+    rows.insert(new)
     return came_or_went
 
 

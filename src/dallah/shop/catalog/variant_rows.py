@@ -47,7 +47,7 @@ def save_variants(edits: Sequence[ProductEdit], stored_products: Sequence[int]) 
         Variant.objects.filter(pk__in=renamed).update(
             sku=Concat(Value("\n"), Cast("id", CharField()))
         )
-    rows.update(kept)
+    rows.update(kept, without=("product_id",) if renamed else ("product_id", "sku"))
     rows.insert([variant for variant in variants if not variant.pk])
 
 

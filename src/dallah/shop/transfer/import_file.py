@@ -1,6 +1,8 @@
 """Importing a file, beside a running shop."""
 
-from collections.abc import Callable, Mapping
+import gc
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
@@ -16,6 +18,8 @@ from dallah.shop.transfer.report import Report
 from dallah.shop.transfer.running import Progress, Runner
 from dallah.shop.transfer.table import Table
 
+_YOUNG_OBJECTS = 50_001
+
 
 @dataclass(frozen=True)
 class Options:
@@ -23,6 +27,18 @@ class Options:
     reset_stock: bool = False  # take even a quantity that the shop has seen before
     sheet: str = ""
     mapping: Mapping[str, str] = field(default_factory=dict)  # see `Columns`
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Millions of objects come and go, and looking for cycles among them is slow."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_YOUNG_OBJECTS, *usual[1:])
+    try:
+        yield
+    finally:
+        if usual[0] != _YOUNG_OBJECTS:  # or else another import will put it back
+            gc.set_threshold(*usual)
 
 
 def import_file(
@@ -52,15 +68,16 @@ def import_file(
     if not table.lines:
         raise BadRow(table.header.number, _("There are no products under the header."))
     report = Report(recognised.format.NAME)
-    reading = read_products(table, recognised, store.currency, store.time_zone, report)
-    table.lines.clear()  # the records have all that is needed now
-    runner = Runner(reading, report, store.currency, progress, reset_stock=options.reset_stock)
-    runner.run(
-        None if dry_run else actor,
-        resume or Progress(),
-        pictures=options.pictures,
-        lone_names=recognised.format is simple,
-    )
+    with _seldom_collecting():
+        reading = read_products(table, recognised, store.currency, store.time_zone, report)
+        table.lines.clear()  # the records have all that is needed now
+        runner = Runner(reading, report, store.currency, progress, reset_stock=options.reset_stock)
+        runner.run(
+            None if dry_run else actor,
+            resume or Progress(),
+            pictures=options.pictures,
+            lone_names=recognised.format is simple,
+        )
     report.skipped.sort()
     report.warnings.sort()
     return report

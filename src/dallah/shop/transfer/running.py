@@ -18,7 +18,7 @@ from dallah.shop.transfer.records import BadRow, Path, ProductRecord
 from dallah.shop.transfer.report import MOST_SAMPLES, Report
 from dallah.shop.transfer.samples import sample_of
 
-_HEAVIEST_BATCH = 1500
+_LIGHTEST_BATCH, _HEAVIEST_BATCH = 75, 1500
 _MOST_WAITING = 1000  # records; so that a few changes among many do not wait for the end
 
 
@@ -42,7 +42,7 @@ class Runner:
         self._reading, self._report, self._currency = reading, report, currency
         self._progress = progress
         self._run = Run(Claims(reading), Filing(), reading.english_categories, reset_stock)
-        self._pace = Pace(_HEAVIEST_BATCH, share=0.9)
+        self._pace = Pace(_LIGHTEST_BATCH, _HEAVIEST_BATCH)
         self._waiting: deque[tuple[int, int, Change]] = deque()  # with its place and its cost
         self._weight = self._planned = 0
 

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from dallah.shop.catalog.categories import MAX_DEPTH
 from dallah.shop.catalog.edits import Count, check_quantity
+from dallah.shop.catalog.models import MAX_STOCK
 from dallah.shop.refusal import BadInput
 from dallah.shop.transfer import lists
 from dallah.shop.transfer.dates import Dates
@@ -35,6 +36,7 @@ _NO = _keys(
 _UNLIMITED = re.compile(r"unlimited|infinite|∞|غير محدود[ةه]?|لا محدود|لا ?نهائي", re.IGNORECASE)
 _NAMES = ("name_en", "summary", "summary_en")
 _TEXTS = ("description", "description_en")
+_REDUCTIONS = ("compare_at", "sale_price", "sale_starts", "sale_ends")
 _SWITCHES = ("taxable", "featured", "shared_stock")
 
 
@@ -54,6 +56,10 @@ class Cells:
         self.category_separators = "|"
         self.english_categories: dict[Path, str] = {}
         self._dates = Dates(zone, sheet.cells("sale_starts", "sale_ends"))
+        self._names, self._texts, self._switches, self._reductions = (
+            [field for field in fields if field in sheet.columns]
+            for fields in (_NAMES, _TEXTS, _SWITCHES, _REDUCTIONS)
+        )
         self._weighed = any(
             each in sheet.columns for each in ("grams", "kilograms", "pounds", "ounces", "weight")
         )
@@ -81,13 +87,13 @@ class Cells:
     def product(self, row: Row) -> ProductRecord:
         """All but its key, options and variants."""
         record = ProductRecord(row.number, [], name=row.name("name"), exact=self.exact)
-        for field in _NAMES:
-            if field in row and (self.exact or row[field]):
+        for field in self._names:
+            if self.exact or row[field]:
                 record.columns[field] = row.name(field)
-        for field in _TEXTS:
-            if field in row and (self.exact or row[field]):
+        for field in self._texts:
+            if self.exact or row[field]:
                 record.columns[field] = (row.read(field, str) or "") + row[f"{field}_rest"]
-        for field in _SWITCHES:
+        for field in self._switches:
             if row.get(field):
                 record.columns[field] = row.read(field, yes)
         record.published = row.read("published", yes)
@@ -116,12 +122,14 @@ class Cells:
             row.number, row.code("sku", exact=self.exact), price=row.price("price")
         )
         columns = variant.columns
-        for field in ("compare_at", "sale_price"):
-            if field in row:
-                columns[field] = None if row[field] in "-–—" else row.price(field) or None
-        for field, read in (("sale_starts", self._dates.start), ("sale_ends", self._dates.end)):
-            if field in row:
-                columns[field] = row.read(field, read)
+        for field in self._reductions:
+            if row[field] in ("", "-", "–", "—"):
+                columns[field] = None
+            elif field in ("compare_at", "sale_price"):
+                columns[field] = row.price(field) or None
+            else:
+                starts = field == "sale_starts"
+                columns[field] = row.read(field, self._dates.start if starts else self._dates.end)
         if self._weighed and (grams := grams_of(row, warnings)) is not None:
             columns["grams"] = grams
         if "barcode" in row and (self.exact or row["barcode"]):
@@ -143,8 +151,10 @@ class Cells:
         if quantity < 0 and warnings is not None:
             warnings.append(Note(row.number, _("The quantity is below zero, so it is set to 0.")))
             quantity = 0
-        row.read("stock", lambda _text: check_quantity(quantity))
-        return Count(quantity, row.quantity("stock_at_export"))
+        if not 0 <= quantity <= MAX_STOCK:
+            row.read("stock", lambda _text: check_quantity(quantity))
+        seen = row.quantity("stock_at_export") if self.exact else None
+        return Count(quantity, seen if seen is not None and 0 <= seen <= MAX_STOCK else None)
 
     def options(self, record: ProductRecord, rows: list[Row], sold: list[Row]) -> None:
         """`sold` are the rows of the record's variants. Any of `rows` may name an option."""

@@ -1,0 +1,70 @@
+from urllib.parse import quote
+
+import pytest
+
+from dallah.shop.catalog.models import Product
+from tests.support import build
+from tests.support.sheets import run
+
+BEANS = quote("/products/بن-هرري")
+
+
+@pytest.fixture
+def beans(shop):
+    run("Handle,Title,Type,Variant SKU,Variant Price\nold_بن,بن هرري,قهوة,A,5")
+    return build.edit_product(Product.objects.get(), slug="بن-هرري")
+
+
+def where(visitor, path):
+    reply = visitor.get(path)
+    return reply.headers["Location"] if reply.status_code == 301 else reply.status_code
+
+
+def test_other_shops_addresses_lead_to_their_pages(beans, visitor):
+    expected = {
+        "/products/old_%d8%a8%d9%86": BEANS,
+        "/products/OLD_بن/?utm_source=x": f"{BEANS}?utm_source=x",
+        "/collections/all/products/old_بن": BEANS,
+        "/en/collections/x/products/old_بن": f"/en{BEANS}",
+        "/ar/products/old_بن": BEANS,
+        "/product/بن-هرري/": BEANS,
+        "/shop/coffee/بن-هرري/": BEANS,
+        "/product-category/drinks/قهوة/": quote("/categories/قهوة"),
+        "/collections/all": "/products",
+        "/product/absent/": 404,
+        "/pages/absent": 404,
+    }
+
+    assert {path: where(visitor, path) for path in expected} == expected
+
+
+def test_a_list_takes_effect_at_once_and_follows_the_product(beans, visitor):
+    assert where(visitor, "/products/gone") == 404
+
+    report = run(
+        "Redirect from,Redirect to\n/products/gone,A\n"
+        "https://old.test/%D9%82%D8%AF%D9%8A%D9%85/,https://old.test/products/old_بن\n"
+        "/index.php?id=5&route=product,/products/gone\n/about,/\n"
+    )
+    build.edit_product(beans, slug="new")
+
+    assert (report.redirects, report.skipped, where(visitor, "/about")) == (4, [], "/")
+    assert [where(visitor, path) for path in ("/products/gone", "/قديم")] == ["/products/new"] * 2
+    assert where(visitor, "/index.php?route=product&id=5").startswith("/products/new?")
+    assert where(visitor, "/index.php?route=product&id=6") == 404
+
+
+def test_a_list_cannot_lead_off_the_shop_or_in_a_circle(beans, visitor):
+    report = run(
+        "الرابط القديم,الرابط الجديد\n/a,https://elsewhere.test\n/b,//elsewhere.test/x\n"
+        "/c,/\\elsewhere.test\n/d,/e\n/e,/d\n/pages/x,/pages/x\n/,A\n"
+    )
+
+    assert (report.redirects, len(report.skipped), where(visitor, "/d")) == (0, 7, 404)
+
+
+def test_a_draft_is_not_revealed(beans, visitor):
+    run("from,sku\n/old,A")
+    build.edit_product(beans, status="draft")
+
+    assert [where(visitor, path) for path in ("/old", "/products/old_بن", BEANS)] == [404] * 3
