@@ -29,7 +29,7 @@ class ServiceUnreachable(ServiceFailed):
 
 def send_by_service(message: EmailMultiAlternatives, service: str, key: str, seconds: int) -> None:
     # Late, so that only the shops that use a service hold these in memory.
-    from anymail.exceptions import AnymailError
+    from anymail.exceptions import AnymailError  # type: ignore[import-untyped]
     from requests import ConnectionError as NoConnection
     from requests import Timeout
 
