@@ -31,6 +31,7 @@ def test_a_time_may_have_a_unit():
     ("arguments", "complaint"),
     [
         *((f"--seconds {time}", "half a second to a week") for time in ("0", "8d", "nan", "5x")),
+        ("postgresql://app:s3cret@db/shop", "^doctor takes only options; [^:]*$"),
         ("--language fr", "en or ar"),
         ("--replay a --pid 1", "leave out"),
         ("--replay a", "Cannot read a"),

@@ -40,10 +40,13 @@ def doctor(
         str, typer.Option("--language", "--lang", metavar="en|ar", help="The findings' language.")
     ] = "en",
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    stray: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
 ) -> None:
     """Find what slows this machine or a process, and the cheapest fix. Exits 1 on a finding."""
     from dallah.capacity.wording import LANGUAGES
 
+    if stray:  # the parser's own complaint would quote it, and it is most likely a URL
+        raise UsageError("doctor takes only options; put --pid or --database before that value.")
     if language not in LANGUAGES:
         raise UsageError("--language takes en or ar.")
     if html:

@@ -53,6 +53,7 @@ class Loop:
     stalled_seconds: float
     longest_seconds: float
     woke: bool
+    bare: bool = False  # an asyncio loop with no socket to serve, which may not be running at all
 
 
 @dataclass(frozen=True, kw_only=True)

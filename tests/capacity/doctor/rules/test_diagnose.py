@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from dallah.capacity.doctor.rules.diagnose import diagnose
@@ -139,6 +141,13 @@ def test_a_full_loop_leads_and_its_one_core_follows():
 
     assert [(f.code, f.severity) for f in findings] == [("loop_blocked", 2), ("single_core", 1)]
     assert "dallah watch" in str(findings[0].advice)
+
+
+def test_a_loop_that_may_never_run_is_a_notice_and_in_a_server_nothing():
+    idle = {"cores": 0, "loop": replace(loop(0, 100, 1, 10)["loop"], bare=True)}
+
+    assert [each.severity.name for each in diagnose(window(service(idle)))[0]] == ["NOTICE"]
+    assert codes_in(window(service(idle, server="gunicorn"))) == []
 
 
 def test_a_script_that_only_waits_is_blocked_only_if_asked_about():

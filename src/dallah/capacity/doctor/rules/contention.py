@@ -32,7 +32,8 @@ def _of(process: Process, crowd: Crowd, name: str) -> Finding | None:
     gil, lock = crowd.gil_waiters, crowd.lock_waiters
     if gil is None or lock is None:
         return _either(process, name) if _take_turns(process) else None
-    if lock >= LOCK_WAITERS and lock > gil and _take_turns(process):
+    # A pool's idle threads sleep on a futex too; beside a queue for the GIL, that is all they are.
+    if lock >= max(LOCK_WAITERS, 3 * gil) and _take_turns(process):
         return _lock(process, name, lock)
     if (gil >= 1 and _works(process)) or (gil >= GIL_WAITERS and _take_turns(process)):
         return _gil(process, name, gil)

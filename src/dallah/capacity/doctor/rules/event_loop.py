@@ -17,6 +17,8 @@ def loop_blocked(service: Service, window: Window) -> Finding | None:
         # A script that waits all day for its child or its input harms nobody.
         matters = loop and (loop.woke or window.pid or service.server)
         if loop and matters and _is_blocked(loop, window.seconds):
+            if service.server and _may_be_unused(loop):
+                continue  # a server's real loop would be watching its port
             return _finding(loop, service.name, process.pid, window.seconds)
     return None
 
@@ -27,6 +29,10 @@ def _is_blocked(loop: Loop, seconds: float) -> bool:
     often = loop.stalls >= 2 and loop.stalled_seconds >= STALLED * seconds
     waiting = (loop.waiting or 0) >= WAITING * loop.looks
     return often or waiting or loop.longest_seconds >= LONG_STALL_SECONDS
+
+
+def _may_be_unused(loop: Loop) -> bool:
+    return loop.bare and loop.computing + (loop.waiting or 0) == loop.looks
 
 
 def _finding(loop: Loop, name: str, pid: int, seconds: float) -> Finding:
@@ -44,10 +50,14 @@ def _finding(loop: Loop, name: str, pid: int, seconds: float) -> Finding:
         evidence.append(_("The longest stretch was at least {ms:,.0f} ms.", ms=longest))
     evidence.append(_("It slept in a blocking call.") if waits else _("It was computing."))
     always = loop.stalled_seconds > 0.9 * seconds
+    severity = Severity.CRITICAL if waits and always else Severity.WARNING
+    if _may_be_unused(loop):
+        severity = Severity.NOTICE
+        evidence.append(_("If the program made this loop and does not run it, nothing is amiss."))
     return Finding(
         code="loop_blocked",
         scope="process",
-        severity=Severity.CRITICAL if waits and always else Severity.WARNING,
+        severity=severity,
         title=_("The event loop is blocked")
         if waits
         else _("The event loop is saturated or blocked"),

@@ -15,8 +15,11 @@ STALL_CPU_SECONDS = 0.05
 NODE_OWN_EPOLLS = 3  # made at start-up; a later one belongs to execSync and its kin
 
 
-def has_asyncio(root: Path, pid: int, files: dict[int, str], sight: Sight) -> bool:
-    """Whether the main thread runs asyncio or uvloop, whose epoll watches half a socket pair."""
+def asyncio_sockets(root: Path, pid: int, files: dict[int, str], sight: Sight) -> int | None:
+    """How many sockets the main thread's asyncio or uvloop watches; None if it has no such loop.
+
+    Either is known by an epoll that watches half of a socket pair, to be woken through.
+    """
     inodes = {n: int(to[8:-1]) for n, to in files.items() if to.startswith("socket:[")}
     pairs = {n for n, inode in inodes.items() if inode + 1 in inodes.values()}
     epolls = [n for n, to in files.items() if to == fd.EPOLL]
@@ -25,15 +28,16 @@ def has_asyncio(root: Path, pid: int, files: dict[int, str], sight: Sight) -> bo
     unpolled = bool(pairs) and fd.EVENT in files.values()
     loops = {n for n, these in watched.items() if pairs & these or (unpolled and not these)}
     if not loops:
-        return False
+        return None
+    sockets = max(len(watched[each] & inodes.keys()) for each in loops)
     main = wait_of(root, pid, pid, sight)
     if main and main.kind == "epoll":
-        return main.on is None or main.on in loops
+        return sockets if main.on is None or main.on in loops else None
     for tid in tids(root, pid)[:32]:
         wait = wait_of(root, pid, tid, sight) if tid != pid else None
         if wait and wait.kind == "epoll":
-            return False  # the serving is done in another thread
-    return True
+            return None  # the serving is done in another thread
+    return sockets
 
 
 class _Look(NamedTuple):
@@ -44,8 +48,16 @@ class _Look(NamedTuple):
 
 
 class LoopMeter:
-    def __init__(self, root: Path, pid: int, sight: Sight, files: dict[int, str] | None) -> None:
-        self.root, self.pid, self.sight = root, pid, sight
+    def __init__(
+        self,
+        root: Path,
+        pid: int,
+        sight: Sight,
+        files: dict[int, str] | None,
+        *,
+        bare: bool = False,
+    ) -> None:
+        self.root, self.pid, self.sight, self.bare = root, pid, sight, bare
         self.own_epolls = [n for n, to in (files or {}).items() if to == fd.EPOLL][:NODE_OWN_EPOLLS]
         self.looks = self.computing = self.waiting = 0
         self.stretch: list[_Look] = []
@@ -80,6 +92,7 @@ class LoopMeter:
             looks=self.looks,
             computing=self.computing,
             waiting=None if self.sight == "state" else self.waiting,
+            bare=self.bare,
             stalls=len(self.stalls),
             stalled_seconds=sum(self.stalls),
             longest_seconds=max(self.stalls, default=0),

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dallah.capacity.doctor.sampling.crowd import CrowdMeter
-from dallah.capacity.doctor.sampling.event_loop import LoopMeter, has_asyncio
+from dallah.capacity.doctor.sampling.event_loop import LoopMeter, asyncio_sockets
 from dallah.capacity.doctor.sampling.threads import Thread, ThreadMeter
 from dallah.capacity.doctor.sampling.waits import sight_of
 from dallah.capacity.doctor.window import Process
@@ -32,8 +32,10 @@ class ProcessMeter:
             self.loop = LoopMeter(root, pid, sight, files)
             return
         self.crowd = CrowdMeter(root, pid, sight, stat.ticks)
-        if has_asyncio(root, pid, files, sight) if files else serves_asgi:
-            self.loop = LoopMeter(root, pid, sight, None)
+        sockets = asyncio_sockets(root, pid, files, sight) if files else None
+        if sockets is not None or (serves_asgi and not files):
+            bare = sockets is not None and sockets <= 1
+            self.loop = LoopMeter(root, pid, sight, None, bare=bare)
 
     def look(self) -> None:
         for meter in (self.loop, self.crowd):
