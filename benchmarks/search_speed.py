@@ -22,6 +22,7 @@ LETTERS = "ابتجحخدرزسشصطعفقكلمنهوي"
 SHAPES = ("123", "1ا23", "12ي3", "م123", "12ا3ة", "م12و3", "ت12ي3", "1و2ي3ا", "12ا3ي4", "1ي23و4")
 ON_LATIN_KEYS = str.maketrans("ابتجحخدرزسشصطعفقكلمنهويةثضغظذىء", "hfj[po]v.saw'utr;glki,dmeqy/`nx")
 CATEGORIES = 20
+ALL, API = "**All**", "Those without filters, through the API"
 
 
 class Catalog:
@@ -93,11 +94,13 @@ class Catalog:
         }
 
 
-def milliseconds(shop: LiveShop, parameters: dict[str, object], number: int) -> float:
+def milliseconds(
+    shop: LiveShop, parameters: dict[str, object], number: int, path: str = "/search"
+) -> float:
     # Pages are cached by host, so a new one makes even a repeated query miss.
     headers = {"Host": f"shop{number}.test"}
     started = time.perf_counter()
-    reply = shop.http.get("/search", params=parameters, headers=headers).raise_for_status()
+    reply = shop.http.get(path, params=parameters, headers=headers).raise_for_status()
     taken = time.perf_counter() - started
     if reply.headers["X-Cache"] != "MISS":
         raise RuntimeError("The page came from the cache.")
@@ -114,7 +117,9 @@ def measure(file: Path, asked: list[tuple[str, dict]], database: str) -> dict[st
         times: dict[str, list[float]] = {kind: [] for kind, _ in sorted(asked, key=lambda a: a[0])}
         for number, (kind, parameters) in enumerate(asked):
             times[kind].append(milliseconds(shop, parameters, number))
-    return times | {"**All**": [taken for each in times.values() for taken in each]}
+        plain = [(number, each) for number, (_, each) in enumerate(asked) if len(each) == 1]
+        api = [milliseconds(shop, each, number, "/api/v1/products") for number, each in plain]
+    return times | {ALL: [taken for each in times.values() for taken in each], API: api}
 
 
 def main() -> None:
@@ -133,7 +138,7 @@ def main() -> None:
     heads = [f"{DATABASES[name]} {what}" for name in times for what in ("median", "p95")]
     print("| Search page, ms |", " | ".join(heads), "|")
     print("|---" * (1 + len(heads)) + "|")
-    for kind in [*kinds, "**All**"]:
+    for kind in [*kinds, ALL, API]:
         cuts = (
             statistics.quantiles(each[kind], n=20, method="inclusive") for each in times.values()
         )

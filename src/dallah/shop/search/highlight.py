@@ -1,23 +1,24 @@
 """Marking the words that matched, in the text as the merchant wrote it."""
 
+import html
 import re
 from collections.abc import Set
+from functools import lru_cache
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from dallah.shop.search.analyser import SILENT, words_of
 
 # Whole words, with their vowel marks: a tag inside a word would break the joining of its letters.
 _WRITTEN_WORD = re.compile(rf"(\d+(?:[.,٫٬]\d+)*|[^\W\d_](?:[^\W\d_]|[{SILENT}])*)")
+_words_of = lru_cache(maxsize=1024)(words_of)
 
 
 def highlight(text: str, words: Set[str]) -> Markup:
     """`text`, escaped, with `<mark>` around each of a search's `Found.words`."""
-    if not words:
-        return escape(text)
-    return Markup().join(
-        Markup("<mark>{}</mark>").format(piece)
-        if at % 2 and not words.isdisjoint(words_of(piece))
-        else piece
-        for at, piece in enumerate(_WRITTEN_WORD.split(text))
-    )
+    pieces = _WRITTEN_WORD.split(text)
+    marked = [html.escape(piece) for piece in pieces]
+    for at in range(1, len(pieces), 2):
+        if not words.isdisjoint(_words_of(pieces[at])):
+            marked[at] = f"<mark>{marked[at]}</mark>"
+    return Markup("".join(marked))  # noqa: S704 (escaped just above)
