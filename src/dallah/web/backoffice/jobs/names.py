@@ -6,6 +6,8 @@ from django_stubs_ext import StrOrPromise
 NAMES = {
     "deliver_webhook": _("Telling another system about an event"),
     "send_test_mail": _("Sending a test email"),
+    "send_test_alert": _("A test alert"),
+    "back_up_if_due": _("Nightly backup"),
     "mail_buyer": _("Emailing a customer about their order"),
     "mail_merchant": _("Emailing you about a new order"),
     "mail_invitation": _("Emailing an invitation to staff"),
