@@ -69,3 +69,9 @@ def test_a_weight_needs_its_unit(header, cell, grams):
     report = run(f"name,price,{header}\nبن,5,{cell}")
 
     assert (catalog("grams"), len(report.warnings)) == ([(grams,)], int(not grams))
+
+
+def test_a_first_row_whose_values_look_like_headers_is_still_a_product():
+    run("sku,name,price,category,published,featured\nCode,Product,5,Photo,no,no")
+
+    assert catalog("sku", "product__status") == [("Code", "draft")]

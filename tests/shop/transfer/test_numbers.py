@@ -58,7 +58,7 @@ def test_what_is_unclear_is_refused(currency, cells, cause):
 
 
 @pytest.mark.parametrize(
-    ("text", "units"), [("10.0", 10), ("١٠", 10), ("1,500", 1500), ("'-3", -3)]
+    ("text", "units"), [("10.0", 10), ("١٠ قطع", 10), ("1,500", 1500), ("'-3", -3)]
 )
 def test_quantities(text, units):
     assert Numbers("KWD", [text]).quantity(text) == units

@@ -33,10 +33,14 @@ def settle_slugs(
     for each contested wish, the number up to which all are held; bulk work keeps it between
     calls, or a name that many rows share would be counted up from 2 each time.
     """
-    before, reached = before or {}, {} if reached is None else reached
+    before = before or {}
+    if reached is None:
+        reached = {}
     kind = model.__name__.lower()
     moving = [row for row in rows if row.slug != before.get(row.pk)]
-    wishes = [(row.slug and slugify(row.slug)) or slugify(row.name) or kind for row in moving]
+    wishes: list[str] = [
+        (row.slug and slugify(row.slug)) or slugify(row.name) or kind for row in moving
+    ]
     asked = {*wishes, *_next_numbers(wishes, reached)}
     holders = _holders_among(kind, asked)
     scanned = set()

@@ -41,6 +41,7 @@ _SHAPES = {
 }
 _PLAIN_PRICE = re.compile(r"([0-9]{1,9})(?:\.([0-9]{1,2}))?")
 _THREE_PLACES = re.compile(r"[.,٫][0-9]{3}$")
+_PIECES = re.compile(r"(pcs|pieces?|units?|قطع[ةه]?|حب[ةه]|حبات|وحد[ةه])\.?$", re.IGNORECASE)
 _FLOAT_NOISE = Decimal("1e-9")  # 39.949999999999996 is how some programs print 39.95
 
 
@@ -87,7 +88,7 @@ class Numbers:
     def quantity(self, text: str) -> int:
         if len(text) < 10 and text.isascii() and text.isdigit():
             return int(text)
-        value = self.plain(text)
+        value = self.plain(_PIECES.sub("", text[:100]))
         if value != int(value):
             raise BadInput(_("Write a whole number."))
         return int(value)

@@ -112,7 +112,7 @@ def _best_layout(plain: list[_Layout], delimiters: str, is_header: IsHeader) -> 
         strays = sum(cell.endswith(tuple(_DELIMITERS)) for cell in cells)
         # Where no name is known, the header is the first row that is filled with short words.
         wordy = sum(len(cell) < 60 and bool(_WORDY.search(cell)) for cell in cells)
-        known = sum(is_header(cell) for cell in cells if cell)
+        known = sum(is_header(cell) for cell in set(cells) if cell)
         return known, -strays, wordy if len(cells) > 1 else -1, -layout.header.number
 
     wrapped = [
@@ -139,10 +139,17 @@ def _table(layout: _Layout, lines: Iterable[Line], is_header: IsHeader) -> Table
         line = _unwrapped(line, layout.outer, layout.inner)
         if line.packed not in (b"", header.packed):
             kept.append(line)
-    if kept and sum(map(is_header, filter(None, kept[0].cells[:500]))) > 2:
-        del kept[0]  # the header again, in another language
+    if kept and _is_second_header(kept[0], is_header):
+        del kept[0]
     _mark_overlong(kept, header)
     return Table(header, kept)
+
+
+def _is_second_header(line: Line, is_header: IsHeader) -> bool:
+    """The header again, in another language. A product's row has a number in it."""
+    cells = set(line.cells[:500]) - {""}
+    known = sum(map(is_header, cells))
+    return known > 2 and known * 4 >= len(cells) and all(map(_WORDY.search, cells))
 
 
 def _mark_overlong(lines: list[Line], header: Line) -> None:

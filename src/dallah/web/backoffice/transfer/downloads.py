@@ -24,7 +24,7 @@ _TYPES = {"csv": "text/csv; charset=utf-8", "xlsx": xlsx.CONTENT_TYPE}
 def export(request: StaffRequest) -> HttpResponseBase:
     kind = "csv" if request.GET.get("as") == "csv" else "xlsx"
     record(request.user, _("Downloaded all the products."))
-    chunks = Export(get_language()).chunks(kind)
+    chunks = Export(get_language() or "ar").chunks(kind)
     return StreamingHttpResponse(chunks, headers=_headers(f"products-{timezone.localdate()}", kind))
 
 

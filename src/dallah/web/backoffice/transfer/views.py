@@ -41,7 +41,7 @@ def start(request: StaffRequest) -> HttpResponse:
                 file.name,
                 Options(pictures=form.cleaned_data["pictures"]),
                 actor=request.user.email,
-                language=get_language(),
+                language=get_language() or "ar",
             )
             return redirect("admin:import_file", made.pk)
         except Refusal as refusal:
