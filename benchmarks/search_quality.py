@@ -8,6 +8,8 @@ CATALOG is any file that `dallah import` reads. Each line of QUERIES is a JSON o
 
 import argparse
 import json
+import subprocess
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,7 +17,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import mean
 
-from tests.support.live import LiveShop
+from tests.support.live import DALLAH, LiveShop
 from tests.support.postgres import Postgres
 
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
@@ -34,7 +36,8 @@ def shop_with(catalog: Path, database: str) -> Iterator[LiveShop]:
             url = postgres.new_database()
         shop = LiveShop(Path(stack.enter_context(tempfile.TemporaryDirectory())), url)
         stack.callback(shop.kill)
-        shop.run("import", catalog.resolve(), "--no-images")
+        command = [*DALLAH, "import", str(catalog.resolve()), "--no-images"]
+        subprocess.run(command, cwd=shop.folder, env=shop.env, check=True, stdout=sys.stderr)  # noqa: S603
         yield shop
 
 

@@ -112,8 +112,8 @@ def measure(file: Path, asked: list[tuple[str, dict]], database: str) -> dict[st
         if database == "postgresql":
             shop.sql("VACUUM ANALYZE")  # as autovacuum does within a minute of an import
         shop.serve("--workers", 1, "--no-worker", DALLAH_RATE_LIMITS="off")
-        for number in range(1, 11):  # templates are compiled on first use
-            milliseconds(shop, {"q": f"warm {number}"}, -number)
+        for path in ("/search", "/api/v1/products"):  # templates are compiled on first use
+            milliseconds(shop, asked[0][1], -1, path)
         times: dict[str, list[float]] = {kind: [] for kind, _ in sorted(asked, key=lambda a: a[0])}
         for number, (kind, parameters) in enumerate(asked):
             times[kind].append(milliseconds(shop, parameters, number))
