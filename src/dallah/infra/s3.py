@@ -32,9 +32,11 @@ class Place:
     def __str__(self) -> str:
         return f"{self.endpoint}/{self.bucket}/{self.folder}".rstrip("/")
 
-    def store(self) -> "S3Store":
+    def store(self, seconds: float = 300) -> "S3Store":
+        """`seconds` is for one call, or one part. A call that failed at once is tried again."""
         from obstore.store import S3Store
 
+        limit = timedelta(seconds=seconds)
         return S3Store(
             self.bucket,
             prefix=self.folder or None,
@@ -45,10 +47,10 @@ class Place:
             virtual_hosted_style_request=False,
             client_options={
                 "allow_http": self.endpoint.startswith("http:"),
-                "connect_timeout": timedelta(seconds=10),
-                "timeout": timedelta(minutes=5),  # for one part, over a slow link
+                "connect_timeout": min(limit, timedelta(seconds=10)),
+                "timeout": limit,
             },
-            retry_config={"max_retries": 3, "retry_timeout": timedelta(minutes=3)},
+            retry_config={"max_retries": 3, "retry_timeout": limit * 0.6},
         )
 
 

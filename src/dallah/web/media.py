@@ -4,6 +4,9 @@ from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
+from dallah.infra.storage.bucket import FilesUnavailable
+from dallah.infra.storage.on_s3 import PAUSE
+
 
 @require_safe
 def picture(request: HttpRequest, name: str) -> HttpResponse:
@@ -11,6 +14,12 @@ def picture(request: HttpRequest, name: str) -> HttpResponse:
         with default_storage.open(f"media/{name}") as file:
             response = HttpResponse(file.read(), content_type="image/webp")
     except FileNotFoundError:
-        return HttpResponse(status=404)
+        # Another instance may have it in its own folder, until the move to S3 is finished.
+        return HttpResponse(status=404, headers={"Cache-Control": "no-store"})
+    except FilesUnavailable:
+        headers = {"Cache-Control": "no-store", "Retry-After": str(PAUSE)}
+        refusal = HttpResponse(status=503, headers=headers)
+        refusal._has_been_logged = True  # type: ignore[attr-defined]  # once, by the breaker
+        return refusal
     response["Cache-Control"] = "public, max-age=31536000, immutable"
     return response

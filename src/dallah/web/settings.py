@@ -146,7 +146,7 @@ STATIC_URL = f"{settings().cdn_url}/static/"
 STATIC_ROOT = _data / "run" / "static"
 STORAGES = {
     "default": {
-        "BACKEND": "dallah.infra.storage.FolderStorage",
+        "BACKEND": "dallah.infra.storage.chosen",
         "OPTIONS": {"location": _data / "files"},
     },
     "staticfiles": {"BACKEND": "whitenoise.storage.CompressedManifestStaticFilesStorage"},

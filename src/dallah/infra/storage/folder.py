@@ -1,4 +1,4 @@
-"""Where uploaded and generated files live."""
+"""Files in the data folder."""
 
 from pathlib import Path
 from typing import IO, Any

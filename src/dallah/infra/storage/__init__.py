@@ -1,0 +1,17 @@
+"""Where uploaded and generated files live: the data folder, or an S3 bucket."""
+
+from pathlib import Path
+
+from django.core.files.storage import Storage
+
+from dallah.infra.storage.bucket import Bucket, storage_place
+from dallah.infra.storage.folder import FolderStorage
+from dallah.infra.storage.on_s3 import S3Storage
+
+__all__ = ["FolderStorage", "chosen"]
+
+
+def chosen(location: Path) -> Storage:
+    """Django's default storage."""
+    folder, place = FolderStorage(location), storage_place()
+    return S3Storage(Bucket(place), folder) if place else folder

@@ -1,0 +1,133 @@
+"""Calls to the bucket in DALLAH_STORAGE_URL, each with a time limit and one kind of failure."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from dallah.infra.refused import Refused, printable
+from dallah.infra.s3 import Place, parse_place, require_extra
+from dallah.infra.settings import settings
+
+if TYPE_CHECKING:
+    from obstore.store import S3Store
+
+SETTING = "DALLAH_STORAGE_URL"
+QUICK_SECONDS = 2.0  # for an answer, with a small file
+PATIENT_SECONDS = 60.0  # for a large file, once the server has shown that it answers
+SMALL = 2**20
+
+_WRONG_SETTING = re.compile(
+    "NoSuchBucket|AccessDenied|InvalidAccessKeyId|SignatureDoesNotMatch|PermanentRedirect"
+    "|AuthorizationHeaderMalformed|InvalidBucketName|401 Unauthorized|403 Forbidden"
+)
+
+
+class FilesUnavailable(Refused):
+    """Not `FileNotFoundError`: the file may well be there."""
+
+    def __init__(self, place: Place, reason: str, *, is_setting: bool = False) -> None:
+        fix = f"check the key, bucket and region in {SETTING}"
+        if not is_setting:
+            fix = f"check that server, and its address in {SETTING}"
+        super().__init__("files_unavailable", f"Cannot use the files at {place} ({reason}); {fix}.")
+        self.reason, self.is_setting = reason, is_setting
+
+
+class Entry(NamedTuple):
+    name: str
+    size: int
+    modified: datetime
+    tag: str  # on most servers, the MD5 of a file that was sent in one piece
+
+
+def storage_place() -> Place | None:
+    if not settings().storage_url:
+        return None
+    place = parse_place(settings().storage_url, SETTING)
+    require_extra(SETTING, "obstore")
+    return place
+
+
+class Bucket:
+    """A process that has used one must not fork: see `infra.storage.starting`."""
+
+    def __init__(self, place: Place, *, in_bulk: bool = False) -> None:
+        """`in_bulk` is for commands, which would rather wait than start again."""
+        self.place, self._in_bulk = place, in_bulk
+
+    @cached_property
+    def _quick(self) -> "S3Store":
+        return self._patient if self._in_bulk else self.place.store(QUICK_SECONDS)
+
+    @cached_property
+    def _patient(self) -> "S3Store":
+        return self.place.store(PATIENT_SECONDS)
+
+    def read(self, name: str) -> bytes:
+        with self._calling():
+            found = self._quick.get(name)
+            if found.meta["size"] > SMALL and not self._in_bulk:
+                found = self._patient.get(name)
+            return bytes(found.bytes())
+
+    def write(self, name: str, content: bytes) -> None:
+        if len(content) > SMALL // 4 and not self._in_bulk:
+            self.entry(name)  # so that a frozen server is found out quickly
+        with self._calling():
+            store = self._patient if len(content) > SMALL // 4 else self._quick
+            store.put(name, content, use_multipart=False)
+
+    def entry(self, name: str) -> Entry | None:
+        """By GET, since the answer to a HEAD cannot tell a missing file from a missing bucket."""
+        try:
+            with self._calling():
+                meta = self._quick.get(name).meta
+        except FileNotFoundError:
+            return None
+        return Entry(name, meta["size"], meta["last_modified"], (meta["e_tag"] or "").strip('"'))
+
+    def entries(self, folder: str = "") -> Iterator[Entry]:
+        """Every file under `folder`, at any depth."""
+        with self._calling():
+            for page in self._quick.list(folder or None):
+                for meta in page:
+                    tag = (meta["e_tag"] or "").strip('"')
+                    yield Entry(meta["path"], meta["size"], meta["last_modified"], tag)
+
+    def delete(self, name: str) -> None:
+        try:
+            with self._calling():
+                self._quick.delete(name)
+        except FileNotFoundError:
+            return
+
+    @contextmanager
+    def _calling(self) -> Iterator[None]:
+        from obstore.exceptions import BaseError
+
+        try:
+            yield
+        except (BaseError, OSError) as error:
+            report = str(error)
+            is_setting = bool(_WRONG_SETTING.search(report))
+            if isinstance(error, FileNotFoundError) and not is_setting:
+                raise FileNotFoundError(f"{self.place} has no such file.") from None
+            raise FilesUnavailable(
+                self.place, self._reason(report), is_setting=is_setting
+            ) from None
+
+    def _reason(self, report: str) -> str:
+        """The useful part of the client's long report. A server may quote the key."""
+        for pattern in (
+            "<Message>(.*?)</Message>",
+            "(Connection refused|Connection reset|dns error|InvalidCertificate)",
+            r"status code: (\d{3}[\w ]*)",
+        ):
+            if said := re.search(pattern, report):
+                return printable(
+                    said[1].replace(self.place.secret, "…").replace(self.place.key, "…")
+                )
+        return "no answer in time" if re.search("TimedOut|timed out", report) else "no sound answer"
