@@ -37,11 +37,13 @@ def serve(
 
     from dallah.infra.processes import Child
     from dallah.infra.public_url import remember_address
+    from dallah.infra.storage.starting import before_forking, check_bucket
     from dallah.web.server import run_server
     from dallah.web.sizing import explain, size_server
 
+    before_forking(check_bucket)
     if demo:
-        _stock_demo()
+        before_forking(_stock_demo)
     remember_address(url_of(address, port))
     size = size_server(workers, instances, with_jobs=not no_worker)
     everywhere = ip_address(address).is_unspecified

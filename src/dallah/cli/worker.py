@@ -18,8 +18,11 @@ def worker(
     from dallah.infra.alerts.heartbeat import Heartbeat
     from dallah.infra.outbox.worker import Worker
     from dallah.infra.processes import stop_with_parent
+    from dallah.infra.storage.starting import check_bucket
     from dallah.web.alerting import start_watch
 
+    if not quiet:  # or `serve` has just done so
+        check_bucket()
     heartbeat = Heartbeat(operator.settings().heartbeat_url)
     jobs = Worker(settings.SCHEDULED_JOBS, on_turn=heartbeat.note_turn)
     for stop in (signal.SIGTERM, signal.SIGINT):

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from dallah.infra.disk import is_disk_full
 from dallah.infra.rate_limit import RateLimited
+from dallah.infra.storage.bucket import FilesUnavailable
 from dallah.web.problems import problem
 from dallah.web.storefront.error_pages import error_page, not_found_page
 
@@ -71,6 +72,9 @@ class ExpectedFailures:
             log.error("The database failed: %s", error)
             status, code, seconds = 503, "unavailable", 5
             title = _("The shop is busy right now")
+        elif isinstance(error, FilesUnavailable):
+            status, code, seconds = 503, "files_unavailable", 5
+            title = _("This file cannot be reached right now")
         else:
             return None
         response = _reply(request, status, code, title, _("Wait a little, then try again."))

@@ -1,11 +1,13 @@
 """A document's PDF: made once, and kept where no public address leads."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from dallah.infra.storage.bucket import FilesUnavailable
 from dallah.shop.invoices.models import Invoice
 from dallah.shop.invoices.printing import printed
 
@@ -14,14 +16,26 @@ _HERE = Path(__file__).parent
 
 def pdf_of(document: Invoice) -> bytes:
     """The job and an early download may both make it: they get the same bytes."""
-    name = f"invoices/{document.number // 1000}/{document.order_id}-{document.number}.pdf"
     try:
-        with default_storage.open(name) as file:
+        with default_storage.open(_name_of(document)) as file:
             return bytes(file.read())
+    except FilesUnavailable:
+        return _typeset(document)
     except FileNotFoundError:
         content = _typeset(document)
-        default_storage.save(name, ContentFile(content))
+        with suppress(FilesUnavailable):  # the job keeps it later
+            default_storage.save(_name_of(document), ContentFile(content))
         return content
+
+
+def keep_pdf(document: Invoice) -> None:
+    """Unlike `pdf_of`, it fails if the file cannot be stored."""
+    if not default_storage.exists(_name_of(document)):
+        default_storage.save(_name_of(document), ContentFile(_typeset(document)))
+
+
+def _name_of(document: Invoice) -> str:
+    return f"invoices/{document.number // 1000}/{document.order_id}-{document.number}.pdf"
 
 
 def _typeset(document: Invoice) -> bytes:

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from dallah.infra.outbox import GiveUp
+from dallah.infra.storage.bucket import FilesUnavailable
 from dallah.shop.refusal import Refusal
 from dallah.shop.store.models import current_store
 from dallah.shop.transfer.columns import Columns, Recognised, UnknownColumns
@@ -44,7 +45,7 @@ class Work:
             self._end(self._attempt())
         except _Overtaken:
             return
-        except (OperationalError, InterfaceError):
+        except (OperationalError, InterfaceError, FilesUnavailable):
             raise  # the job is tried again, and resumes
         except Exception as error:
             self._outcome["error"] = _("The import stopped on a fault of ours. Upload it again.")

@@ -1,14 +1,16 @@
 """An uploaded file's way in: checked by a job, confirmed by the merchant, imported by a job."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from dallah.infra.storage.bucket import FilesUnavailable
+from dallah.shop.pictures.uploads import store_uploaded
 from dallah.shop.refusal import Conflict
 from dallah.shop.text import one_line
 from dallah.shop.transfer import limits
@@ -25,7 +27,7 @@ def upload(content: bytes, name: str, options: Options, *, actor: str, language:
     made = Import(
         name=one_line(name)[:200], actor=actor, language=language, options=asdict(options)
     )
-    default_storage.save(made.upload_name, ContentFile(content))
+    store_uploaded(made.upload_name, content)
     with transaction.atomic():
         made.save()
         run_import.enqueue(made.pk, made.turn)
@@ -57,5 +59,6 @@ def _hand_over(shown: Import, states: list[State], **changes: Any) -> None:
 def discard(shown: Import) -> None:
     """A running import stops at its next batch. What it has written stays."""
     Import.objects.filter(pk=shown.pk).delete()
-    for name in (shown.upload_name, shown.refused_name):
-        default_storage.delete(name)
+    with suppress(FilesUnavailable):  # then `prune_imports` deletes them
+        for name in (shown.upload_name, shown.refused_name):
+            default_storage.delete(name)
