@@ -40,7 +40,8 @@ def doctor(
         str, typer.Option("--language", "--lang", metavar="en|ar", help="The findings' language.")
     ] = "en",
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-    stray: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    # Hidden, but the usage line shows its metavar all the same.
+    stray: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="[--help]")] = None,
 ) -> None:
     """Find what slows this machine or a process, and the cheapest fix. Exits 1 on a finding."""
     from dallah.capacity.wording import LANGUAGES

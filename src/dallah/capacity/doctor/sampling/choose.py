@@ -12,11 +12,14 @@ from dallah.capacity.host.affinity import read_affinity
 from dallah.capacity.host.cgroup import read_memberships
 from dallah.capacity.host.limits import Limits, read_limits
 from dallah.capacity.host.mountinfo import read_mounts
+from dallah.capacity.proc import fd
 
 MOST_SERVICES = 16
 MOST_PROCESSES = 16  # of one service
 MOST_WATCHED = 28  # processes whose loops and threads are looked at many times a second
 MOST_LIMITED = 20  # services whose cgroups are read: this many by CPU, and as many by memory
+MOST_WATCHED_ALIKE = 4  # of one service, without --pid: its workers run the same code
+MOST_SCRIPTS = 64  # asked whether they have an event loop
 BUSY_CORES = 0.05
 
 
@@ -25,11 +28,14 @@ def choose(
 ) -> tuple[list[ServiceMeter], list[tuple[Family, Limits]]]:
     """`cores` is each process's recent use. Gives the meters, and whose limits to follow."""
 
-    def rank(family: Family) -> tuple[bool, float, bool, bool, int]:
+    scripts = [each for each in families if each.program.runtime and not each.server]
+    loops = {each.pid for each in scripts[-MOST_SCRIPTS:] if _has_epoll(root, each)}
+
+    def rank(family: Family) -> tuple[bool, float, bool, bool, bool, int]:
         used = sum(cores.get(each, 0) for each in family.members)
         ever = sum(now.table[each].ticks for each in family.members)
         # A blocked loop and a crowd of idle workers use no CPU at all.
-        known = family.server is not None, family.program.runtime is not None
+        known = family.server is not None, family.pid in loops, family.program.runtime is not None
         return family.pid == pid, used if used >= BUSY_CORES else 0, *known, ever
 
     ranked = sorted(families, key=rank, reverse=True)
@@ -40,6 +46,7 @@ def choose(
     for place, family in enumerate(ranked[:MOST_SERVICES]):
         # Leave a place for each service that is still to come.
         share = MOST_WATCHED - watched - (min(len(ranked), MOST_SERVICES) - place - 1)
+        share = share if pid else min(share, MOST_WATCHED_ALIKE)
         members = sorted(family.members, key=lambda p: (-cores.get(p, 0), -now.table[p].ticks))
         runtime = family.program.runtime
         processes = [
@@ -55,6 +62,12 @@ def choose(
         watched += min(len(processes), share) if runtime else 0
         meters.append(ServiceMeter(root, family, limits[family.pid], processes))
     return meters, [(family, limits[each]) for each, family in followed.items()]
+
+
+def _has_epoll(root: Path, family: Family) -> bool:
+    if family.program.runtime == "node":
+        return True
+    return fd.EPOLL in (fd.read(root, family.pid, 16) or {}).values()
 
 
 def _limits(root: Path, pids: list[int]) -> dict[int, Limits]:
