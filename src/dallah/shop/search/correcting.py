@@ -28,6 +28,8 @@ def correct(slots: Sequence[Slot], vocabulary: Vocabulary, *, alone: bool) -> bo
         if not real and not slot.tiers:
             real = dict.fromkeys(_two_slips_away(slot.word, vocabulary), UNLIKELY)
         _add(slot, real, vocabulary)
+        if not slot.ways():  # every word must match, so the others need not be tried
+            return False
     return sum(len(slot.tiers) for slot in slots) > before
 
 
