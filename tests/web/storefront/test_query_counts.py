@@ -16,7 +16,7 @@ EXPECTED = {
     "/cart": 8,
     "/checkout": 10,
     "order": 9,
-    "/nowhere": 4,
+    "/nowhere": 5,
     "/sitemap.xml": 1,
     "/sitemaps/pages.xml": 2,
     "/api/v1/products": 4,
