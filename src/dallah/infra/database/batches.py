@@ -19,8 +19,12 @@ LARGEST_BATCH = 500
 class Pace:
     """Sizes and spaces a run of transactions. Work done between two counts towards their gap."""
 
-    def __init__(self, smallest: int = 1, largest: int = LARGEST_BATCH) -> None:
-        """Below `smallest`, a batch's fixed cost is most of it, and shrinking gains nothing."""
+    def __init__(self, smallest: int = 1, largest: int = LARGEST_BATCH, gap: float = 1) -> None:
+        """Below `smallest`, a batch's fixed cost is most of it, and shrinking gains nothing.
+
+        `gap` is the share of the usual gap to leave. With less, a waiting writer polls longer.
+        """
+        self._gap_share = gap
         self.size = 5  # the weight that the next transaction should have
         self._smallest, self._largest, self._target = smallest, largest, TARGET_SECONDS
         self._free_until = 0.0
@@ -41,10 +45,10 @@ class Pace:
                 gc.enable()
         # A smaller batch hardly shortens the wait for the disk, so a slow one must not shrink
         # batches to nothing.
-        allowed = max(self._target - (ended - started - worked), self._target * 0.7)
+        allowed = max(self._target - (ended - started - worked), self._target * 0.9)
         fitting = min(self.size * 2, int(weight * allowed / worked), self._largest)
         self.size = max(self._smallest, fitting)
-        self._free_until = ended + _gap(ended - started)
+        self._free_until = ended + _gap(ended - started) * self._gap_share
 
 
 def in_batches(

@@ -42,7 +42,7 @@ class Runner:
         self._reading, self._report, self._currency = reading, report, currency
         self._progress = progress
         self._run = Run(Claims(reading), Filing(), reading.english_categories, reset_stock)
-        self._pace = Pace(_LIGHTEST_BATCH, _HEAVIEST_BATCH)
+        self._pace = Pace(_LIGHTEST_BATCH, _HEAVIEST_BATCH, gap=0.6)
         self._waiting: deque[tuple[int, int, Change]] = deque()  # with its place and its cost
         self._weight = self._planned = 0
 
