@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 import time
 from pathlib import Path
@@ -7,11 +8,12 @@ from typing import Annotated
 import typer
 
 from dallah.cli.opening import open_shop
+from dallah.cli.restore import TABLES_OF_A_USED_SHOP
 
 
 def backup(
     file: Annotated[
-        Path | None,
+        str | None,  # a Path would lose the slash that says "a folder"
         typer.Argument(
             help="Where to write the archive. Without it, do now what is done each night.",
             show_default=False,
@@ -30,7 +32,9 @@ def backup(
     """Write one verified archive of the database, the files and the secret key, while it runs."""
     if sum(map(bool, (file, show, new_key))) > 1:
         raise typer.BadParameter("give only one of FILE, --list and --new-key.")
-    if str(file) == "-":
+    if file == "":  # such as a script's variable that is not set
+        raise typer.BadParameter("FILE is empty; name the archive.")
+    if file == "-":
         raise typer.BadParameter("the archive is read back to verify it, so it needs a file.")
     if new_key:
         report, text = _new_key(new_key)
@@ -39,7 +43,8 @@ def backup(
     print(json.dumps(report, ensure_ascii=False) if as_json else text)
 
 
-def _back_up(file: Path | None, force: bool) -> tuple[dict[str, object], str]:
+def _back_up(typed: str | None, force: bool) -> tuple[dict[str, object], str]:
+    _refuse_slips(typed)
     open_shop(upgrade=False)  # so that it can be the backup from before an upgrade
     from dallah.infra.backups import routine
     from dallah.infra.backups.make import one_at_a_time
@@ -47,7 +52,7 @@ def _back_up(file: Path | None, force: bool) -> tuple[dict[str, object], str]:
     from dallah.infra.room import in_units
     from dallah.infra.settings import settings
 
-    started, sent = time.monotonic(), None
+    file, started, sent = Path(typed) if typed else None, time.monotonic(), None
     with one_at_a_time():
         made = routine.back_up_to(file.absolute(), replace=force) if file else routine.back_up()
         seconds = time.monotonic() - started
@@ -62,6 +67,9 @@ def _back_up(file: Path | None, force: bool) -> tuple[dict[str, object], str]:
                 print(text, file=sys.stderr)
                 raise
             text += f"\nSent off-site, encrypted, as {sent}."
+    warnings = _warnings(made.path, made.manifest.rows)
+    for warning in warnings:
+        print(warning, file=sys.stderr)
     return {
         "file": str(made.path),
         "bytes": made.size,
@@ -70,7 +78,39 @@ def _back_up(file: Path | None, force: bool) -> tuple[dict[str, object], str]:
         "files": made.manifest.files,
         "seconds": round(seconds, 2),
         "off_site": sent,
+        "warnings": warnings,
     }, text
+
+
+def _refuse_slips(typed: str | None) -> None:
+    from dallah.infra.refused import Refused
+    from dallah.infra.settings import settings
+
+    if typed and typed.endswith("/") and not os.path.isdir(typed):  # noqa: PTH112 (Path's can raise)
+        raise Refused("bad_destination", f"There is no folder {typed}; make it first.")
+    # From the wrong folder, it would pair the real database with a new key and no files.
+    given = settings()
+    has_key = given.secret_key or os.access(given.data / "secret_key", os.R_OK)
+    if given.database_url and not has_key:
+        raise Refused(
+            "no_shop",
+            f"Cannot find the shop's secret key in {given.data}, so no backup could be whole; "
+            "set DALLAH_DATA to the shop's data folder.",
+        )
+
+
+def _warnings(archive: Path, rows: dict[str, int]) -> list[str]:
+    from dallah.infra.settings import settings
+
+    found = []
+    if not any(count for table, count in rows.items() if table.startswith(TABLES_OF_A_USED_SHOP)):
+        found.append(
+            f"The shop in {settings().data} is empty: it has no products, orders or staff. "
+            "If you meant another, set DALLAH_DATA and back up again."
+        )
+    if archive.suffix.lower() in (".age", ".gpg", ".enc"):
+        found.append(f"Despite its name, {archive} is not encrypted. Only off-site copies are.")
+    return found
 
 
 def _list() -> tuple[dict[str, object], str]:

@@ -48,6 +48,11 @@ def restore(
         else:
             staged = stage_off_site(file.name if file else None, key, folder)
         archived_key = staged.secret_key
+        if not (archived_key or own_key or (settings().data / "secret_key").exists()):
+            warnings.append(
+                "A snapshot is only a database. Copy secret_key and files/ from its shop's data "
+                "folder into this one, or pictures, invoices and gateway keys will be missing."
+            )
         _start_django(archived_key)
         from dallah.infra.backups.restore import restore as put_in_place
 

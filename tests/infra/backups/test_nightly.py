@@ -9,8 +9,11 @@ from dallah.infra.backups.config import check_settings
 from dallah.infra.backups.encryption import make_key
 from dallah.infra.backups.jobs import back_up_if_due
 from dallah.infra.backups.names import expired, name_at
-from dallah.infra.backups.status import status
+from dallah.infra.backups.routine import back_up_to
+from dallah.infra.backups.status import record, status
+from dallah.infra.data_folder import run_path
 from dallah.infra.database.sqlite_file import copy_file, working_in
+from dallah.infra.refused import Refused
 from dallah.infra.settings import SetupError, settings
 
 START = datetime(2026, 3, 1, tzinfo=UTC)
@@ -89,3 +92,20 @@ def test_wrong_settings_are_named_at_start_up(configure, monkeypatch, tmp_path):
     refused("holds a private key", backup_public_key=(tmp_path / "key").read_text())
     monkeypatch.setitem(sys.modules, "pyrage", None)
     refused("pip install obstore pyrage", backup_public_key=public)
+
+
+@pytest.mark.parametrize(("keep", "error"), [("2", "No room."), ("0", "")])
+def test_a_backup_by_hand_does_not_hide_failing_nights(round_at, configure, tmp_path, keep, error):
+    configure(backup_keep=keep)
+    record(error="No room.")
+
+    made = back_up_to(tmp_path / "mine", replace=False)
+
+    assert (status().last_good_at, status().last_error) == (made.manifest.created_at, error)
+
+
+def test_no_archive_goes_where_files_are_safe_to_delete(round_at):
+    with pytest.raises(Refused, match="scratch files"):
+        back_up_to(run_path("shop.tar.gz"), replace=True)
+
+    assert not run_path("shop.tar.gz").exists()

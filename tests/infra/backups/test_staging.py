@@ -1,7 +1,9 @@
 import gzip
 import hashlib
 import json
+import sqlite3
 import tarfile
+from contextlib import closing
 from io import BytesIO
 
 import pytest
@@ -176,3 +178,11 @@ def test_a_key_file_is_private_and_never_replaced(tmp_path):
 
     assert public in (tmp_path / "key").read_text()
     assert (tmp_path / "key").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("table", ["notes (text)", "django_migrations (app)"])
+def test_another_programs_database_is_refused(stage, table):
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(f"CREATE TABLE {table}")
+
+        assert code_of(stage, database.serialize()) == "not_an_archive"

@@ -15,7 +15,7 @@ from dallah.infra.backups.config import backup_folder
 from dallah.infra.backups.make import Backup, make_archive
 from dallah.infra.backups.names import expired, name_at
 from dallah.infra.backups.status import record
-from dallah.infra.data_folder import give_to_owner
+from dallah.infra.data_folder import give_to_owner, run_path
 from dallah.infra.refused import Refused, reason_of
 from dallah.infra.settings import settings
 
@@ -27,8 +27,14 @@ def back_up_to(path: Path, *, replace: bool) -> Backup:
     at = timezone.now()
     if os.path.isdir(path):  # noqa: PTH112 (Path's raises in a folder that is closed to us)
         path /= name_at(at)
+    if path.resolve().is_relative_to(run_path("").resolve()):
+        raise Refused(
+            "bad_destination", f"{path} is among the shop's scratch files; choose another place."
+        )
     backup = make_archive(path, at, replace=replace)
-    _note(good_at=at, size=backup.size, error="", failed_at=None)
+    # It does not show that the nightly ones work again.
+    mended = {} if settings().backup_keep else {"error": "", "failed_at": None}
+    _note(good_at=at, size=backup.size, **mended)
     return backup
 
 

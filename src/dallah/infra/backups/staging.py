@@ -15,7 +15,7 @@ from dallah.infra.backups.encryption import MAGIC, decrypt, read_key
 from dallah.infra.backups.manifest import DATABASE, SECRET_KEY, Manifest, damaged
 from dallah.infra.backups.unpacking import unpack
 from dallah.infra.data_folder import make_data_folder
-from dallah.infra.database.sqlite_file import check_file, copy_file
+from dallah.infra.database.sqlite_file import check_file, connect, copy_file
 from dallah.infra.in_use import folder_alone
 from dallah.infra.refused import Refused, reason_of
 from dallah.infra.room import require_room
@@ -75,6 +75,7 @@ def stage_file(path: Path, key: Path | None, folder: Path) -> Staged:
             check_file(folder / DATABASE)
         except sqlite3.DatabaseError as error:
             raise damaged(reason_of(error)) from None
+        _refuse_if_foreign(folder / DATABASE)
         return Staged(folder, None)
     return Staged(folder, unpack(path, folder))
 
@@ -88,3 +89,13 @@ def _stage_decrypted(folder: Path) -> Staged:
     manifest = unpack(folder / "archive", folder)
     (folder / "archive").unlink()
     return Staged(folder, manifest)
+
+
+def _refuse_if_foreign(path: Path) -> None:
+    with connect(path) as database, suppress(sqlite3.DatabaseError):
+        if database.execute("SELECT 1 FROM django_migrations WHERE app = 'outbox'").fetchone():
+            return
+    raise Refused(
+        "not_an_archive",
+        "This database is not a Dallah shop's; use an archive that `dallah backup` made.",
+    )
