@@ -240,3 +240,29 @@ def test_each_kind_keeps_its_place_in_the_file():
     kinds = ["disk", "database", "backup", "jobs_dead", "jobs_late", "errors"]
 
     assert list(incidents.Kind)[:6] == kinds
+
+
+def test_off_site_copies_that_stop_without_an_error_are_an_incident(server, configure):
+    record(good_at=timezone.now(), uploaded_at=ago(hours=40))
+    assert server.passes() == []  # the bucket has been given up
+
+    configure(backup_url="s3://key:secret@127.0.0.1:1/bucket")
+    assert server.passes() == ["backup open"]
+    record(uploaded_at=timezone.now())
+    assert server.passes(CALM_SECONDS + 10) == ["backup resolved"]
+
+
+@pytest.mark.parametrize("full", ["files", "kept"])
+def test_every_disk_of_the_shop_is_watched(configure, monkeypatch, tmp_path, full):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    configure(data=str(tmp_path), backup_folder="~/kept")
+
+    def statvfs(folder):
+        if folder.name == "files" != full:
+            raise PermissionError
+        free = GB if folder == tmp_path / full else 10 * GB
+        return SimpleNamespace(f_frsize=1, f_blocks=20 * GB, f_bavail=free, f_files=0, f_favail=0)
+
+    monkeypatch.setattr(os, "statvfs", statvfs)
+
+    assert readings.disk(False).startswith(f"The disk of {tmp_path / full} has 1,024 MB")

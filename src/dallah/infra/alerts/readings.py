@@ -13,7 +13,8 @@ from django.utils import timezone
 
 from dallah.infra.alerts.error_count import MINUTES, recent_errors
 from dallah.infra.alerts.incidents import Kind
-from dallah.infra.backups.status import status
+from dallah.infra.backups.config import backup_folder
+from dallah.infra.backups.status import OVERDUE_AFTER, status
 from dallah.infra.outbox.models import Job, Schedule
 from dallah.infra.settings import settings
 
@@ -26,10 +27,12 @@ BURST = 10
 
 def disk(was_open: bool) -> str:
     margin = 1.25 if was_open else 1
-    for folder in (settings().data, settings().backup_folder):
-        if folder is None or not folder.is_dir():
+    # Each may be a disk of its own.
+    for folder in (settings().data, settings().data / "files", backup_folder()):
+        try:
+            found = os.statvfs(folder)
+        except OSError:  # not made yet, or closed to us, which the backup reports
             continue
-        found = os.statvfs(folder)
         free, size = found.f_bavail * found.f_frsize, found.f_blocks * found.f_frsize
         if free < min(size * LOW_SHARE, PLENTY) * margin:
             return f"The disk of {folder} has {free // 2**20:,} MB free, of {size // 2**20:,} MB."
@@ -52,7 +55,13 @@ def backup(was_open: bool) -> str:
         return f"The last backup failed: {backups.last_error}"
     if backups.overdue and backups.last_good_at:
         return f"The last good backup is from {backups.last_good_at:%Y-%m-%d %H:%M} UTC."
-    return "No backup has been taken yet." if backups.overdue else ""
+    if backups.overdue:
+        return "No backup has been taken yet."
+    # An upload that hangs, or is killed, records no error.
+    sent = backups.last_uploaded_at
+    if backups.enabled and backups.off_site and sent and timezone.now() - sent > OVERDUE_AFTER:
+        return f"The last off-site copy is from {sent:%Y-%m-%d %H:%M} UTC."
+    return ""
 
 
 def dead_jobs(was_open: bool) -> str:
