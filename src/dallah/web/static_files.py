@@ -1,5 +1,6 @@
 """Copying stylesheets, scripts and fonts into the data folder, hashed and compressed."""
 
+import json
 from hashlib import blake2b
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from django.core.management import call_command
 from dallah.infra.data_folder import folder_lock, write_whole
 
 _UNUSED = ["*/vendor/select2/i18n/*", "*.md"]
+_MANIFEST = "staticfiles.json"
 
 
 def collect_static_files() -> None:
@@ -25,5 +27,29 @@ def collect_static_files() -> None:
     stamp = Path(settings.STATIC_ROOT).with_suffix(".stamp")
     with folder_lock():
         if not stamp.exists() or stamp.read_bytes() != digest.digest():
+            previous = _collected()
             call_command("collectstatic", verbosity=0, interactive=False, ignore_patterns=_UNUSED)
+            # The previous release's stay, for pages that are still open or in a CDN.
+            if previous and (current := _collected()) != previous:
+                _keep_only(current | previous)
             write_whole(stamp, digest.digest())
+
+
+def _collected() -> set[str]:
+    """The last collection's names, with and without their hashes."""
+    try:
+        paths = json.loads((Path(settings.STATIC_ROOT) / _MANIFEST).read_bytes())["paths"]
+    except (FileNotFoundError, ValueError):
+        return set()
+    return {_MANIFEST, *paths, *paths.values()}
+
+
+def _keep_only(names: set[str]) -> None:
+    root = Path(settings.STATIC_ROOT)
+    for path in root.rglob("*"):
+        name = path.relative_to(root).as_posix()
+        if (
+            path.is_file()
+            and not {name, name.removesuffix(".gz"), name.removesuffix(".br")} & names
+        ):
+            path.unlink()
