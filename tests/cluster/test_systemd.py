@@ -136,3 +136,8 @@ def test_systemd_accepts_the_service_and_rates_it_well_confined(tmp_path):
     run("systemd-analyze", "security", "--offline=true", "--threshold=20", "./dallah.service")
     run("sh", "-n", "install.sh")
     assert run("./dallah", "--version") == run(sys.executable, "-m", "dallah", "--version")
+
+
+def test_shoppers_are_never_passed_to_caddys_own_port():
+    with pytest.raises(UsageError, match="another --port"):
+        systemd_files(SHOP, www=False, port=2019, python=Path("/opt/p"))

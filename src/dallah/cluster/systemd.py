@@ -10,6 +10,7 @@ from dallah.cluster.rendering import render
 # These need no quoting in a unit file or in a shell script, whose rules differ.
 _PLAIN_PATH = re.compile(r"/[A-Za-z0-9_./+@-]+")
 _HIDDEN_FROM_THE_SERVICE = ("/home", "/root", "/run/user", "/tmp", "/var/tmp")  # noqa: S108
+_CADDYS_OWN_PORT = 2019
 
 
 def systemd_files(domain: Domain, *, www: bool, port: int, python: Path) -> dict[str, str]:
@@ -18,6 +19,8 @@ def systemd_files(domain: Domain, *, www: bool, port: int, python: Path) -> dict
             f"The path {str(python)!a} has a space or a sign that a service cannot take; "
             "install Dallah in /opt/dallah, and run this from there."
         )
+    if port == _CADDYS_OWN_PORT:
+        raise UsageError(f"Caddy takes its own commands on port {port}; choose another --port.")
     if www and "." not in domain.twin:
         raise UsageError(f"{domain.name} has no form without www; leave out --www.")
     return render("systemd", {"domain": domain, "www": www, "port": port, "python": python})
