@@ -2,7 +2,7 @@ import json
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,11 +11,75 @@ from dallah.cli.opening import open_shop
 app = typer.Typer(help="Put the shop on a server.", no_args_is_help=True)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the files.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace files that you have edited.")]
+Name = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Like shop.example.com.", show_default="localhost"),
+]
+Www = Annotated[bool | None, typer.Option(help="Also redirect the name with www, or without.")]
+Apps = Annotated[
+    int | None, typer.Option(min=1, max=16, help="Instances behind HAProxy.", show_default="2")
+]
+Cpus = Annotated[
+    int | None,
+    typer.Option(min=1, max=4, help="CPUs and web processes of each instance.", show_default="1"),
+]
+Parts = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--with",
+        metavar="PART…",
+        help="pgbouncer, replica, valkey, varnish, garage, meilisearch, prometheus, or all.",
+    ),
+]
+TAKES_PARTS = {"allow_extra_args": True}
 
 
-@app.command()
+@app.command(context_settings=TAKES_PARTS)
+def compose(
+    context: typer.Context,
+    folder: Folder,
+    domain: Name = None,
+    www: Www = None,
+    apps: Apps = None,
+    cpus: Cpus = None,
+    parts: Parts = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a cluster for Docker Compose. Run again, it keeps its secrets and your choices."""
+    choices = {"domain": domain, "www": www, "apps": apps, "cpus": cpus}
+    chosen = _parts(context, parts)
+    _write_cluster("compose", folder, choices | chosen, force=force, as_json=as_json)
+
+
+@app.command(context_settings=TAKES_PARTS)
+def kubernetes(
+    context: typer.Context,
+    folder: Folder,
+    domain: Name = None,
+    www: Www = None,
+    apps: Apps = None,
+    cpus: Cpus = None,
+    parts: Parts = None,
+    image: Annotated[
+        str | None,
+        typer.Option(metavar="REPOSITORY", help="Like registry.example.com/me/dallah."),
+    ] = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a cluster for Kubernetes. Run again, it keeps its secrets and your choices."""
+    choices = {"domain": domain, "www": www, "apps": apps, "cpus": cpus, "image": image}
+    chosen = _parts(context, parts)
+    _write_cluster("kubernetes", folder, choices | chosen, force=force, as_json=as_json)
+
+
+@app.command(context_settings=TAKES_PARTS)
 def systemd(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the files.")],
+    context: typer.Context,
+    folder: Folder,
     domain: Annotated[
         str, typer.Option(metavar="NAME", help="Like shop.example.com. Arabic names work too.")
     ],
@@ -26,10 +90,22 @@ def systemd(
     port: Annotated[
         int, typer.Option(min=1024, max=65535, help="Where the shop listens, on loopback.")
     ] = 8000,
+    apps: Apps = None,
+    cpus: Cpus = None,
+    parts: Parts = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that differ.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a service, an HTTPS proxy's configuration, the settings, and their installer."""
+    """Write a service, an HTTPS proxy's configuration, the settings, and their installer.
+
+    With --apps, --cpus or --with, write the units of a cluster on one machine instead.
+    """
+    chosen = _parts(context, parts)
+    if apps or cpus or chosen or (folder / "units" / "dallah.target").is_file():
+        choices = {"domain": domain, "www": www, "apps": apps, "cpus": cpus}
+        _write_cluster("systemd", folder, choices | chosen, force=force, as_json=as_json, port=port)
+        return
+
     from dallah.cluster.domain import parse_domain
     from dallah.cluster.rendering import write_files
     from dallah.cluster.systemd import systemd_files, warnings_about
@@ -50,6 +126,51 @@ def systemd(
     print(f"Point {names} at this server, open ports 80 and 443, then run:\n")
     print(*(f"  {command}" for command in commands), sep="\n", flush=True)
     for warning in warnings:
+        print(f"\n{warning}", file=sys.stderr)
+
+
+def _parts(context: typer.Context, typed: list[str] | None) -> dict[str, object]:
+    from dallah.capacity.errors import UsageError
+
+    if not typed:
+        if context.args:
+            raise UsageError("Name one folder, and the parts after --with, like `--with valkey`.")
+        return {}
+    from dallah.cluster.local.layout import parse_parts
+
+    return {"parts": sorted(parse_parts([*typed, *context.args]))}
+
+
+def _write_cluster(
+    target: Literal["compose", "kubernetes", "systemd"],
+    folder: Path,
+    choices: dict[str, object],
+    *,
+    force: bool,
+    as_json: bool,
+    port: int = 8000,
+) -> None:
+    from dallah.capacity.columns import columns
+    from dallah.cluster.deploy.write import write_deployment
+
+    folder = folder.absolute()
+    written = write_deployment(target, folder, choices, force=force, port=port)
+    if as_json:
+        services = [
+            {"name": each.name, "copies": each.copies, "memory_mb": each.memory_mb}
+            for each in written.services
+        ]
+        report = written._asdict() | {"files": list(map(str, written.files)), "services": services}
+        print(json.dumps(report, ensure_ascii=False))
+        return
+    rows = [(each.name, f"{each.copies} ×", f"{each.memory_mb:,} MB") for each in written.services]
+    total = sum(each.copies * each.memory_mb for each in written.services)
+    print(f"Wrote the files for {written.url} in {folder}. The memory limits are:\n")
+    print(*columns([*rows, ("in all", "", f"{total:,} MB")], right=[1, 2]), sep="\n")
+    print("\nKeep a copy of secrets/all.env. Put mail and off-site backups in settings.env.")
+    print("To start it, with ports 80 and 443 open:\n")
+    print(*(f"  {command}" for command in written.commands), sep="\n", flush=True)
+    for warning in written.warnings:
         print(f"\n{warning}", file=sys.stderr)
 
 

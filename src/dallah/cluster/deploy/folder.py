@@ -1,0 +1,111 @@
+"""The folder of a deployment, which remembers its choices, its secrets and what was edited."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from dallah.capacity.errors import UsageError
+from dallah.cluster.deploy.secret_values import (
+    SECRETS_FILE,
+    env_text,
+    fresh_secrets,
+    parse_secrets,
+)
+from dallah.cluster.local.layout import Part
+from dallah.cluster.rendering import write_files
+from dallah.infra.refused import Refused
+
+RECORD = "deploy.json"
+SETTINGS = "settings.env"
+
+
+class Record(BaseModel):
+    format: Literal[1] = 1
+    target: str
+    domain: str = "localhost"
+    www: bool = False
+    apps: int = Field(default=2, ge=1, le=16)
+    cpus: int = Field(default=1, ge=1, le=4)
+    parts: list[Part] = []
+    image: str = "dallah"
+    files: dict[str, str] = {}  # the SHA-256 of each as it was made
+
+
+@dataclass
+class Outcome:
+    files: list[Path]
+    kept: list[str] = field(default_factory=list)  # edited, with nothing new to go in them
+
+
+def read_folder(folder: Path, target: str) -> tuple[Record, dict[str, str]]:
+    """The choices and secrets of the last run, or else the defaults and new secrets."""
+    stored, secrets = _read(folder / RECORD), _read(folder / SECRETS_FILE)
+    try:
+        record = Record(target=target) if stored is None else Record.model_validate_json(stored)
+    except ValueError:
+        message = f"{folder / RECORD} is damaged or from a newer version; delete it, and give "
+        raise Refused("damaged_record", f"{message}every flag again. The secrets stay.") from None
+    if record.target != target:
+        raise UsageError(f"{folder} holds the files for {record.target!a}; name another folder.")
+    if stored is None and secrets is None:
+        return record, fresh_secrets()
+    text = (secrets or b"").decode("utf-8-sig", errors="replace")
+    return record, parse_secrets(text, str(folder / SECRETS_FILE))
+
+
+def write_folder(
+    folder: Path,
+    record: Record,
+    files: Mapping[str, str],
+    secrets: Mapping[str, str],
+    *,
+    force: bool,
+) -> Outcome:
+    made = {name: _digest(text.encode()) for name, text in files.items() if name != SETTINGS}
+    found = {name: _digest(_read(folder / name)) for name in {*made, *record.files}}
+    edited = [n for n in made if found[n] not in ("", made[n], record.files.get(n))]
+    kept = [] if force else [name for name in edited if made[name] == record.files.get(name)]
+    if not force and (clashing := [name for name in edited if name not in kept]):
+        raise Refused(
+            "would_overwrite",
+            f"Nothing was written, since this would undo your edits to {', '.join(clashing)} in "
+            f"{folder}; add --force, which keeps yours as NAME.edited, or name another folder.",
+        )
+    new = {name: files[name] for name in made if found[name] != made[name] and name not in kept}
+    for name, text in {SETTINGS: files[SETTINGS], SECRETS_FILE: env_text(secrets)}.items():
+        if not (folder / name).exists():  # these two are never replaced
+            new = {name: text} | new
+    for name in set(edited).difference(kept):
+        copy = f"{name}.edited{'.env' if name.endswith('.env') else ''}"  # so that it stays private
+        new[copy] = (folder / name).read_text(errors="replace")
+    new[RECORD] = json.dumps(record.model_dump() | {"files": made}, indent=2) + "\n"
+    umask = os.umask(0o022)  # each service reads its config/ as a user of its own
+    try:
+        write_files(folder, new, force=True)
+    finally:
+        os.umask(umask)
+    for name, digest in record.files.items():
+        inside = (folder / name).resolve().is_relative_to(folder.resolve())
+        if name not in made and found[name] == digest and inside:
+            (folder / name).unlink()
+    return Outcome([folder / name for name in (*files, SECRETS_FILE, RECORD)], kept)
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        message = f"Cannot read {path} ({error.strerror}); run this as the user who made it."
+        raise UsageError(message) from None
+
+
+def _digest(content: bytes | None) -> str:
+    return "" if content is None else hashlib.sha256(content).hexdigest()

@@ -1,0 +1,52 @@
+"""Secrets. Configuration only names them, as `__NAME__`; a service fills them in as it starts."""
+
+import re
+import secrets
+from collections.abc import Mapping
+
+from dallah.cluster.parts.values import word
+from dallah.infra.refused import Refused
+
+SECRETS_FILE = "secrets/all.env"
+NAMES = (
+    *("SECRET_KEY", "METRICS_TOKEN", "VALKEY_PASSWORD", "MEILISEARCH_KEY"),
+    *("DATABASE_PASSWORD", "SUPERUSER_PASSWORD", "REPLICATION_PASSWORD"),
+    *("GARAGE_KEY_ID", "GARAGE_KEY", "GARAGE_RPC"),
+)
+_NAMED = re.compile(f"__({'|'.join(NAMES)})__")
+
+
+def secret(name: str) -> str:
+    return f"__{name}__"
+
+
+def named_in(text: str) -> list[str]:
+    return _NAMED.findall(text)
+
+
+def filled(text: str, values: Mapping[str, str]) -> str:
+    return _NAMED.sub(lambda found: values[found[1]], text)
+
+
+def fresh_secrets() -> dict[str, str]:
+    made = {name: secrets.token_hex(32) for name in NAMES}
+    return made | {"GARAGE_KEY_ID": f"GK{secrets.token_hex(12)}"}  # the only form Garage takes
+
+
+def parse_secrets(text: str, where: str) -> dict[str, str]:
+    lines = (line.partition("=") for line in text.splitlines())
+    values = {name.strip(): value.strip().strip("'\"") for name, _, value in lines}
+    for name in NAMES:
+        try:
+            word(values.get(name, ""))
+        except ValueError:
+            raise Refused(
+                "damaged_secrets",
+                f"{where} needs {name}, made of letters, digits, - and _. A new one would not "
+                "open the existing data: put the file back from your copy, or name another folder.",
+            ) from None
+    return {name: values[name] for name in NAMES}
+
+
+def env_text(values: Mapping[str, str]) -> str:
+    return "".join(f"{name}={value}\n" for name, value in values.items())

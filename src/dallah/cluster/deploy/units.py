@@ -1,0 +1,57 @@
+"""A cluster under systemd, on one machine and on loopback."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from dallah.capacity.errors import UsageError
+from dallah.cluster.deploy.topology import PORTS, Service, Site, Topology
+from dallah.cluster.local.layout import Part
+from dallah.cluster.parts.values import Address
+from dallah.cluster.rendering import render
+from dallah.cluster.systemd import systemd_files
+
+_HERE = "127.0.0.1"
+_SHIFT = 10_000  # clear of the services that the programs' own packages start
+
+
+def machine_site(topology: Topology, *, port: int, python: Path) -> Site:
+    """`port` is HAProxy's."""
+    systemd_files(topology.domain, www=topology.www, port=port, python=python)  # for its refusals
+    ports = {name: each if each < 1024 else each + _SHIFT for name, each in PORTS.items()}
+    instances = [ports["app"] + number for number in range(1, topology.apps + 1)]
+    if port in (*ports.values(), *instances):
+        raise UsageError(f"--port {port} belongs to one of the parts; choose another.")
+    return Site(
+        addresses={n: Address(_HERE, each) for n, each in (ports | {"haproxy": port}).items()},
+        bind=_HERE,
+        networks=(_HERE,),
+        proxies=(_HERE,),
+        instances=tuple(Address(_HERE, each) for each in instances),
+        state="/var/lib/dallah-{name}",
+        shared="/var/lib/dallah-worker",
+        dallah=f"{python} -P -m dallah",
+        python=str(python),
+    )
+
+
+def unit_files(services: Sequence[Service], topology: Topology, site: Site) -> dict[str, str]:
+    users = {s.name: "dallah" if s.is_shop else f"dallah-{s.name}" for s in services}
+    extras = {Part.VALKEY: "valkey", Part.GARAGE: "obstore"}
+    values = {
+        "services": services,
+        "site": site,
+        "users": users,
+        "domain": topology.domain,
+        "modules": ["dallah", "psycopg", *(m for p, m in extras.items() if p in topology.parts)],
+    }
+    files = render("deploy/machine", values)
+    for service in services:
+        # The instances are left out: HAProxy and Prometheus find each when it comes.
+        after = [name for name in service.calls if name in users]
+        own = {"service": service, "user": users[service.name], "after": after}
+        made = render("deploy/unit", own | {"probe": shlex.join(service.probe)})
+        files[f"units/dallah-{service.name}.service"] = made["service"]
+        if service.probe:
+            files[f"config/{service.name}/ready.sh"] = made["ready"]
+    return files

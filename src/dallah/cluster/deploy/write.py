@@ -1,0 +1,106 @@
+"""Writing a deployment, and saying what to do with it."""
+
+import shlex
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from dallah.capacity.errors import UsageError
+from dallah.cluster.deploy.compose import COMPOSE, compose_files
+from dallah.cluster.deploy.folder import Record, read_folder, write_folder
+from dallah.cluster.deploy.image import find_clone
+from dallah.cluster.deploy.kubernetes import KUBERNETES, kubernetes_files
+from dallah.cluster.deploy.services import service_files, services_of
+from dallah.cluster.deploy.topology import LOCALHOST, Service, Topology
+from dallah.cluster.deploy.units import machine_site, unit_files
+from dallah.cluster.domain import parse_domain
+from dallah.cluster.local.layout import Part
+from dallah.cluster.rendering import render
+from dallah.cluster.systemd import warnings_about
+
+Target = Literal["compose", "kubernetes", "systemd"]
+
+_COMMANDS = {
+    "compose": [
+        "docker compose up --detach --build --remove-orphans",
+        "docker compose exec worker dallah deploy owner-link",
+    ],
+    "kubernetes": [
+        "sh release.sh",
+        "kubectl -n dallah exec worker-0 -- dallah deploy owner-link",
+    ],
+    "systemd": ["sudo sh install.sh", "sudo dallah-cluster check --deploy"],
+}
+
+
+class Written(NamedTuple):
+    url: str
+    files: list[Path]
+    services: list[Service]
+    commands: list[str]
+    warnings: list[str]
+
+
+def write_deployment(
+    target: Target, folder: Path, choices: Mapping[str, object], *, force: bool, port: int = 8000
+) -> Written:
+    """`choices` are fields of `Record`. One that is None stays as it was in that folder."""
+    before, secrets = read_folder(folder, target)
+    record = before.model_copy(update={k: v for k, v in choices.items() if v is not None})
+    topology, warnings = _topology(record)
+    if before.files and (Part.GARAGE in before.parts) != (Part.GARAGE in topology.parts):
+        warnings.append("Garage comes or goes, and the pictures and invoices do not move with it.")
+    record.domain, record.parts = topology.domain.name, sorted(topology.parts)
+
+    if target == "systemd":
+        site = machine_site(topology, port=port, python=Path(sys.executable))
+        services = services_of(topology, site)
+        files = unit_files(services, topology, site)
+        warnings += warnings_about(Path(sys.executable))
+    else:
+        source = _source(folder, warnings)
+        if target == "compose":
+            services = services_of(topology, COMPOSE)
+            files = compose_files(services, source, folder)
+        else:
+            services = services_of(topology, KUBERNETES)
+            files = kubernetes_files(services, source, record.image)
+            if "/" not in record.image:
+                warnings.append("Add --image with a repository that your nodes can pull from.")
+    files |= service_files(services, secrets) | render("deploy/own", {"target": target})
+    outcome = write_folder(folder, record, files, secrets, force=force)
+    warnings += (f"Kept your edits to {name}." for name in outcome.kept)
+    commands = [f"cd {shlex.quote(str(folder))}", *_COMMANDS[target]]
+    return Written(f"https://{record.domain}", outcome.files, services, commands, warnings)
+
+
+def _topology(record: Record) -> tuple[Topology, list[str]]:
+    parts, warnings = set(record.parts), []
+    domain = LOCALHOST if record.domain == LOCALHOST.name else parse_domain(record.domain)
+    if record.www and (domain == LOCALHOST or "." not in domain.twin):
+        raise UsageError(f"{domain.name} has no second form for --www; leave it out.")
+    if domain == LOCALHOST:
+        warnings.append(
+            "The address is https://localhost, whose certificate no browser knows. "
+            "For shoppers, run this again with --domain NAME."
+        )
+    if Part.MAILPIT in parts:
+        parts.remove(Part.MAILPIT)
+        warnings.append("Mailpit is left out, since it delivers nothing. Set mail in settings.env.")
+    if record.target == "kubernetes" and Part.GARAGE not in parts:
+        parts.add(Part.GARAGE)
+        warnings.append("Garage is added, since pods share no disk for pictures and invoices.")
+    return Topology(domain, record.www, record.apps, record.cpus, frozenset(parts)), warnings
+
+
+def _source(folder: Path, warnings: list[str]) -> Path:
+    clone = find_clone()
+    if clone is None:
+        warnings.append(f"The image is built from a clone of Dallah; put one in {folder}/source.")
+        return folder / "source"
+    if folder.resolve().is_relative_to(clone.resolve() / "src"):
+        raise UsageError(
+            f"{clone / 'src'} goes into the image, and secrets must not; name another."
+        )
+    return clone
