@@ -65,3 +65,4 @@ def pytest_configure(config):
     post_migrate.disconnect(create_contenttypes)
     config.pluginmanager.import_plugin("tests.support.fixtures")
     config.pluginmanager.import_plugin("tests.support.gateways.fixtures")
+    config.pluginmanager.import_plugin("tests.support.meilisearch")

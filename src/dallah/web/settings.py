@@ -113,6 +113,8 @@ SCHEDULED_JOBS = {
     "dallah.shop.transfer.jobs.prune_imports": timedelta(days=1),
     "dallah.infra.backups.jobs.back_up_if_due": timedelta(minutes=15),
 }
+if settings().search_url:
+    SCHEDULED_JOBS["dallah.shop.search.meilisearch.jobs.feed_meilisearch"] = timedelta(seconds=30)
 
 AUTH_USER_MODEL = "accounts.User"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]

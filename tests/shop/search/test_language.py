@@ -7,6 +7,8 @@ import pytest
 from dallah.shop.search.find import search
 from tests.support.searching import found, stock
 
+pytestmark = pytest.mark.usefixtures("each_engine")
+
 # A product, and the queries that must find it and nothing else.
 KINDS = {
     "folding": {

@@ -6,6 +6,8 @@ from dallah.shop.search.find import find, search
 from tests.support import build
 from tests.support.searching import found, names_of, stock
 
+pytestmark = pytest.mark.usefixtures("each_engine")
+
 
 @pytest.fixture(params=["all matches fit", "they overflow"])
 def crowd(request, shop, monkeypatch):

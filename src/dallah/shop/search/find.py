@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from dallah.shop.search.analyser import code_term, fold
 from dallah.shop.search.attempts import attempts
+from dallah.shop.search.matching import one_search
 from dallah.shop.search.models import Document
 from dallah.shop.search.queries import count, with_term
 from dallah.shop.search.ranking import MOST_RESULTS, Ranking
@@ -34,6 +35,7 @@ def find(query: str) -> list[int]:
     return search(query).ids
 
 
+@one_search()
 def search(
     query: str,
     *,

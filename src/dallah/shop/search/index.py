@@ -10,6 +10,7 @@ from dallah.infra.database.locks import lock
 from dallah.shop.search import vocabulary
 from dallah.shop.search.analyser import VERSION, code_term, words_of
 from dallah.shop.search.jobs import forget_words
+from dallah.shop.search.meilisearch.jobs import note_changes
 from dallah.shop.search.models import Document
 from dallah.shop.search.sql import among, listed, rows
 from dallah.shop.search.terms import HEAD, TEXT, is_word, place_of
@@ -50,6 +51,7 @@ def replace_documents(ids: Collection[int], documents: Iterable[Document]) -> No
             values = ", ".join(["(%s, %s, %s, %s, %s)"] * len(some))
             flat = [value for row in some for value in row]
             rows(f"INSERT INTO search_document ({columns}) VALUES {values}", flat)
+        note_changes({row[1] for row in (*going, *coming)})
         had, has = (_words_in(row[-1] for row in side) for side in (going, coming))
         if has:
             vocabulary.learn(has, afresh=any(row[2] != VERSION for row in going))

@@ -49,3 +49,18 @@ class Miss(models.Model):
     query = models.CharField(max_length=100)
     count = models.PositiveBigIntegerField()
     last_at = models.DateTimeField(default=timezone.now)
+
+
+class Mirror(models.Model):
+    """The copy in Meilisearch. At most one row, and none in a shop that does not use it."""
+
+    index = models.TextField(default="")  # empty while it is being built
+    revision = models.TextField(default="")  # also kept in the copy, and new with each change
+    lease = models.TextField(default="")
+    lease_ends = models.DateTimeField(default=timezone.now)
+
+
+class Unmirrored(models.Model):
+    """A change that the copy has not had."""
+
+    document = models.BigIntegerField()

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from dallah.shop.search.analyser import words_of
-from dallah.shop.search.queries import Match, best_placed, count
+from dallah.shop.search.matching import best_placed, count
+from dallah.shop.search.queries import Match
 from dallah.shop.search.terms import HEAD, TEXT, id_at
 from dallah.shop.search.tiers import Slot, Tier
 
