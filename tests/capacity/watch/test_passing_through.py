@@ -93,7 +93,7 @@ def test_an_interpreter_without_dallah_is_watched(tmp_path):
 def test_the_program_runs_on_when_its_reports_have_nowhere_to_go(tmp_path):
     source = (
         "import asyncio, os, shutil, time\n"
-        "shutil.rmtree(os.environ['DALLAH_WATCH_SPOOL'])\n"
+        "shutil.rmtree(os.environ['_DALLAH_WATCH_SPOOL'])\n"
         "async def main(): time.sleep(0.2); await asyncio.sleep(0.05); print('done')\n"
         "asyncio.run(main())"
     )

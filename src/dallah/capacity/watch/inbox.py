@@ -37,9 +37,9 @@ def probed_environment(own: Mapping[str, str], inbox: Path, threshold: float) ->
         **own,
         "PYTHONPATH": os.pathsep.join(filter(None, [str(INJECT), own.get("PYTHONPATH")])),
         "NODE_OPTIONS": f"--require {preload} {own.get('NODE_OPTIONS', '')}".strip(),
-        "DALLAH_WATCH_SPOOL": str(inbox),
-        "DALLAH_WATCH_PID": str(os.getpid()),
-        "DALLAH_WATCH_THRESHOLD": str(threshold),
+        "_DALLAH_WATCH_SPOOL": str(inbox),
+        "_DALLAH_WATCH_PID": str(os.getpid()),
+        "_DALLAH_WATCH_THRESHOLD": str(threshold),
     }
 
 

@@ -13,7 +13,7 @@ const CLOCKS_READ_EVERY = 90;
 const REPORT_EVERY = 1000;
 const PROFILE_KEPT = 30_000;
 
-const threshold = Number(process.env.DALLAH_WATCH_THRESHOLD);
+const threshold = Number(process.env._DALLAH_WATCH_THRESHOLD);
 // Each wake-up costs up to 0.2 ms on a virtual machine, which sets these.
 const interval = Math.min(Math.round(threshold / 5), 20); // between beats
 const sampling = Math.min(threshold / 4, 100);
@@ -138,10 +138,10 @@ exports.start = () => {
   send({ type: "loop" });
   times[0] = reportedAt = profiledAt = now();
   clocks = readClocks();
-  const { DALLAH_WATCH_SPOOL, DALLAH_WATCH_PID } = process.env;
+  const { _DALLAH_WATCH_SPOOL, _DALLAH_WATCH_PID } = process.env;
   new Worker(`${__dirname}/watchdog.cjs`, {
     workerData: { threshold, shared: times.buffer },
-    env: { DALLAH_WATCH_SPOOL, DALLAH_WATCH_PID },
+    env: { _DALLAH_WATCH_SPOOL, _DALLAH_WATCH_PID },
     execArgv: [],
     stdout: true,
     stderr: true,

@@ -4,7 +4,7 @@
 
 try {
   const manager = /(^|\/)(npm|npx|yarn|pnpm|corepack)(-cli)?(\.c?js)?$/.test(process.argv[1] ?? "");
-  if (process.env.DALLAH_WATCH_SPOOL && require("node:worker_threads").isMainThread && !manager) {
+  if (process.env._DALLAH_WATCH_SPOOL && require("node:worker_threads").isMainThread && !manager) {
     require("./heartbeat.cjs").start();
   }
 } catch {

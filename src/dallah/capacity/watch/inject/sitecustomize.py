@@ -11,7 +11,7 @@ HERE = os.path.dirname(os.path.abspath(__file__))
 
 
 def _start_probe():  # type: ignore[no-untyped-def]
-    if sys.version_info < (3, 8) or not os.environ.get("DALLAH_WATCH_SPOOL"):
+    if sys.version_info < (3, 8) or not os.environ.get("_DALLAH_WATCH_SPOOL"):
         return
     loaded = set(sys.modules)
     package = type(sys)("_dallah_probe")

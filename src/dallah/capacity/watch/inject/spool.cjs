@@ -4,7 +4,7 @@
 const { existsSync, renameSync, writeFileSync } = require("node:fs");
 const { stringify } = JSON;
 const nanoseconds = process.hrtime.bigint;
-const { DALLAH_WATCH_SPOOL: folder, DALLAH_WATCH_PID: reader } = process.env;
+const { _DALLAH_WATCH_SPOOL: folder, _DALLAH_WATCH_PID: reader } = process.env;
 
 exports.now = () => Number(nanoseconds()) / 1e6;
 

@@ -10,8 +10,8 @@ from .watchdog import Watchdog
 
 
 def start() -> None:
-    spool = Spool(os.environ["DALLAH_WATCH_SPOOL"], int(os.environ["DALLAH_WATCH_PID"]))
-    watchdog = Watchdog(float(os.environ["DALLAH_WATCH_THRESHOLD"]) / 1000, spool.send)
+    spool = Spool(os.environ["_DALLAH_WATCH_SPOOL"], int(os.environ["_DALLAH_WATCH_PID"]))
+    watchdog = Watchdog(float(os.environ["_DALLAH_WATCH_THRESHOLD"]) / 1000, spool.send)
     spool.send({"type": "hello"})
     loop_hook.listen(spool.prepare_dump)
     loop_hook.listen(watchdog.loop_changed)
