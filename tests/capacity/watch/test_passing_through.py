@@ -145,3 +145,12 @@ def test_wrong_usage_is_refused_before_anything_runs(tmp_path, arguments, messag
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_none_of_its_variables_looks_like_a_setting_of_a_watched_shop(tmp_path):
+    code = "import os, sys; print(*os.environ, file=sys.stderr)"
+
+    names = watch(tmp_path, sys.executable, "-c", code).stderr.splitlines()[0].split()
+
+    assert "_DALLAH_WATCH_SPOOL" in names
+    assert {name for name in names if name.startswith("DALLAH_")} <= set(os.environ)

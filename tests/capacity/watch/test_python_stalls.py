@@ -51,9 +51,9 @@ def test_stalls_back_to_back_another_threads_and_the_collectors_are_told_apart(t
         (line_of(GUILTY, "third_line"), "sleep", True),
         (line_of(GUILTY, "other_thread"), "other_thread", True),
         (line_of(GUILTY, "collection"), "garbage_collection", True),
-        (line_of(GUILTY, "operator") + 1, "native", False),
+        (line_of(GUILTY, "operator"), "operator", True),
     ]
-    assert "at or before" in run.stderr
+    assert "use a set" in run.stderr
 
 
 @pytest.mark.live

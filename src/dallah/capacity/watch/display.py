@@ -43,7 +43,8 @@ def headline(stall: Stall, *, lasting: bool = False) -> str:
     if lasting:
         return f"loop still blocked after {took} at {place(stall)} {why}"
     took = took if stall.finished else f"at least {took}"
-    return f"loop blocked for {took} {'at' if stall.exact else 'at or before'} {place(stall)} {why}"
+    at = "at" if stall.exact or not stall.file else "at or before"
+    return f"loop blocked for {took} {at} {place(stall)} {why}"
 
 
 def show_stall(stall: Stall, first: bool, *, lasting: bool = False) -> None:

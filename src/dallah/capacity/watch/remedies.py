@@ -31,6 +31,11 @@ CAUSES = {
         "Use its asynchronous form if it has one. Otherwise give it smaller chunks, or run it in "
         "a worker thread, or on a job queue.",
     ),
+    "operator": Cause(
+        "one slow operator",
+        "For `in` on a long list, use a set or a dict. Otherwise work on smaller values, or in a "
+        "worker process. It holds the GIL, so a thread will not help.",
+    ),
     "json": Cause(
         "a big JSON call",
         "It holds the GIL, so a thread will not help. Send the data in chunks (pages, or a line "

@@ -27,7 +27,7 @@ class Stall:
     waited_for_cpu_ms: float = 0.0
     throttled: bool = False
     finished: bool = True
-    exact: bool = True  # or else the cause is an operator that ran just before this line
+    exact: bool = True  # or else the cause may be an operator that ran just before this line
 
     @property
     def blames_code(self) -> bool:

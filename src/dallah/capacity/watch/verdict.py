@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
+from dallah.capacity.watch.operators import trace_back
 from dallah.capacity.watch.own_code import own_frame, source_line, without_ours
 from dallah.capacity.watch.stall import Frame, Stall
 
@@ -27,6 +28,7 @@ class Run:
     how: str
     stack: tuple[Frame, ...]
     place: Frame | None
+    exact: bool
 
 
 def judge(message: Message, threshold: float, *, throttled: bool) -> Iterator[Stall]:
@@ -49,7 +51,7 @@ def judge(message: Message, threshold: float, *, throttled: bool) -> Iterator[St
         if not callback["proven"] or own < needed or running < threshold:
             continue
         blamed += ms
-        runs = [_read_run(run, message.get("standard_library", "")) for run in callback["runs"]]
+        runs = [_read_run(run, message) for run in callback["runs"]]
         for part in _by_line(runs, threshold):
             share = sum(run.ms for run in part) / ms
             stall = replace(blank, waited_for_cpu_ms=round(queued * share, 1))
@@ -71,12 +73,22 @@ def _stopped(spent: Message, threshold: float, throttled: bool) -> float:
     return stopped if stopped >= threshold / 2 and not throttled else 0.0
 
 
-def _read_run(run: Message, standard_library: str) -> Run:
+def _read_run(run: Message, message: Message) -> Run:
     stack = without_ours(
         [Frame(str(file), int(line), str(name)) for file, line, name in run["stack"]]
     )
-    place = own_frame(stack, standard_library)
-    return Run(run["ms"], run.get("cpu_ms"), run.get("gc_ms", 0), run.get("how", ""), stack, place)
+    library, how = message.get("standard_library", ""), run.get("how", "")
+    place = own_frame(stack, library)
+    exact = how != "after_native"
+    if not exact and all(f.file.startswith(f"{library}/asyncio/") for f in stack):
+        place = None  # the callback ended with the operator, and only the loop's own code is left
+    if message["runtime"] == "python" and how.endswith("native") and stack[-1:] == (place,):
+        line, exact = trace_back(stack[-1].file, stack[-1].line, in_call=exact)
+        if line != stack[-1].line:
+            how = "after_native"
+        place = stack[-1]._replace(line=line)
+        stack = (*stack[:-1], place)
+    return Run(run["ms"], run.get("cpu_ms"), run.get("gc_ms", 0), how, stack, place, exact)
 
 
 def _by_line(runs: list[Run], threshold: float) -> list[list[Run]]:
@@ -107,11 +119,11 @@ def _blame(stall: Stall, runs: list[Run], ms: float) -> Stall:
     if sum(run.gc_ms for run in runs) >= 0.8 * ms:
         return replace(stall, cause="garbage_collection")
     if longest.how == "after_native":
-        return replace(stall, cause="native", exact=False)
+        return replace(stall, cause="operator", exact=longest.exact)
     if longest.how == "other_thread":
         return replace(stall, cause="other_thread")
     native = _ms([run for run in at[place] if run.how.endswith("native")]) >= _ms(at[place]) / 2
-    return replace(stall, cause=_cause(stall, native=native))
+    return replace(stall, cause=_cause(stall, native=native), exact=longest.exact)
 
 
 def _cause(stall: Stall, *, native: bool) -> str:
