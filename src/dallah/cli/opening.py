@@ -10,12 +10,14 @@ def open_shop(*, upgrade: bool = True) -> None:
     from dallah.infra.data_folder import make_data_folder
     from dallah.infra.in_use import share_folder
     from dallah.infra.settings import settings, unknown_settings
+    from dallah.infra.storage.bucket import storage_place
     from dallah.web.startup import start_django
 
     is_new = not settings().data.exists()
     for warning in unknown_settings():
         print(warning, file=sys.stderr)
     check_settings()
+    storage_place()
     share_folder(make_data_folder())
     start_django()
 

@@ -14,6 +14,7 @@ from dallah.infra.backups.status import status
 from dallah.infra.mail import mail_is_sent
 from dallah.infra.settings import Settings, settings, unknown_settings
 from dallah.shop.accounts.models import User
+from dallah.web.left_behind import left_behind
 
 SHORTEST_SECRET = 32
 
@@ -95,6 +96,8 @@ def _care(given: Settings) -> Iterator[Finding]:
             "Mail only goes to files, so nobody gets order messages or alerts. Connect a mail "
             "server at /admin/settings/mail/, or set DALLAH_SMTP_URL or DALLAH_MAIL_SERVICE.",
         )
+    if warning := left_behind():
+        yield Finding("orders_left_behind", warning)
     if not status().enabled:
         yield Finding("backups_off", "Nightly backups are off. Unset DALLAH_BACKUP_KEEP.")
 

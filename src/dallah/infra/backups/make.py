@@ -14,6 +14,7 @@ from tempfile import TemporaryFile
 
 from django.db import DatabaseError, connection
 
+from dallah.infra.backups.bucket_files import BucketListing, held_bucket
 from dallah.infra.backups.dump import dump, expected_bytes
 from dallah.infra.backups.manifest import DATABASE, FILES, FORMAT, Manifest
 from dallah.infra.backups.names import own_mark
@@ -93,9 +94,13 @@ def _write(archive: Path, at: datetime) -> Manifest:
     files = sum((size_of(root, name) or 0) + PER_FILE for name in names_in(root))
     # The database twice: in the archive, and beside it, first as its source and then as its trial.
     require_room(archive.parent.parent, 2 * expected_bytes() + files, "The backup", fix)
-    with holding_deletions(root), TemporaryFile("w+", dir=archive.parent) as spool:
+    with (
+        holding_deletions(root),
+        held_bucket(root) as bucket,
+        TemporaryFile("w+", dir=archive.parent) as spool,
+    ):
         dump(database)
-        listing = Listing(root, spool)
+        listing = BucketListing(bucket, root, spool) if bucket else Listing(root, spool)
         size = len(key) + database.stat().st_size + listing.size
         require_room(archive.parent.parent, size + listing.count * PER_FILE, "The backup", fix)
         manifest = Manifest(

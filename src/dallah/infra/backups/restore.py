@@ -1,5 +1,6 @@
 """The second half of a restore: bring the staged database up to date, and put it in place."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from django.db import DatabaseError, connection
 
 from dallah.infra.backups import into_postgresql
 from dallah.infra.backups.jobs import back_up_if_due
-from dallah.infra.backups.manifest import DATABASE
+from dallah.infra.backups.manifest import DATABASE, FILES
 from dallah.infra.backups.models import BackupState
 from dallah.infra.backups.occupied import folder_has_data
 from dallah.infra.backups.staging import Staged
@@ -18,12 +19,14 @@ from dallah.infra.database import history
 from dallah.infra.database.migrate import database_lock
 from dallah.infra.database.sqlite_file import working_in
 from dallah.infra.database.upgrade import Upgrade, schema_transaction
+from dallah.infra.moving.files import Copier
 from dallah.infra.outbox.models import Job
 from dallah.infra.pagecache.jobs import purge_cdn
 from dallah.infra.pagecache.models import Purge
 from dallah.infra.pagecache.versions import EVERYTHING
 from dallah.infra.refused import Refused, reason_of
 from dallah.infra.settings import settings
+from dallah.infra.storage.bucket import Bucket, storage_place
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ def restore(staged: Staged, tables: tuple[str, ...], *, force: bool) -> Restored
         schema = swap.name if swap.keeps_tables else None
         try:
             waiting_jobs = _prepare(database, exactly=on_postgresql)
+            _send_files(staged.folder / FILES)
             if on_postgresql:
                 with schema_transaction():
                     into_postgresql.clear_away(schema)
@@ -75,6 +79,13 @@ def restore(staged: Staged, tables: tuple[str, ...], *, force: bool) -> Restored
             ) from error
         swap.finish(staged.folder)
     return Restored(waiting_jobs, swap.kept if swap.kept.exists() else None, schema)
+
+
+def _send_files(folder: Path) -> None:
+    """Into the bucket, if there is one. Names never clash, so the present shop loses nothing."""
+    if (place := storage_place()) and folder.exists():
+        Copier(folder, Bucket(place, in_bulk=True), replace=True).to_bucket()
+        shutil.rmtree(folder)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -38,8 +38,8 @@ def size_of(root: Path, name: str) -> int | None:
 class Listing:
     """The files at one moment, listed in `spool`. Use it while deletions are held."""
 
-    def __init__(self, root: Path, spool: IO[str]) -> None:
-        self._root, self._spool = root, spool
+    def __init__(self, root: Path, spool: IO[str], without: Container[str] = ()) -> None:
+        self._root, self._spool, self._without = root, spool, without
         self.count = self.size = 0
         for name in names_in(root):
             if self._count(name):
@@ -55,7 +55,7 @@ class Listing:
                     yield name, file
 
     def _count(self, name: str) -> bool:
-        size = size_of(self._root, name)
+        size = None if name in self._without else size_of(self._root, name)
         if size is not None:
             self.count, self.size = self.count + 1, self.size + size
         return size is not None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from dallah.infra.refused import Refused, printable
 from dallah.infra.s3 import Place, parse_place, require_extra
-from dallah.infra.settings import settings
+from dallah.infra.settings import SetupError, settings
 
 if TYPE_CHECKING:
     from obstore.store import S3Store
@@ -25,7 +25,7 @@ _WRONG_SETTING = re.compile(
 )
 
 
-class FilesUnavailable(Refused):
+class FilesUnavailable(Refused, OSError):
     """Not `FileNotFoundError`: the file may well be there."""
 
     def __init__(self, place: Place, reason: str, *, is_setting: bool = False) -> None:
@@ -34,6 +34,7 @@ class FilesUnavailable(Refused):
             fix = f"check that server, and its address in {SETTING}"
         super().__init__("files_unavailable", f"Cannot use the files at {place} ({reason}); {fix}.")
         self.reason, self.is_setting = reason, is_setting
+        self.strerror = f"{place}: {reason}"
 
 
 class Entry(NamedTuple):
@@ -48,7 +49,18 @@ def storage_place() -> Place | None:
         return None
     place = parse_place(settings().storage_url, SETTING)
     require_extra(SETTING, "obstore")
+    if settings().backup_url:
+        backups = parse_place(settings().backup_url, "DALLAH_BACKUP_URL")
+        if f"{backups}/".startswith(f"{place}/"):  # each backup would hold all those before it
+            raise SetupError(
+                f"DALLAH_BACKUP_URL lies inside {SETTING}; give each its own bucket or folder."
+            )
     return place
+
+
+def is_file_name(name: str) -> bool:
+    """Hidden names are drafts, markers and held files."""
+    return name.isprintable() and all(part and part[0] != "." for part in name.split("/"))
 
 
 class Bucket:
@@ -96,6 +108,12 @@ class Bucket:
                 for meta in page:
                     tag = (meta["e_tag"] or "").strip('"')
                     yield Entry(meta["path"], meta["size"], meta["last_modified"], tag)
+
+    def files(self) -> Iterator[Entry]:
+        """The shop's own. A provider's console lists each folder that it made as an empty file."""
+        for entry in self.entries():
+            if is_file_name(entry.name) and (entry.size or self.entry(entry.name)):
+                yield entry
 
     def delete(self, name: str) -> None:
         try:

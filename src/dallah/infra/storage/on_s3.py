@@ -14,7 +14,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import Storage
 
 from dallah.infra.breaker import Breaker
-from dallah.infra.storage.bucket import Bucket, Entry, FilesUnavailable
+from dallah.infra.storage.bucket import Bucket, Entry, FilesUnavailable, is_file_name
 from dallah.infra.storage.folder import FolderStorage
 from dallah.infra.storage.held_on_s3 import hold_if_wanted
 
@@ -79,7 +79,7 @@ class S3Storage(Storage):
 
     @contextmanager
     def _asking(self, name: str) -> Iterator[None]:
-        if not name.isprintable() or {"", ".", ".."} & set(name.split("/")):
+        if not is_file_name(name):
             raise SuspiciousFileOperation(f"{name!r} is not a stored file's name.")
         if not self.breaker.allows():
             raise FilesUnavailable(self._bucket.place, "it failed a moment ago")

@@ -1,0 +1,89 @@
+import json
+import sys
+import time
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from dallah.infra.moving.files import Tally
+
+MOST_SHOWN = 10
+
+
+def move_files(
+    back: Annotated[
+        bool, typer.Option("--back", help="Copy from the bucket into the data folder instead.")
+    ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Overwrite a file that is there with other content.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Copy pictures and invoices to DALLAH_STORAGE_URL and verify them, while the shop runs."""
+    started = time.monotonic()
+    from dallah.infra.refused import printable
+    from dallah.infra.room import in_units
+
+    source, target, tally = _copy(back, replace)
+    seconds = time.monotonic() - started
+    if as_json:
+        report = {"source": source, "target": target, **asdict(tally), "seconds": round(seconds, 2)}
+        print(json.dumps(report, ensure_ascii=False))
+        raise typer.Exit(1 if tally.different else 0)
+    print(
+        f"Files copied to {target} and verified: {tally.copied:,} ({in_units(tally.bytes)}), "
+        f"in {seconds:.1f} s. There already: {tally.present:,}.\n{source} is as it was."
+    )
+    if tally.different:
+        print(f"Left alone, since they are there with other content: {len(tally.different):,}.")
+        for name in tally.different[:MOST_SHOWN]:
+            print(f"  {printable(name)}")
+        print("Add --replace to overwrite them.")
+        raise typer.Exit(1)
+    if back:
+        print("Next: stop the shop, run this once more, unset DALLAH_STORAGE_URL and start it.")
+    else:
+        print("If a server still runs without DALLAH_STORAGE_URL, restart it and run this again.")
+
+
+def _copy(back: bool, replace: bool) -> tuple[str, str, "Tally"]:
+    from dallah.infra.backups.manifest import FILES
+    from dallah.infra.in_use import share_folder
+    from dallah.infra.moving.files import Copier
+    from dallah.infra.refused import Refused, reason_of
+    from dallah.infra.settings import SetupError, settings, unknown_settings
+    from dallah.infra.storage.bucket import Bucket, FilesUnavailable, storage_place
+
+    for warning in unknown_settings():
+        print(warning, file=sys.stderr)
+    if not (place := storage_place()):
+        raise SetupError(
+            "Set DALLAH_STORAGE_URL first, like s3://KEY:SECRET@s3.example.com/BUCKET."
+        )
+    if not settings().data.is_dir():
+        raise SetupError(f"There is no data folder {settings().data}; check DALLAH_DATA.")
+    root = settings().data / FILES
+    try:
+        share_folder(settings().data)
+        copier = Copier(root, Bucket(place, in_bulk=True), replace=replace, progress=_show)
+        tally = copier.to_folder() if back else copier.to_bucket()
+    except FilesUnavailable as error:
+        if error.is_setting:
+            raise SetupError(str(error)) from None
+        raise Refused(error.code, f"{error} Run this again to go on.") from None
+    except OSError as error:
+        raise Refused(
+            "move_failed",
+            f"Cannot use {error.filename or root} ({reason_of(error)}); mend that and try again.",
+        ) from None
+    finally:
+        if sys.stderr.isatty():
+            print("\r\033[K", end="", file=sys.stderr, flush=True)
+    return (str(place), str(root), tally) if back else (str(root), str(place), tally)
+
+
+def _show(tally: "Tally") -> None:
+    if sys.stderr.isatty():
+        print(f"\rFiles so far: {tally.copied + tally.present:,}", end="", file=sys.stderr)

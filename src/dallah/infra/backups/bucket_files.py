@@ -1,0 +1,55 @@
+"""The files that go into an archive when the shop keeps them on S3."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from socket import gethostname
+from typing import IO
+from zlib import crc32
+
+from dallah.infra.backups.stored_files import Listing
+from dallah.infra.held_files import HELD
+from dallah.infra.storage.bucket import Bucket, storage_place
+from dallah.infra.storage.held_on_s3 import holding_deletions
+
+AT_ONCE = 4  # files on their way, each whole in memory
+
+
+@contextmanager
+def held_bucket(root: Path) -> Iterator[Bucket | None]:
+    """The shop's bucket, if it has one, with deletions held."""
+    if place := storage_place():
+        bucket = Bucket(place, in_bulk=True)
+        # Always the same for this folder, so that the next run clears a killed one's marker.
+        with holding_deletions(bucket, f"{crc32(f'{gethostname()}{root}'.encode()):08x}"):
+            yield bucket
+    else:
+        yield None
+
+
+class BucketListing:
+    """The bucket's files, and those that are still only in the folder. Deletions must be held."""
+
+    def __init__(self, bucket: Bucket, root: Path, spool: IO[str]) -> None:
+        self._bucket = bucket
+        sizes = {entry.name: entry.size for entry in bucket.files()}
+        for entry in bucket.entries(HELD):  # last, so that a file on the move is in one or both
+            sizes.setdefault(entry.name.removeprefix(f"{HELD}/"), entry.size)
+        self._names, self._folder = sorted(sizes), Listing(root, spool, without=sizes)
+        self.count = len(sizes) + self._folder.count
+        self.size = sum(sizes.values()) + self._folder.size
+
+    def opened(self) -> Iterator[tuple[str, IO[bytes]]]:
+        with ThreadPoolExecutor(AT_ONCE) as threads:
+            for start in range(0, len(self._names), AT_ONCE):
+                names = self._names[start : start + AT_ONCE]
+                yield from zip(names, threads.map(self._open, names), strict=True)
+        yield from self._folder.opened()
+
+    def _open(self, name: str) -> IO[bytes]:
+        try:
+            return BytesIO(self._bucket.read(name))
+        except FileNotFoundError:
+            return BytesIO(self._bucket.read(f"{HELD}/{name}"))

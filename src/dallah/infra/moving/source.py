@@ -1,0 +1,54 @@
+"""The SQLite shop that is to move. Only a copy is ever opened, since opening can change it."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dallah.infra.backups.manifest import DATABASE, SECRET_KEY
+from dallah.infra.database.sqlite_file import check_file
+from dallah.infra.in_use import folder_alone, restore_marker
+from dallah.infra.refused import Refused, reason_of
+from dallah.infra.room import require_room
+from dallah.infra.settings import SetupError, settings
+
+
+@contextmanager
+def copy_of_the_shop() -> Iterator[Path]:
+    """No server can use the folder meanwhile, so no order can come after the copy."""
+    data = settings().data
+    if not (data / DATABASE).is_file():
+        raise SetupError(f"There is no SQLite shop in {data}; set DALLAH_DATA to its folder.")
+    if not settings().secret_key and not (data / SECRET_KEY).exists():
+        raise SetupError(f"{data} has no secret key; set DALLAH_SECRET_KEY as the shop has it.")
+    with folder_alone(data):
+        if restore_marker().exists():
+            raise Refused("restore_unfinished", f"A restore into {data} was cut short; finish it.")
+        scratch = data / ".move"
+        try:
+            yield _copy(data, scratch)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _copy(data: Path, scratch: Path) -> Path:
+    # After a crash, the newest orders are only in the log.
+    parts = [path for end in ("", "-wal", "-journal") if (path := data / (DATABASE + end)).exists()]
+    try:
+        shutil.rmtree(scratch, ignore_errors=True)  # a killed move's
+        require_room(data, sum(path.stat().st_size for path in parts), "The move")
+        scratch.mkdir(mode=0o700)
+        for path in parts:
+            shutil.copyfile(path, scratch / path.name)
+        check_file(scratch / DATABASE)
+    except OSError as error:
+        raise Refused(
+            "move_failed", f"Cannot work in {data} ({reason_of(error)}); mend that and try again."
+        ) from None
+    except sqlite3.DatabaseError as error:
+        raise Refused(
+            "database_damaged",
+            f"{data / DATABASE} is damaged ({reason_of(error)}); restore a backup instead.",
+        ) from None
+    return scratch / DATABASE

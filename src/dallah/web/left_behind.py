@@ -1,0 +1,31 @@
+"""Orders that SQLite took after a move, and that a shop now on PostgreSQL therefore lacks."""
+
+import sqlite3
+from contextlib import closing
+
+from dallah.infra.backups.manifest import DATABASE
+from dallah.infra.settings import settings
+from dallah.shop.orders.models import OrderKey
+
+
+def left_behind() -> str:
+    """A warning, or nothing."""
+    path = settings().data / DATABASE
+    if not settings().database_url or not path.is_file():
+        return ""
+    # With no log to read, `immutable` keeps SQLite from making files beside it.
+    mode = "mode=ro" if path.with_name(f"{DATABASE}-wal").exists() else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)) as old:
+            newest = old.execute(
+                "SELECT id, order_id FROM orders_orderkey ORDER BY id DESC LIMIT 1"
+            ).fetchone()
+    except sqlite3.Error:
+        return ""
+    if not newest or OrderKey.objects.filter(pk=newest[0], order_id=newest[1]).exists():
+        return ""
+    return (
+        f"{path} has orders that this PostgreSQL database lacks. Stop the shop, and run "
+        "`dallah move` into an empty database. If both have taken orders, see docs/moving.md. "
+        "If those are not wanted, take that file out of the data folder."
+    )
