@@ -24,11 +24,11 @@ class Merchant:
     def raise_price(self, sku: str) -> None:
         self._raises[sku] += 1
         price, record = FIRST_PRICE + self._raises[sku], self.visitor.record
-        request = ("PATCH", f"/api/v1/staff/variants/{sku}", [200])
-        content = {"json": {"price": f"{price}.00"}, "headers": self._staff}
-        if self.visitor.try_send(*request, **content) is None:
+        path = f"/api/v1/staff/variants/{sku}"
+        content: dict[str, Any] = {"json": {"price": f"{price}.00"}, "headers": self._staff}
+        if self.visitor.try_send("PATCH", path, [200], **content) is None:
             self.unsure.add(sku)
-            self.visitor.send(*request, **content)
+            self.visitor.send("PATCH", path, [200], **content)
         record.price_changes.append(PriceChange(sku, price, record.now(), sku in self.unsure))
 
     def everything_in(self, route: str) -> list[dict[str, Any]]:

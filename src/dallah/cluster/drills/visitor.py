@@ -84,10 +84,13 @@ class Visitor:
         if self.record.is_abandoned:  # the cluster's ports may soon be someone else's
             raise GaveUp
         began, what = self.record.now(), f"{method} {url}"
+        reply: httpx.Response | None
         try:
             reply = self.http.request(method, url, **options)
         except httpx.RequestError:
-            reply, exchange = None, Exchange(kind, what, began, self.record.now(), 0, False)
+            reply = None
+        if reply is None:
+            exchange = Exchange(kind, what, began, self.record.now(), status=0, expected=False)
         else:
             exchange = Exchange(
                 *(kind, what, began, self.record.now()),

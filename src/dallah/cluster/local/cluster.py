@@ -34,7 +34,7 @@ DISCOVERY_SECONDS = 30
 
 def require_programs(*layouts: Layout) -> None:
     parts = sorted({part for layout in layouts for part in layout.parts})
-    kinds = [Primary, Balancer, *(_SERVERS[part] for part in parts)]
+    kinds: list[type[Server]] = [Primary, Balancer, *(_SERVERS[part] for part in parts)]
     require(name for kind in kinds for name in kind.needs)
 
 

@@ -1,5 +1,6 @@
 """Garage, Meilisearch, Mailpit and Prometheus."""
 
+import re
 import secrets
 from collections.abc import Mapping, Sequence
 
@@ -61,7 +62,7 @@ class Meilisearch(Server):
 
     def searches(self) -> int:
         """How many it has logged."""
-        return sum("search" in line.partition("/")[2] for line in self.said().splitlines())
+        return len(re.findall(r"/(?:multi-)?search\b", self.said()))
 
 
 class Mailpit(Server):

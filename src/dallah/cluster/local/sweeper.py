@@ -12,7 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 
-PATIENCE_SECONDS = 5
+PATIENCE_SECONDS = 8  # PostgreSQL kills its own stuck children after 5
 
 
 def signal_group(group: int, number: int) -> bool:

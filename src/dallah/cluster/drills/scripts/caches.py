@@ -6,12 +6,13 @@ from contextlib import ExitStack
 
 import httpx
 
-from dallah.cluster.drills.checks.prices import THROUGH_A_CDN_SECONDS
+from dallah.cluster.drills.checks.prices import FROM_THE_LOG_SECONDS, THROUGH_A_CDN_SECONDS
 from dallah.cluster.drills.goods import LAUNCH
 from dallah.cluster.drills.scene import Drill, Scene, layout_with
 from dallah.cluster.drills.visitor import Visitor
 from dallah.cluster.local.caches import Valkey, Varnish
 from dallah.cluster.local.layout import Part
+from dallah.cluster.local.shop import Instance
 
 STAMPEDES, RUNNERS = 5, 40
 
@@ -20,7 +21,7 @@ def kill_cache(scene: Scene) -> None:
     valkey = _cache_about_to_break(scene)
     with scene.fault("kill -9 of Valkey"):
         valkey.kill()
-        scene.hold(6)
+        _change_a_quiet_price(scene)
     scene.note("Valkey starts again, empty")
     valkey.start()
     scene.until(valkey.key_count, 40, "The shop did not go back to Valkey")
@@ -31,15 +32,36 @@ def freeze_cache(scene: Scene) -> None:
     valkey = _cache_about_to_break(scene)
     with scene.fault("Valkey freezes, and still takes connections"):
         valkey.freeze()
-        scene.hold(7)
-        valkey.thaw()
+        try:
+            _change_a_quiet_price(scene)
+        finally:
+            valkey.thaw()
     scene.note("Valkey wakes, with pages whose purges it has missed")
-    scene.hold(6)
+    for _ in range(4):
+        _look_at_each_instance(scene)
+        scene.hold(1)
+
+
+def _change_a_quiet_price(scene: Scene) -> None:
+    """The merchant's other changes purge busy pages so often that they would hide a lost purge."""
+    scene.hold(2)
+    _look_at_each_instance(scene)
+    scene.merchant.raise_price(LAUNCH.sku)
+    scene.hold(FROM_THE_LOG_SECONDS + 0.1)
+    _look_at_each_instance(scene)
+    scene.hold(2)
+
+
+def _look_at_each_instance(scene: Scene) -> None:
+    for instance in scene.cluster.all(Instance):
+        with Visitor(scene.record, instance.address.url) as visitor:
+            scene.browsing(visitor).product_page(LAUNCH.sku)
 
 
 def _cache_about_to_break(scene: Scene) -> Valkey:
     valkey = scene.cluster.the(Valkey)
     scene.expect(valkey.key_count(), "The shop was not using Valkey.")
+    _look_at_each_instance(scene)
     scene.record.cache_broke_at = scene.record.now()
     return valkey
 

@@ -1,0 +1,121 @@
+"""Each drill, and each question of the verdict, fails once its protection is taken away."""
+
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from dallah.cluster.drills.catalogue import DRILLS, drill_named
+from dallah.cluster.drills.report import report_text
+from dallah.cluster.drills.run import run_drill
+from dallah.cluster.local import balancer, cluster, shop
+from dallah.cluster.local.balancer import Balancer
+from dallah.cluster.local.caches import Valkey, Varnish
+from dallah.cluster.local.database import Primary
+
+SUPPORT = Path(__file__).parents[2] / "support"
+
+
+def configured(server, old, new):
+    def take_away(monkeypatch):
+        real = server.files
+
+        def files(self):
+            assert any(old in text for text in real(self).values())
+            return {name: text.replace(old, new) for name, text in real(self).items()}
+
+        monkeypatch.setattr(server, "files", files)
+
+    return take_away
+
+
+def run_as(script, *arguments):
+    command = (sys.executable, "-P", str(SUPPORT / script), *arguments)
+    return lambda monkeypatch: monkeypatch.setattr(shop, "DALLAH", command)
+
+
+def without(protection):
+    return run_as("weakened.py", protection)
+
+
+no_retries = configured(Balancer, "retries 2", "retries 0")
+no_short_time_out = configured(Balancer, "set-timeout server 3s", "set-timeout server 60s")
+no_bans = configured(Varnish, "obj.http.Surrogate-Key ~", "obj.http.Other ~")
+nothing_kept = configured(Varnish, "return (hash);", "return (pass);")
+carts_kept = configured(
+    Varnish,
+    "sub vcl_backend_response {",
+    "sub vcl_backend_response {"
+    'if (bereq.url == "/cart") { set beresp.ttl = 1m; return (deliver); }',
+)
+
+
+def lazy_commits(monkeypatch):
+    """Only the log's writer then saves a commit, and here it is late when the crash comes."""
+    configured(Primary, "synchronous_commit = on", "synchronous_commit = off")(monkeypatch)
+    crash = Primary.kill
+
+    def kill(self):
+        writer = self.sql("SELECT pid FROM pg_stat_activity WHERE backend_type = 'walwriter'")
+        os.kill(writer, signal.SIGSTOP)
+        time.sleep(2)
+        os.kill(writer, signal.SIGKILL)
+        crash(self)
+
+    monkeypatch.setattr(Primary, "kill", kill)
+
+
+def no_spare_slot(monkeypatch):
+    monkeypatch.setattr(balancer, "MOST_INSTANCES", 1)
+    monkeypatch.setattr(cluster, "DISCOVERY_SECONDS", 10)
+
+
+def stopped_while_in_dns(monkeypatch):
+    no_retries(monkeypatch)
+    monkeypatch.setattr(cluster.Cluster, "withdraw", lambda self, instance: None)
+
+
+def no_shared_cache(monkeypatch):
+    monkeypatch.setattr(Valkey, "settings", lambda self: {})
+
+
+CONTROLS = {
+    "retries": ("kill-app", no_retries, "Requests failed"),
+    "time-out": ("freeze-app", no_short_time_out, "GETs took over 5 s"),
+    "discovery": ("add-app", no_spare_slot, "HAProxy did not follow"),
+    "draining": ("rolling-deploy", stopped_while_in_dns, "Requests failed"),
+    "purge-log": ("kill-cache", without("purge_log"), "Prices were stale"),
+    "cache-time-out": ("freeze-cache", without("cache_time_out"), "GETs took over 5 s"),
+    "one-render": ("stampede", no_shared_cache, "rendered 2 times"),
+    "shared-purges": ("price-change", no_shared_cache, "the bound is 0 s"),
+    "bans": ("price-change", no_bans, "the bound is 5 s"),
+    "private-carts": ("price-change", carts_kept, "Carts were seen by another"),
+    "lag-check": ("lag-replica", without("lag_check"), "Prices were stale"),
+    "replica-fallback": ("kill-replica", without("replica_fallback"), "Requests failed"),
+    "durability": ("restart-database", lazy_commits, "Orders were lost"),
+    "leases": ("kill-worker", without("leases"), "Some buyers got no mail"),
+    "search-fallback": ("kill-search", without("search_fallback"), "Requests failed"),
+    "cdn": ("kill-storage", nothing_kept, "Requests failed"),
+    "idempotency": ("kill-app", without("idempotency"), "Orders were doubled"),
+    "stock-guard": ("kill-app", run_as("unguarded.py"), "Goods were oversold"),
+}
+
+
+def test_every_drill_has_a_control():
+    assert {name for name, _, _ in CONTROLS.values()} == {drill.name for drill in DRILLS}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("protection", CONTROLS)
+def test_a_drill_fails_without(protection, monkeypatch):
+    name, take_away, reason = CONTROLS[protection]
+    take_away(monkeypatch)
+
+    report = run_drill(drill_named(name))
+
+    print(report_text(report))
+    assert not report.verdict.passed
+    assert reason in " ".join(report.verdict.problems)
