@@ -21,7 +21,8 @@ def caddy(topology: Topology, site: Site) -> Service:
     http, https = site.addresses["caddy-http"].port, site.addresses["caddy"].port
     values = {"domain": topology.domain, "www": topology.www, "port": 0, "python": ""}
     options = ["admin off", "skip_install_trust", f"http_port {http}", f"https_port {https}"]
-    private = ["respond /metrics* 404", "@purge method PURGE", "respond @purge 405"]
+    private = ["@metrics path /metrics /metrics/*", "respond @metrics 404"]
+    private += ["@purge method PURGE", "respond @purge 405"]
     text = render("systemd", values)["Caddyfile"]
     text = _changed(text, r"deploy systemd", "deploy")
     text = _changed(text, r"127\.0\.0\.1:0\b", str(site.addresses[behind]))
