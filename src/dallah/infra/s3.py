@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import timedelta
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from dallah.infra.settings import SetupError
@@ -37,6 +37,8 @@ class Place:
         from obstore.store import S3Store
 
         limit = timedelta(seconds=seconds)
+        # Or AWS_ENDPOINT_URL_S3, set for another program, would outrank `endpoint`.
+        pinned: dict[str, Any] = {"aws_endpoint_url_s3": self.endpoint}
         return S3Store(
             self.bucket,
             prefix=self.folder or None,
@@ -51,6 +53,7 @@ class Place:
                 "timeout": limit,
             },
             retry_config={"max_retries": 3, "retry_timeout": limit * 0.6},
+            **pinned,
         )
 
 

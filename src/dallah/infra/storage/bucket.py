@@ -131,7 +131,8 @@ class Bucket:
         except (BaseError, OSError) as error:
             report = str(error)
             is_setting = bool(_WRONG_SETTING.search(report))
-            if isinstance(error, FileNotFoundError) and not is_setting:
+            is_missing = isinstance(error, FileNotFoundError) or "NoSuchKey" in report  # a delete's
+            if is_missing and not is_setting:
                 raise FileNotFoundError(f"{self.place} has no such file.") from None
             raise FilesUnavailable(
                 self.place, self._reason(report), is_setting=is_setting
