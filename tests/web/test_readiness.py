@@ -57,6 +57,7 @@ def test_a_ready_shop_passes_with_advice(run):
         ({"rate_limits": "off"}, "rate_limits_off"),
         ({"smtp_url": ""}, "mail_to_files"),
         ({"backup_keep": "0"}, "backups_off"),
+        ({"backup_folder": "not-mounted/backups"}, "backup_folder"),
         ({"smpt_url": "a"}, "unknown_setting"),
     ],
 )

@@ -10,6 +10,7 @@ from django.conf import settings as django_settings
 
 from dallah.infra.alerts.incidents import Kind, open_incidents
 from dallah.infra.alerts.readings import READINGS
+from dallah.infra.backups.config import backup_folder, can_write_backups
 from dallah.infra.backups.status import status
 from dallah.infra.mail import mail_is_sent
 from dallah.infra.settings import Settings, settings, unknown_settings
@@ -100,6 +101,12 @@ def _care(given: Settings) -> Iterator[Finding]:
         yield Finding("orders_left_behind", warning)
     if not status().enabled:
         yield Finding("backups_off", "Nightly backups are off. Unset DALLAH_BACKUP_KEEP.")
+    elif not can_write_backups():
+        yield Finding(
+            "backup_folder",
+            f"Nightly backups cannot be written in {backup_folder()}. "
+            "Make it, for this user, or change DALLAH_BACKUP_FOLDER.",
+        )
 
 
 def _troubles() -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """The operator's backup settings, checked."""
 
+import os
 from pathlib import Path
 
 from dallah.infra.backups.encryption import recipients
@@ -13,6 +14,13 @@ def backup_folder() -> Path:
         return given.expanduser().absolute() if given else settings().data / "backups"
     except RuntimeError:
         raise SetupError("DALLAH_BACKUP_FOLDER names the home of an unknown user.") from None
+
+
+def can_write_backups() -> bool:
+    """The first backup makes the folder, but not its parents."""
+    folder = backup_folder()
+    place = folder if os.access(folder, os.F_OK) else folder.parent
+    return os.access(place, os.W_OK | os.X_OK) and place.is_dir()
 
 
 def off_site_place() -> Place:
