@@ -38,9 +38,12 @@ def serve(
     from dallah.infra.processes import Child
     from dallah.infra.public_url import remember_address
     from dallah.infra.storage.starting import before_forking, check_bucket
+    from dallah.web.left_behind import left_behind
     from dallah.web.server import run_server
     from dallah.web.sizing import explain, size_server
 
+    if warning := left_behind():
+        print(warning, file=sys.stderr)
     before_forking(check_bucket)
     if demo:
         before_forking(_stock_demo)
@@ -74,6 +77,7 @@ def _stock_demo() -> None:
 
 
 def _greeting(listening: str, sizing: dict[str, str], *, everywhere: bool) -> str:
+    from dallah.infra.mail import mail_is_sent
     from dallah.infra.public_url import public_url
     from dallah.infra.settings import settings
     from dallah.shop.accounts.first_owner import LINK_LIFE, has_owner, owner_link_path
@@ -82,8 +86,8 @@ def _greeting(listening: str, sizing: dict[str, str], *, everywhere: bool) -> st
     url = public_url()
     rows = {"Shop": f"{url}/", "In English": f"{url}/en/", "Back office": f"{url}/admin/"}
     rows["Data"] = str(settings().data)
-    if not settings().smtp_url:
-        rows["Mail"] = f"kept as files in {settings().data / 'mail'} until DALLAH_SMTP_URL is set"
+    if not mail_is_sent():
+        rows["Mail"] = f"kept as files in {settings().data / 'mail'} until a mail server is set"
     rows |= sizing
     lines = [f"Dallah is running at {listening}", *(f"  {k:<13}{v}" for k, v in rows.items())]
     if everywhere and not settings().public_url:
