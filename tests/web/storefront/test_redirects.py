@@ -68,3 +68,11 @@ def test_a_draft_is_not_revealed(beans, visitor):
     build.edit_product(beans, status="draft")
 
     assert [where(visitor, path) for path in ("/old", "/products/old_بن", BEANS)] == [404] * 3
+
+
+def test_a_page_past_the_last_is_not_found_rather_than_sent_round(beans, visitor):
+    run("from,sku\n/categories/قهوة,A")
+    pages = ["/products", "/categories/قهوة", "/en/products", "/en/categories/قهوة"]
+
+    assert [where(visitor, page) for page in pages] == [200] * 4
+    assert [where(visitor, f"{page}?page=99") for page in pages] == [404] * 4

@@ -1,5 +1,7 @@
 """Sending visitors on from the addresses of the merchant's old shop."""
 
+from urllib.parse import unquote
+
 from django.http import HttpRequest, HttpResponse
 
 from dallah.infra.pagecache.layer import FULL_QUERY
@@ -17,7 +19,10 @@ def old_address(request: HttpRequest) -> HttpResponse | None:
     if request.method not in ("GET", "HEAD") or len(path) > LONGEST or "\0" in path:
         return None
     query = request.META.get(FULL_QUERY, request.META.get("QUERY_STRING", ""))
-    there = _path_of(listed_target(path, query)) or _path_of(usual_target(plain_path(path)))
+    usual = _path_of(usual_target(plain_path(path)))
+    if usual and unquote(usual) == path:  # the page exists, and it is its query that failed
+        return None
+    there = _path_of(listed_target(path, query)) or usual
     return moved(request, there) if there else None
 
 
