@@ -1,6 +1,6 @@
 """How long does a large import take, in how much memory, and do orders go on meanwhile?
 
-python -m benchmarks.import_products [--rows 100000] [--only TEXT] [--database postgresql]
+python -m benchmarks.import_products [--rows 100000] [--all] [--only TEXT] [--database postgresql]
 """
 
 import argparse
@@ -145,6 +145,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--only", default="", help="run the shops whose first case has this text")
+    parser.add_argument("--all", action="store_true", help="also re-imports, and Shopify as XLSX")
     parser.add_argument("--database", choices=["sqlite", "postgresql"], default="sqlite")
     asked = parser.parse_args()
     full, quarter = asked.rows, asked.rows // 4
@@ -159,8 +160,12 @@ def main() -> None:
             ("XLSX, new", "xlsx", full, simple_rows(full)),
             ("XLSX, every price and stock changed", "xlsx", full, simple_rows(full, 1)),
         ],
-        [("Shopify, with descriptions", "csv", full, shopify_rows(full))],
+        [("Shopify CSV, with descriptions", "csv", full, shopify_rows(full))],
     ]
+    if asked.all:
+        shops.append([("Shopify XLSX, with descriptions", "xlsx", full, shopify_rows(full))])
+    else:
+        shops = [cases[:1] for cases in shops]
     print("| File | Rows | Time | Memory | Longest transaction | Orders failed | Slowest order |")
     print("|---|---|---|---|---|---|---|")
     for cases in (cases for cases in shops if asked.only in cases[0][0]):

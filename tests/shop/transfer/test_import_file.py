@@ -182,3 +182,20 @@ def test_products_are_found_by_their_category_also_when_it_is_renamed(visitor):
     build.run_jobs()
 
     assert (found("قهوة"), found("محاصيل")) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        ["Handle,Title,Variant SKU,Variant Price\ntea,شاي,A,5"],
+        ["sku,name,price\nA,بن,5", "sku,name\nA,شاي"],
+        ["sku,name,price\nB,شاي!,5\nC,(شاي),5\nA,شاي,5"],
+    ],
+)
+def test_a_name_finds_its_product_whatever_its_address(earlier):
+    for file in earlier:
+        run(file)
+
+    report = run("name,price\nشاي,7")
+
+    assert (report.created, catalog("sku", "price")[-1]) == (0, ("A", 700))

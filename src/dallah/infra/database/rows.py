@@ -5,6 +5,7 @@ running it. These take models whose columns are numbers, text, JSON and times.
 """
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC
 from functools import cache, lru_cache
@@ -15,9 +16,10 @@ from django.db import connection
 from django.db.models import DateTimeField, JSONField, Model
 from django.db.models.base import ModelState
 
+from dallah.infra.database import statements
+
 M = TypeVar("M", bound=Model)
 
-_ROWS_AT_ONCE = 250
 _KEYS_AT_ONCE = 5000
 
 
@@ -31,12 +33,12 @@ class _Layout(NamedTuple):
 
 
 def select(sql: str, keys: Iterable[Any]) -> list[Any]:
-    """The rows of `sql`, in which `{}` stands for the list of `keys`."""
+    """The rows of `sql`, in which `IN {}` means among `keys`, which are numbers or text."""
     wanted, found = list(keys), []
     for start in range(0, len(wanted), _KEYS_AT_ONCE):
         some = wanted[start : start + _KEYS_AT_ONCE]
         with connection.cursor() as cursor:
-            cursor.execute(sql.format(_marks(len(some))), some)
+            cursor.execute(*statements.among(sql, some, cursor.db.vendor))
             found += cursor.fetchall()
     return found
 
@@ -72,28 +74,18 @@ def twin(row: M) -> M:
 
 def insert(rows: Sequence[Model]) -> None:
     """Save new rows of one model, and give each its id."""
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        some, layout = rows[start : start + _ROWS_AT_ONCE], _layout(type(rows[0]))
-        marks = ",".join([_marks(len(layout.columns))] * len(some))
-        columns = ",".join(layout.columns)
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f"INSERT INTO {layout.table} ({columns}) VALUES {marks} RETURNING id",  # noqa: S608
-                [value for values in _stored(some, layout) for value in values],
-            )
-            ids, alias = sorted(cursor.fetchall()), cursor.db.alias
-        for row, (pk,) in zip(some, ids, strict=True):
-            row.pk, row._state.adding, row._state.db = pk, False, alias
+    if rows:
+        layout, alias = _layout(type(rows[0])), connection.alias
+        ids = statements.insert_numbered(layout.table, layout.columns, _stored(rows, layout))
+        for row, pk in zip(rows, ids, strict=True):
+            row.__dict__["id"], row._state.adding, row._state.db = pk, False, alias
 
 
 def insert_values(into: str, rows: Sequence[Sequence[Any]], then: str = "") -> None:
     """`into` is a table with its columns, and `then` any ON CONFLICT clause."""
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        some = rows[start : start + _ROWS_AT_ONCE]
-        marks = ",".join([_marks(len(some[0]))] * len(some))
-        with connection.cursor() as cursor:
-            values = [value for row in some for value in row]
-            cursor.execute(f"INSERT INTO {into} VALUES {marks} {then}", values)  # noqa: S608
+    if rows:
+        table, *columns = re.findall(r"\w+", into)
+        statements.insert(table, columns, rows, then)
 
 
 def update(rows: Sequence[Model], without: Collection[str] = ()) -> None:
@@ -101,13 +93,9 @@ def update(rows: Sequence[Model], without: Collection[str] = ()) -> None:
     if rows:
         layout = _layout(type(rows[0]))
         places = [at for at, name in enumerate(layout.names) if name not in without]
-        assignments = ",".join(f"{layout.columns[at]}=%s" for at in places)
         chosen, stored = itemgetter(*places), _stored(rows, layout)
-        with connection.cursor() as cursor:
-            cursor.executemany(
-                f"UPDATE {layout.table} SET {assignments} WHERE id=%s",  # noqa: S608
-                [(*chosen(each), row.pk) for each, row in zip(stored, rows, strict=True)],
-            )
+        values = [(*chosen(each), row.pk) for each, row in zip(stored, rows, strict=True)]
+        statements.update(layout.table, [layout.columns[at] for at in places], values)
 
 
 def values_of(row: Model) -> tuple[Any, ...]:
@@ -131,10 +119,6 @@ def _defaults(model: type[Model]) -> tuple[dict[str, Any], list[tuple[str, Calla
     return {field.attname: field.get_default() for field in fields}, made
 
 
-def _marks(count: int) -> str:
-    return f"({','.join(['%s'] * count)})"
-
-
 @cache
 def _layout(model: type[Model]) -> _Layout:
     fields = [field for field in model._meta.concrete_fields if not field.primary_key]
@@ -148,7 +132,9 @@ def _layout(model: type[Model]) -> _Layout:
     )
 
 
-def _stored(rows: Sequence[Model], layout: _Layout) -> list[list[Any]]:
+def _stored(rows: Sequence[Model], layout: _Layout) -> Sequence[Sequence[Any]]:
+    if connection.vendor == "postgresql":  # all of it goes as JSON
+        return [layout.values_of(row) for row in rows]
     as_time = lru_cache(connection.ops.adapt_datetimefield_value)
     stored = [list(layout.values_of(row)) for row in rows]
     for values in stored:

@@ -8,10 +8,15 @@ from dallah.shop.catalog.models import MAX_STOCK, StockItem, StockMove, Variant
 from dallah.shop.catalog.stock import lock_stock, move_stock, open_stock
 
 
-def apply_counts(edits: Sequence[ProductEdit], reason: StockMove.Reason, actor: str) -> None:
-    """Point each variant at its stock item. The products are saved; the variants not yet."""
+def apply_counts(
+    edits: Sequence[ProductEdit], older: list[int], reason: StockMove.Reason, actor: str
+) -> None:
+    """Point each variant at its stock item. The products are saved; the variants not yet.
+
+    `older` are the ids of those that were stored before this edit.
+    """
     stored = "SELECT stock_id FROM catalog_variant WHERE stock_id IS NOT NULL AND product_id IN {}"
-    held = lock_stock({pk for (pk,) in select(stored, [edit.product.pk for edit in edits])})
+    held = lock_stock({pk for (pk,) in select(stored, older)})
     # An item that no variant goes on using is counted down to nothing.
     targets = dict.fromkeys(held, 0)
     in_use: set[int] = set()
@@ -30,7 +35,7 @@ def apply_counts(edits: Sequence[ProductEdit], reason: StockMove.Reason, actor: 
                 continue
             if item_id is None:
                 opened.append(
-                    (blank(StockItem, product_id=edit.product.pk, quantity=quantity), variants)
+                    (blank(StockItem, product_id=edit.product.id, quantity=quantity), variants)
                 )
             else:
                 in_use.add(item_id)
@@ -39,7 +44,7 @@ def apply_counts(edits: Sequence[ProductEdit], reason: StockMove.Reason, actor: 
     open_stock([item for item, _ in opened], reason, actor)
     for item, variants in opened:
         for variant in variants:
-            variant.stock_id, variant._state.fields_cache["stock"] = item.pk, item
+            variant.stock_id, variant._state.fields_cache["stock"] = item.id, item
 
 
 def _groups(edit: ProductEdit) -> Iterator[tuple[list[Variant], Count | None]]:

@@ -39,9 +39,9 @@ from dallah.shop.store.models import Store
 
 
 @contextmanager
-def editing_catalog() -> Iterator[Store]:
+def editing_catalog(*, savepoint: bool = True) -> Iterator[Store]:
     """A transaction in which nobody else edits the catalog or the currency. Orders go on."""
-    with transaction.atomic():
+    with transaction.atomic(savepoint=savepoint):
         store = held_store()
         lock("catalog")
         yield store
@@ -86,13 +86,13 @@ def write_products(
     `slug_numbers` is `reached` of `settle_slugs`.
     """
     check_skus(edits)
-    stored = [edit.product.pk for edit in edits if edit.product.pk]
+    stored = [edit.product.id for edit in edits if edit.product.id]
     came_or_went = _save_product_rows(edits, stored, slug_numbers)
-    apply_counts(edits, reason, actor)
+    apply_counts(edits, stored, reason, actor)
     save_variants(edits, stored)
-    moved = _save_categories([edit for edit in edits if edit.category_ids is not None])
-    _save_galleries([edit for edit in edits if edit.gallery is not None])
-    ids = [edit.product.pk for edit in edits]
+    moved = _save_categories([edit for edit in edits if edit.category_ids is not None], stored)
+    _save_galleries([edit for edit in edits if edit.gallery is not None], stored)
+    ids = [edit.product.id for edit in edits]
     announce("product.updated", ids)
     index_products([edit for edit in edits if edit.reindex])
     purge([LISTINGS, *map(product_key, ids), *([ASSORTMENT] if came_or_went or moved else [])])
@@ -125,7 +125,7 @@ def _save_product_rows(
     same = all(before[each.id] == (each.slug, each.status, each.import_key) for each in kept)
     coverage = Coverage(now, stored)
     for edit in edits:
-        edit.product.sale_terms = coverage.terms_for(edit.product.pk, edit.category_ids)
+        edit.product.sale_terms = coverage.terms_for(edit.product.id, edit.category_ids)
         place_in_price_order(edit.product, [each.variant for each in edit.variants], now)
         edit.product.updated_at = now
     rows.update(kept, without=("slug", "status", "import_key") if same else ())
@@ -133,10 +133,10 @@ def _save_product_rows(
     return came_or_went
 
 
-def _save_categories(edits: Sequence[ProductEdit]) -> bool:
+def _save_categories(edits: Sequence[ProductEdit], older: list[int]) -> bool:
     """Returns whether any product has moved."""
-    ids = [edit.product.pk for edit in edits]
-    wanted = {(edit.product.pk, pk) for edit in edits for pk in edit.category_ids or ()}
+    ids = {edit.product.id for edit in edits}.intersection(older)
+    wanted = {(edit.product.id, pk) for edit in edits for pk in edit.category_ids or ()}
     stored = memberships_of(ids)
     if wanted == stored:
         return False
@@ -152,13 +152,13 @@ def memberships_of(product_ids: Collection[int]) -> set[tuple[int, int]]:
     return set(rows.select(pairs, product_ids))
 
 
-def _save_galleries(edits: Sequence[ProductEdit]) -> None:
-    if edits:
-        ProductPicture.objects.filter(product_id__in=[edit.product.pk for edit in edits]).delete()
+def _save_galleries(edits: Sequence[ProductEdit], older: list[int]) -> None:
+    if ids := {edit.product.id for edit in edits}.intersection(older):
+        ProductPicture.objects.filter(product_id__in=ids).delete()
     rows.insert_values(
         "catalog_productpicture (product_id, picture_id, position, alt)",
         [
-            (edit.product.pk, picture_id, position, alt)
+            (edit.product.id, picture_id, position, alt)
             for edit in edits
             for position, (picture_id, alt) in enumerate(
                 {shown.picture_id: shown.alt for shown in edit.gallery or ()}.items()

@@ -21,12 +21,12 @@ def index_products(edits: Sequence[ProductEdit]) -> None:
     """The products and their categories are saved. Drafts leave the index."""
     if not edits:
         return
-    ids = [edit.product.pk for edit in edits]
+    ids = [edit.product.id for edit in edits]
     categories: defaultdict[int, list[str]] = defaultdict(list)
     for product_id, *names in select(_CATEGORY_NAMES, ids):
         categories[product_id] += names
     published = (edit for edit in edits if edit.product.is_published)
-    replace_documents(ids, [_document(edit, categories[edit.product.pk]) for edit in published])
+    replace_documents(ids, [_document(edit, categories[edit.product.id]) for edit in published])
 
 
 def _document(edit: ProductEdit, categories: list[str]) -> Document:
@@ -35,7 +35,7 @@ def _document(edit: ProductEdit, categories: list[str]) -> Document:
     texts += [v["name"] + " " + v["name_en"] for o in product.options for v in o["values"]]
     texts += [plain_text(each) for each in (product.description, product.description_en) if each]
     return document(
-        product.pk,
+        product.id,
         names=f"{product.name} {product.name_en}",
         codes=[code for e in edit.variants for code in (e.variant.sku, e.variant.barcode)],
         text=" ".join(texts),

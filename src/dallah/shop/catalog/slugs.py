@@ -37,7 +37,7 @@ def settle_slugs(
     if reached is None:
         reached = {}
     kind = model.__name__.lower()
-    moving = [row for row in rows if row.slug != before.get(row.pk)]
+    moving = [row for row in rows if row.slug != before.get(row.id)]
     wishes: list[str] = [
         (row.slug and slugify(row.slug)) or slugify(row.name) or kind for row in moving
     ]
@@ -45,9 +45,9 @@ def settle_slugs(
     holders = _holders_among(kind, asked)
     scanned = set()
     for row, wish in zip(moving, wishes, strict=True):
-        me = row.pk or -id(row)
+        me = row.id or -id(row)
         # A stored row may itself hold one of the lower numbers.
-        row.slug, number = wish, 1 if row.pk else reached.get(wish, 1)
+        row.slug, number = wish, 1 if row.id else reached.get(wish, 1)
         while holders.setdefault(row.slug, me) != me:
             number += 1
             row.slug, reached[wish] = f"{wish}-{number}", number
@@ -55,9 +55,9 @@ def settle_slugs(
                 scanned.add(wish)
                 for slug, holder in _holders(model, _numbered(wish)).items():
                     holders.setdefault(slug, holder)
-        if before.get(row.pk, row.slug) != row.slug:
+        if before.get(row.id, row.slug) != row.slug:
             OldSlug.objects.filter(kind=kind, slug=row.slug).delete()
-            OldSlug.objects.create(kind=kind, slug=before[row.pk], target_id=row.pk)
+            OldSlug.objects.create(kind=kind, slug=before[row.id], target_id=row.id)
 
 
 def _next_numbers(wishes: list[str], reached: dict[str, int]) -> Iterable[str]:

@@ -109,7 +109,7 @@ def move_stock(
 def open_stock(items: Sequence[StockItem], reason: StockMove.Reason, actor: str) -> None:
     """Save new items, with their opening quantities as the ledger's first lines."""
     rows.insert(items)
-    _write_ledger({item.pk: item.quantity for item in items if item.quantity}, reason, None, actor)
+    _write_ledger({item.id: item.quantity for item in items if item.quantity}, reason, None, actor)
 
 
 def _write_ledger(

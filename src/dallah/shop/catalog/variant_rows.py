@@ -18,7 +18,7 @@ _OF_PRODUCTS = "SELECT id, sku FROM catalog_variant WHERE product_id IN {}"
 
 def check_skus(edits: Sequence[ProductEdit]) -> None:
     skus = [each.variant.sku for edit in edits for each in edit.variants if each.variant.sku]
-    ours = {edit.product.pk for edit in edits}
+    ours = {edit.product.id for edit in edits}
     taken = {sku for sku, _pk, owner in rows.select(_WITH_SKU, skus) if owner not in ours}
     for sku in skus:
         if sku in taken:
@@ -34,21 +34,21 @@ def save_variants(edits: Sequence[ProductEdit], stored_products: Sequence[int]) 
     variants = []
     for edit in edits:
         for position, each in enumerate(edit.variants):
-            each.variant.product_id, each.variant.position = edit.product.pk, position
+            each.variant.product_id, each.variant.position = edit.product.id, position
             each.variant._state.fields_cache["product"] = edit.product
             variants.append(each.variant)
     skus = dict(rows.select(_OF_PRODUCTS, stored_products))
-    if gone := skus.keys() - {variant.pk for variant in variants}:
+    if gone := skus.keys() - {variant.id for variant in variants}:
         Variant.objects.filter(pk__in=gone).delete()
     _invent_skus(variants)
-    kept = [variant for variant in variants if variant.pk]
+    kept = [variant for variant in variants if variant.id]
     if renamed := [each.pk for each in kept if each.sku != skus[each.pk]]:
         # Free the old SKUs first, or two variants could not swap theirs.
         Variant.objects.filter(pk__in=renamed).update(
             sku=Concat(Value("\n"), Cast("id", CharField()))
         )
     rows.update(kept, without=("product_id",) if renamed else ("product_id", "sku"))
-    rows.insert([variant for variant in variants if not variant.pk])
+    rows.insert([variant for variant in variants if not variant.id])
 
 
 def _invent_skus(variants: list[Variant]) -> None:
@@ -62,5 +62,5 @@ def _invent_skus(variants: list[Variant]) -> None:
         found = rows.select(_WITH_SKU, [variant.sku for variant in nameless])
         clashes = {sku: pk for sku, pk, _owner in found}
         for variant in nameless:
-            if clashes.get(variant.sku, variant.pk) != variant.pk:
+            if clashes.get(variant.sku, variant.id) != variant.id:
                 variant.sku = ""

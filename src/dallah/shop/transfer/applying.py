@@ -22,12 +22,13 @@ def apply(
     planned: Sequence[Change], run: Run, currency: str, actor: str, refuse: Refuse
 ) -> tuple[int, int]:
     """Returns how many records have made a product, and how many have changed one."""
-    with editing_catalog() as store:
+    # Under a savepoint, SQLite would keep a second copy of every page that it changes.
+    with editing_catalog(savepoint=False) as store:
         if store.currency != currency:
             raise Conflict(_("The shop's currency changed during the import. Import again."))
         changes = _still_true(planned, run, refuse)
         saved = [change for change in changes if change.saves]
-        created = sum(not change.edit.product.pk for change in saved)
+        created = sum(not change.edit.product.id for change in saved)
         _file(saved, run)
         hang([(change.edit, change.hanging) for change in saved if change.hanging])
         if saved:
@@ -39,12 +40,12 @@ def apply(
 
 def _still_true(planned: Sequence[Change], run: Run, refuse: Refuse) -> list[Change]:
     """Plan again for any product that someone has made, edited or deleted since."""
-    now = Candidates([record for change in planned for record in change.records])
-    times = Counter(change.edit.product.pk for change in planned if change.edit.product.pk)
+    now = Candidates([record for change in planned for record in change.records], run.claims)
+    times = Counter(change.edit.product.id for change in planned if change.edit.product.id)
     sound, again = [], []
     for change in planned:
         basis = set().union(*map(now.of, change.records))
-        if basis == change.basis and times[change.edit.product.pk] <= 1:
+        if basis == change.basis and times[change.edit.product.id] <= 1:
             sound.append(change)
         else:
             again += change.records

@@ -62,7 +62,7 @@ class Galleries:
         addresses = _addresses(record)
         if not addresses and record.pictures is None:
             return None
-        shown = self._shown.get(product.pk, {})
+        shown = self._shown.get(product.id, {})
         replacing = record.exact and record.pictures is not None
         gallery = {} if replacing else dict(shown)
         for url, alt in addresses.items():
@@ -83,8 +83,8 @@ class Galleries:
             free = given.picture_url is not None and (record.exact or now is None)
             if free and wanted != now and (wanted is None or wanted in gallery):
                 hanging.of_variants[tuple(each.variant.choices)] = wanted
-        if product.pk:  # a later row may be another of its variants
-            self._shown[product.pk] = gallery
+        if product.id:  # a later row may be another of its variants
+            self._shown[product.id] = gallery
         return hanging if hanging.gallery is not None or hanging.of_variants else None
 
     def _source(self, url: str) -> Source:
@@ -96,7 +96,7 @@ class Galleries:
         """It came in during this product's life, and no product shows it any more."""
         if picture is None or picture.pk in self._in_use:
             return False
-        return bool(product.pk) and picture.created_at >= product.created_at
+        return bool(product.id) and picture.created_at >= product.created_at
 
 
 def hang(planned: Sequence[tuple[ProductEdit, Hanging]]) -> None:

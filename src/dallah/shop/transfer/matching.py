@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from dallah.infra.database.rows import select
 from dallah.shop.catalog.editing import load_edits
 from dallah.shop.catalog.edits import ProductEdit
+from dallah.shop.catalog.models import Product
 from dallah.shop.catalog.slugs import slugify
 from dallah.shop.transfer.reading import INVENTED_SKU, Reading
 from dallah.shop.transfer.records import BadRow, ProductRecord, excerpt, name_key
@@ -18,8 +19,10 @@ Hit = tuple[int, object]  # a product's id, and when it was last saved
 _HIT = "product.id, CAST(product.updated_at AS TEXT) FROM catalog_product product"
 _BY_KEY = f"SELECT import_key, {_HIT} WHERE import_key IN {{}} ORDER BY product.id"
 _BY_SLUG = f"SELECT slug, {_HIT} WHERE slug IN {{}}"
+_BY_ID = f"SELECT name, {_HIT} WHERE id IN {{}} ORDER BY product.id"
 _BY_SKU = f"SELECT sku, {_HIT} JOIN catalog_variant ON product_id = product.id WHERE sku IN {{}}"
 _NUMBERED = ("woo:", "salla:")  # keys that another shop of the same kind also uses
+_MOST_NAMESAKES = 20
 
 
 def _key(record: ProductRecord) -> str:
@@ -27,19 +30,28 @@ def _key(record: ProductRecord) -> str:
 
 
 def _slugs(record: ProductRecord) -> list[str]:
-    """Where a product would be that no SKU leads to; the second has the same name again."""
+    """Where a product would be that no SKU leads to, even one made during the import."""
     if record.exact and record.slug:
         return [record.slug]
     if record.skus:
         return []
-    slug = slugify(record.slug or record.name)
-    return [slug, f"{slug}-2"]
+    return [slugify(record.slug or record.name)]
+
+
+def _namesakes(names: set[str]) -> dict[str, list[int]]:
+    """In one pass over the catalog, as names have no index and an address need not be the name."""
+    found: dict[str, list[int]] = {}
+    if names:
+        for pk, name in Product.objects.order_by("pk").values_list("pk", "name").iterator():
+            if name in names and len(ids := found.setdefault(name, [])) < _MOST_NAMESAKES:
+                ids.append(pk)
+    return found
 
 
 class Candidates:
     """The stored products that some of a file's records may be."""
 
-    def __init__(self, records: Sequence[ProductRecord]) -> None:
+    def __init__(self, records: Sequence[ProductRecord], claims: "Claims") -> None:
         self.by_key: defaultdict[str, list[Hit]] = defaultdict(list)
         for key, *hit in select(_BY_KEY, map(_key, records)):
             self.by_key[key].append(tuple(hit))
@@ -47,12 +59,24 @@ class Candidates:
         self.by_sku: dict[str, Hit] = {row[0]: row[1:] for row in select(_BY_SKU, skus)}
         slugs = [slug for record in records for slug in _slugs(record)]
         self.by_slug: dict[str, Hit] = {row[0]: row[1:] for row in select(_BY_SLUG, slugs)}
+        self.by_name: defaultdict[str, list[Hit]] = defaultdict(list)
+        names = {record.name for record in records if not record.slug and not record.skus}
+        ids = [pk for name in names for pk in claims.namesakes.get(name, ())]
+        for name, *hit in select(_BY_ID, ids):
+            self.by_name[name].append(tuple(hit))
+
+    def named(self, record: ProductRecord) -> list[Hit]:
+        """Those that the record's address or name leads to."""
+        hits = [hit for slug in _slugs(record) if (hit := self.by_slug.get(slug))]
+        if not record.slug and not record.skus:
+            hits += self.by_name.get(record.name, ())
+        return list(dict(hits).items())
 
     def of(self, record: ProductRecord) -> set[Hit]:
         """While these stay the same, so does what the record would change."""
         hits = set(self.by_key.get(_key(record), ()) if self.by_key else ())
         hits.update(filter(None, map(self.by_sku.get, record.skus)))
-        hits.update(filter(None, map(self.by_slug.get, _slugs(record) if self.by_slug else ())))
+        hits.update(self.named(record) if self.by_slug or self.by_name else ())
         return hits
 
 
@@ -61,6 +85,7 @@ class Claims:
 
     def __init__(self, reading: Reading) -> None:
         self._keys, self.skus = reading.keys, reading.skus
+        self.namesakes = _namesakes(reading.bare_names)
         self._rows: dict[int, int] = {}
 
     def take(self, record: ProductRecord, edit: ProductEdit) -> bool:
@@ -72,9 +97,9 @@ class Claims:
 class Matches:
     def __init__(self, records: Sequence[ProductRecord], claims: Claims) -> None:
         self._claims = claims
-        self.candidates = found = Candidates(records)
+        self.candidates = found = Candidates(records, claims)
         hits = [*found.by_sku.values(), *found.by_slug.values()]
-        hits += [hit for each in found.by_key.values() for hit in each]
+        hits += [hit for each in (*found.by_key.values(), *found.by_name.values()) for hit in each]
         self.edits = load_edits({pk for pk, _saved in hits}) if hits else {}
 
     def find(self, record: ProductRecord) -> ProductEdit | None:
@@ -121,7 +146,7 @@ class Matches:
         kind = record.key.partition(":")[0] + ":"
         named = [
             edit
-            for edit in self._loaded([self.candidates.by_slug.get(s) for s in _slugs(record)])
+            for edit in self._loaded(self.candidates.named(record))
             if edit.product.name == record.name
             and not (kind in _NUMBERED and edit.product.import_key.startswith(kind))
             and not any(each.variant.sku in self._claims.skus for each in edit.variants)

@@ -71,7 +71,7 @@ def is_found_differently(edit: ProductEdit, stored: ProductEdit) -> bool:
 def _merge_product(record: ProductRecord, product: Product) -> None:
     key = record.key or ("" if record.skus else name_key(record.name))
     # A handle outranks a name, and the shop's own export finds its products by their slugs.
-    if not product.pk or (key and not record.exact and not key.startswith("name:")):
+    if not product.id or (key and not record.exact and not key.startswith("name:")):
         product.import_key = key
     product.name = record.name or product.name
     for column, value in record.columns.items():
@@ -97,7 +97,7 @@ def _set_status(
     product = edit.product
     if published and not all(each.variant.price for each in edit.variants):
         row = next((given.row for given in record.variants if not given.price), record.row)
-        if product.pk and product.is_published:
+        if product.id and product.is_published:
             raise BadRow(row, _("A published product needs a price above zero."))
         published = False
         warnings.append(Note(row, _("The price is blank or zero, so the product is a draft.")))

@@ -94,6 +94,8 @@ class Numbers:
         return int(value)
 
     def plain(self, text: str, *, usual: str = ",") -> Decimal:
+        if len(text) < 10 and text.isascii() and text.isdigit():
+            return Decimal(text)
         parts = _parts(text)
         if parts and (_unit(parts["before"]) or _unit(parts["after"])):
             parts = None

@@ -82,11 +82,11 @@ class Plan:
         saves = not stored or paths is not None or bool(hanging) or differs(edit, stored)
         if not saves and not figures:
             return Outcome(stored, None, warnings, kept)
-        change = self.changes.setdefault(edit.product.pk or -record.row, Change(edit))
+        change = self.changes.setdefault(edit.product.id or -record.row, Change(edit))
         if stored:
             earlier = bool(change.records) and change.edit.reindex
             edit.reindex = earlier or paths is not None or is_found_differently(edit, stored)
-            self._matches.edits[edit.product.pk] = edit  # a later row may be another variant
+            self._matches.edits[edit.product.id] = edit  # a later row may be another variant
         change.edit = edit
         change.records.append(record)
         change.basis |= self._matches.candidates.of(record)
@@ -108,6 +108,6 @@ class Plan:
         for path in record.categories:
             check_path(path)
         wanted = set(map(self._run.filing.find, record.categories))
-        homes = self._homes.get(edit.product.pk, set())
+        homes = self._homes.get(edit.product.id, set())
         stays = wanted == homes if record.exact else wanted <= homes
         return None if stays else record.categories

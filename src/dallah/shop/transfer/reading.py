@@ -48,6 +48,7 @@ class Reading:
     count: int = 0
     skus: dict[str, int] = field(default_factory=dict)  # each with its row
     keys: dict[str, int] = field(default_factory=dict)
+    bare_names: set[str] = field(default_factory=set)  # of the records that have no SKU
     paths: set[Path] = field(default_factory=set)
     english_categories: dict[Path, str] = field(default_factory=dict)
     # SKUs like the shop's own go in first, before it can invent the same for another row.
@@ -120,4 +121,6 @@ def _repeat(record: ProductRecord, reading: Reading) -> BadRow | None:
             return BadRow(record.row, message % facts, record.rows)
         reading.keys[key] = record.row
     reading.skus.update(skus)
+    if not skus:
+        reading.bare_names.add(record.name)
     return None

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from dallah.infra.database.batches import Pace
+from dallah.infra.database.bulk import bulk_writing
 from dallah.shop.refusal import BadInput
 from dallah.shop.transfer.applying import apply
 from dallah.shop.transfer.filing import Filing
@@ -51,15 +52,18 @@ class Runner:
         report, waiting = self._report, self._waiting
         report.created, report.updated = start.created, start.updated
         meanings = self._run.filing.lone_names(self._reading.paths) if lone_names else {}
-        for records in self._reading.bundles():
-            for record in records:
-                _adjust(record, meanings, pictures=pictures)
-            self._plan(records, start.done, writing=actor is not None)
-            while actor is not None and waiting and self._is_due():
+        with bulk_writing() as committed:
+            for records in self._reading.bundles():
+                for record in records:
+                    _adjust(record, meanings, pictures=pictures)
+                self._plan(records, start.done, writing=actor is not None)
+                while actor is not None and waiting and self._is_due():
+                    self._write(actor)
+                    committed()
+                self._tell()
+            while actor is not None and waiting:
                 self._write(actor)
-            self._tell()
-        while actor is not None and waiting:
-            self._write(actor)
+                committed()
         if actor is not None and self._run.english_categories:
             self._run.filing.translate(self._run.english_categories)
 

@@ -55,9 +55,9 @@ class StockFigures:
         return figures, kept
 
     def _check_shared(self, record: ProductRecord, edit: ProductEdit) -> None:
-        counts = self._shared if edit.product.pk else {}
+        counts = self._shared if edit.product.id else {}
         for given in record.variants:
-            if given.count and counts.setdefault(edit.product.pk, given.count) != given.count:
+            if given.count and counts.setdefault(edit.product.id, given.count) != given.count:
                 raise BadRow(
                     given.row,
                     _("This product's variants share one stock. Give them all the same quantity."),
@@ -79,7 +79,7 @@ def remember(saved: Iterable[tuple[ProductEdit, Figures]]) -> None:
 
 
 def _count(given: VariantRecord, each: VariantEdit, warnings: list[Note]) -> Count | None:
-    if given.count is None and given.must_count and not each.variant.pk:
+    if given.count is None and given.must_count and not each.variant.id:
         warnings.append(Note(given.row, _("The stock is tracked but not given, so it is 0.")))
         return Count(0)
     return given.count

@@ -21,7 +21,7 @@ _NAMES = {
     "name": (
         "title, product, item, product name, item name, product title, name ar, arabic name",
         "الاسم, اسم المنتج, المنتج, الصنف, اسم الصنف, العنوان, الاسم بالعربية, الاسم العربي, "
-        "الاسم بالعربي, اسم السلعة, السلعة, اسم المادة",
+        "الاسم بالعربي, اسم السلعة, السلعة, اسم المادة, البيان",
     ),
     "name_en": (
         "english name, name in english, title en, name english",
@@ -30,12 +30,12 @@ _NAMES = {
     "price": (
         "unit price, selling price, regular price, retail price, product price",
         "السعر, سعر المنتج, سعر البيع, سعر الوحدة, الثمن, سعر الصنف, سعر القطعة, سعر الحبة, "
-        "السعر الأساسي, السعر الافتراضي, السعر شامل الضريبة",
+        "السعر الأساسي, السعر الافتراضي, السعر شامل الضريبة, السعر بعد الضريبة",
     ),
     "stock": (
         "quantity, qty, inventory, stock quantity, stock qty, quantity in stock, on hand",
         "الكمية, المخزون, العدد, الرصيد, الكمية المتوفرة, الكمية المتاحة, كمية المخزون, "
-        "الكمية في المخزون, كمية المنتج",
+        "الكمية في المخزون, كمية المنتج, عدد القطع, عدد الحبات",
     ),
     "category": (
         "categories, product category, category ar",

@@ -1,0 +1,47 @@
+"""SQLite's connection, set up for a long run of writes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import connection
+
+_SETTINGS = {
+    "cache_size": -32_000,  # kilobytes; the indexes of a large catalog outgrow the usual 2 MB
+    "temp_store": 2,  # statement journals in memory
+    "wal_autocheckpoint": 0,
+}
+_COMMITS_A_CHECKPOINT = 3  # about the 1,000 pages at which SQLite would make one
+
+
+@contextmanager
+def bulk_writing() -> Iterator[Callable[[], None]]:
+    """Call what it yields after each transaction.
+
+    A checkpoint leaves the writer free, so made then, it fills the gap that is left for orders.
+    """
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield lambda: None
+        return
+    commits = 0
+
+    def committed() -> None:
+        nonlocal commits
+        commits += 1
+        if commits % _COMMITS_A_CHECKPOINT == 0:
+            _pragma("wal_checkpoint(PASSIVE)")
+
+    usual = {name: _pragma(name)[0] for name in _SETTINGS}
+    try:
+        for name, value in _SETTINGS.items():
+            _pragma(f"{name}={value}")
+        yield committed
+    finally:
+        for name, value in usual.items():
+            _pragma(f"{name}={value}")
+
+
+def _pragma(text: str) -> Any:
+    with connection.cursor() as cursor:
+        cursor.execute(f"PRAGMA {text}")
+        return cursor.fetchone()
