@@ -36,7 +36,7 @@ def examine(seconds: float, pid: int | None, database: str | None, record: Path 
         recorder = Recorder(record)
         for window in sampler.windows(seconds):
             # What an interruption leaves of a window is too short to judge, if there are others.
-            if window.seconds >= 1 or not recorder.lines:
+            if window.seconds >= 1 or not recorder.lines or "ended" in window.gaps:
                 recorder.add(window)
     return summarise(recorder.entries(), recorded=record is not None)
 

@@ -21,6 +21,8 @@ COLUMNS = _("Program"), _("Process id"), _("Processes"), _("Cores used"), _("Mos
 def verdict(summary: Summary) -> Text:
     if summary.seen:
         return _("Findings, worst first: {count}", count=len(summary.seen))
+    if not summary.services and any(each.what == "ended" for each in summary.unknown):
+        return _("The process ended too soon to be judged. Try again with fewer --seconds.")
     if summary.unknown:
         return _("Found nothing wrong in what could be seen.")
     return _("Found nothing wrong.")

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from dallah.capacity.doctor.rules.diagnose import diagnose
+from dallah.capacity.doctor.rules.host_cpu import saturation
 from dallah.capacity.doctor.rules.work import work_of
 from dallah.capacity.doctor.window import CpuQuota, Crowd, Loop, MemoryCap
 from tests.support.windows import MIB, codes_in, host, service, unknown_in, window
@@ -196,3 +197,12 @@ def test_a_service_computes_or_waits_whatever_share_of_the_cpu_it_gets():
     found = [work_of(service(cores=cores, duty=duty)) for cores, duty in shapes]
 
     assert found == ["computes", "waits", "waits", None]
+
+
+@pytest.mark.parametrize(("share", "advice"), [(0.2, "without --pid"), (0.9, "Profile")])
+def test_a_process_is_not_blamed_for_a_machine_that_others_fill(share, advice):
+    asked_about = service(cores=FULL.cpus * share, queued=2)
+
+    (finding,) = saturation(window(asked_about, machine=FULL, pid=7))
+
+    assert advice in str(finding.advice)

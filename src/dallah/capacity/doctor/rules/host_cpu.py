@@ -15,6 +15,14 @@ STOLEN = 0.1
 SWITCHES_A_CPU_SECOND = 30_000  # a turn on the CPU then lasts 33 µs, of which the switch is several
 SWITCHES_A_SECOND = 20_000
 
+_PROFILE = _(
+    "Profile the busiest program, and cache or remove its costliest work. Move batch jobs "
+    "to a quiet hour. Only then take a server with more cores."
+)
+_MOSTLY_OTHERS = _(
+    "Other programs use most of the CPU time. Run the doctor without --pid to see which."
+)
+
 
 def saturation(window: Window) -> Iterator[Finding]:
     host, busy = window.host, window.host.mean("busy")
@@ -42,10 +50,7 @@ def saturation(window: Window) -> Iterator[Finding]:
         title=_("Every CPU is busy"),
         evidence=joined([evidence, *_busiest(window)]),
         explanation=_("No core is free, so each new request queues behind the work before it."),
-        advice=_(
-            "Profile the busiest program, and cache or remove its costliest work. Move batch jobs "
-            "to a quiet hour. Only then take a server with more cores."
-        ),
+        advice=_MOSTLY_OTHERS if window.pid and used < busy / 2 else _PROFILE,
         measures={"busy_share": busy / host.cpus, "runnable_threads": running, "cpus": host.cpus},
     )
 

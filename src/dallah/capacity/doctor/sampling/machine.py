@@ -3,7 +3,6 @@
 import os
 import time
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
 from dallah.capacity.doctor.sampling.counters import PAGE_BYTES, TICKS_A_SECOND, growth, rate
@@ -90,8 +89,8 @@ class MachineMeter:
                 busy=cores.get("busy"),
                 steal=cores.get("steal"),
                 iowait=cores.get("iowait"),
-                running=fmean(running) if running else None,
-                blocked=fmean(blocked) if blocked else None,
+                running=sum(running) / len(running) if running else None,
+                blocked=sum(blocked) / len(blocked) if blocked else None,
                 memory_used=used,
             )
         )

@@ -100,9 +100,17 @@ class Sampler:
             if time.monotonic() - glanced >= GLANCE_SECONDS:
                 machine.glance()
                 glanced = time.monotonic()
+                if self._has_ended():
+                    self.stop()
             for process in watched:
                 process.look()
             cost += (time.thread_time() - spent - cost) / 8
+
+    def _has_ended(self) -> bool:
+        if self.pid is None:
+            return False
+        stat = pid_stat.read(self.root, self.pid)
+        return stat is None or not is_alive(stat)
 
     def _gaps(self, before: dict[int, pid_stat.PidStat], cgroups_seen: bool) -> list[str]:
         if not pids(self.root):

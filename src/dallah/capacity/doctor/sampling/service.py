@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from statistics import median
 
 from dallah.capacity.doctor.sampling.counters import PAGE_BYTES
 from dallah.capacity.doctor.sampling.families import Family
@@ -74,7 +73,8 @@ class ServiceMeter:
             return None, None
         master = smaps_rollup.read(self.root, self.family.pid)
         total = sum(each.pss for each in weights) * len(workers) // len(weights)
-        return total + (master.pss if master else 0), int(median(each.private for each in weights))
+        middle = sorted(each.private for each in weights)[len(weights) // 2]
+        return total + (master.pss if master else 0), middle
 
 
 def _is_same(before: Scan, after: Scan, pid: int) -> bool:
