@@ -10,7 +10,7 @@ from django.core.management import call_command
 
 from dallah.infra.data_folder import folder_lock, write_whole
 
-_UNUSED = ["*/vendor/select2/i18n/*", "*.md"]
+_UNUSED = ["admin", "*.md"]  # the back office has its own styles, and none of Django's
 _MANIFEST = "staticfiles.json"
 
 
