@@ -51,6 +51,9 @@ def become_owner(visitor: Visitor, link: str) -> None:
     form |= {name: password for name in form if "password" in name}
     form |= {"name": "صاحب المتجر", "email": "owner@example.com"}
     visitor.send("POST", link, [302, 303], data=form)
+    set_up = visitor.get("/admin/", expect=[302, 303]).headers["Location"]
+    form = form_with(visitor.get(set_up).text, "name") | {"name": "متجر التمرين"}
+    visitor.send("POST", set_up, [302, 303], data=form)
 
 
 def upload_picture(owner: Visitor, product_id: int, colour: str) -> None:
