@@ -54,6 +54,8 @@ def main() -> None:
         print(f"Processes, with the kernel's: {len(tree.processes(Path('/')))}\n")
         print("| Run | CPU time | Share of one core |\n|---|---|---|")
         runs = {n: cost("doctor", "--json", "--seconds", str(n)) for n in (5, longer)}
+    if any(wall > seconds + 1.5 for seconds, (_, wall) in runs.items()):
+        raise SystemExit("The doctor queued for a CPU, which flatters it; use an idle machine.")
     for seconds, (cpu, wall) in runs.items():
         print(f"| `--seconds {seconds}`, with Python's start | {cpu:.2f} s | {cpu / wall:.1%} |")
     cpu, wall = (long - short for short, long in zip(runs[5], runs[longer], strict=True))
