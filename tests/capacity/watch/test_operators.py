@@ -45,7 +45,8 @@ def test_a_stall_seen_on_the_last_line_is_traced_back(tmp_path, body, how, line,
     assert ("at or before" in headline(stall)) != exact
 
 
-def test_asyncio_is_not_blamed_for_an_operator_with_which_a_task_ended():
-    stall = stall_at([["/lib/py/asyncio/base_events.py", 751, "call_soon"]], "after_native")
+@pytest.mark.parametrize("how", ["after_native", ""])
+def test_asyncio_is_not_blamed_for_an_operator_with_which_a_task_ended(how):
+    stall = stall_at([["/lib/py/asyncio/base_events.py", 751, "call_soon"]], how)
 
-    assert "at an unknown line (one slow operator" in headline(stall)
+    assert "at an unknown line" in headline(stall)

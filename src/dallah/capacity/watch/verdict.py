@@ -80,7 +80,9 @@ def _read_run(run: Message, message: Message) -> Run:
     library, how = message.get("standard_library", ""), run.get("how", "")
     place = own_frame(stack, library)
     exact = how != "after_native"
-    if not exact and all(f.file.startswith(f"{library}/asyncio/") for f in stack):
+    # On a busy machine the probe cannot always tell that it came late, but call_soon is never slow.
+    late = not exact or (place is not None and place.function == "call_soon")
+    if late and all(f.file.startswith(f"{library}/asyncio/") for f in stack):
         place = None  # the callback ended with the operator, and only the loop's own code is left
     if message["runtime"] == "python" and how.endswith("native") and stack[-1:] == (place,):
         line, exact = trace_back(stack[-1].file, stack[-1].line, in_call=exact)
