@@ -63,6 +63,15 @@ def pytest_configure(config):
     # Django would refill these two unused tables after every test, which is most of its time.
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
     post_migrate.disconnect(create_contenttypes)
+    if config.postgres:
+        from django.db import connection
+
+        type(connection.ops).sql_flush = _delete_every_row
     config.pluginmanager.import_plugin("tests.support.fixtures")
     config.pluginmanager.import_plugin("tests.support.gateways.fixtures")
     config.pluginmanager.import_plugin("tests.support.meilisearch")
+
+
+def _delete_every_row(ops, style, tables, **options):
+    """Between tests. On tables this small, Django's TRUNCATE takes many times as long."""
+    return [";".join(f"DELETE FROM {ops.quote_name(table)}" for table in tables)] if tables else []

@@ -33,6 +33,16 @@ def refuse_if_served() -> None:
             )
 
 
+def refuse_if_anothers() -> None:
+    """Another Django program's tables would be taken for an empty shop's, and dropped."""
+    applied = MigrationRecorder(connection).applied_migrations()
+    if applied and history.TABLE not in connection.introspection.table_names():
+        raise Refused(
+            "target_has_data",
+            "This database is another program's; give the shop an empty database of its own.",
+        )
+
+
 def clear_away(keep_in: str | None) -> None:
     """Move the shop's tables to the schema `keep_in`, or drop them. Other tables stay."""
     tables = list(map(connection.ops.quote_name, _shop_tables()))

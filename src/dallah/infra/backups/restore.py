@@ -96,6 +96,7 @@ def _database_alone() -> Iterator[None]:
     connection.settings_dict["OPTIONS"]["application_name"] = "dallah restore"
     with database_lock():
         into_postgresql.refuse_if_served()
+        into_postgresql.refuse_if_anothers()
         yield
 
 
