@@ -19,14 +19,17 @@ LARGEST_BATCH = 500
 class Pace:
     """Sizes and spaces a run of transactions. Work done between two counts towards their gap."""
 
-    def __init__(self, smallest: int = 1, largest: int = LARGEST_BATCH, gap: float = 1) -> None:
+    def __init__(
+        self, smallest: int = 1, largest: int = LARGEST_BATCH, gap: float = 1, length: float = 1
+    ) -> None:
         """Below `smallest`, a batch's fixed cost is most of it, and shrinking gains nothing.
 
         `gap` is the share of the usual gap to leave. With less, a waiting writer polls longer.
+        `length` is likewise the share of a transaction's usual time.
         """
         self._gap_share = gap
         self.size = 5  # the weight that the next transaction should have
-        self._smallest, self._largest, self._target = smallest, largest, TARGET_SECONDS
+        self._smallest, self._largest, self._target = smallest, largest, TARGET_SECONDS * length
         self._free_until = 0.0
 
     @contextmanager

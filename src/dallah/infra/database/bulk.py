@@ -1,4 +1,4 @@
-"""SQLite's connection, set up for a long run of writes."""
+"""The connection, set up for a long run of writes."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -39,6 +39,16 @@ def bulk_writing() -> Iterator[Callable[[], None]]:
     finally:
         for name, value in usual.items():
             _pragma(f"{name}={value}")
+
+
+def insist_on_indexes() -> None:
+    """For this transaction. PostgreSQL plans by statistics, which bulk work outruns."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            # The cost that a forbidden scan is given would otherwise set off the compiler.
+            cursor.execute(
+                "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"
+            )
 
 
 def _pragma(text: str) -> Any:

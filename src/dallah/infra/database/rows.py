@@ -34,7 +34,7 @@ class _Layout(NamedTuple):
 
 def select(sql: str, keys: Iterable[Any]) -> list[Any]:
     """The rows of `sql`, in which `IN {}` means among `keys`, which are numbers or text."""
-    wanted, found = list(keys), []
+    wanted, found = [key for key in keys if key is not None], []
     for start in range(0, len(wanted), _KEYS_AT_ONCE):
         some = wanted[start : start + _KEYS_AT_ONCE]
         with connection.cursor() as cursor:

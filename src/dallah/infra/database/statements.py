@@ -17,10 +17,13 @@ Rows = Sequence[Sequence[Any]]
 
 def among(sql: str, keys: list[Any], vendor: str) -> tuple[str, list[Any]]:
     """With one parameter for all of `IN {}`, so that the statement's text stays the same."""
+    listed = json.dumps(keys, ensure_ascii=False)
     if vendor == "sqlite":
-        listed = json.dumps(keys, ensure_ascii=False)
         return sql.replace("{}", "(SELECT value FROM json_each(%s))"), [listed]
-    return sql.replace("IN {}", "= ANY(%s)"), [keys]
+    # Shown a long list, the planner weighs each value, and then reads the whole table.
+    kind = "text" if isinstance(keys[0], str) else "bigint"
+    hidden = f"= ANY(ARRAY(SELECT json_array_elements_text(%s::json)::{kind}))"
+    return sql.replace("IN {}", hidden), [listed]
 
 
 def insert(table: str, columns: Sequence[str], rows: Rows, then: str = "") -> list[Any]:

@@ -17,7 +17,8 @@ Hit = tuple[int, object]  # a product's id, and when it was last saved
 
 # As text, since parsing the times would cost more than the query.
 _HIT = "product.id, CAST(product.updated_at AS TEXT) FROM catalog_product product"
-_BY_KEY = f"SELECT import_key, {_HIT} WHERE import_key IN {{}} ORDER BY product.id"
+# Most keys may be blank. Unless told that none of these is, PostgreSQL reads every product.
+_BY_KEY = f"SELECT import_key, {_HIT} WHERE import_key IN {{}} AND import_key <> ''"
 _BY_SLUG = f"SELECT slug, {_HIT} WHERE slug IN {{}}"
 _BY_ID = f"SELECT name, {_HIT} WHERE id IN {{}} ORDER BY product.id"
 _BY_SKU = f"SELECT sku, {_HIT} JOIN catalog_variant ON product_id = product.id WHERE sku IN {{}}"
@@ -53,7 +54,7 @@ class Candidates:
 
     def __init__(self, records: Sequence[ProductRecord], claims: "Claims") -> None:
         self.by_key: defaultdict[str, list[Hit]] = defaultdict(list)
-        for key, *hit in select(_BY_KEY, map(_key, records)):
+        for key, *hit in sorted(select(_BY_KEY, map(_key, records))):
             self.by_key[key].append(tuple(hit))
         skus = [sku for record in records for sku in record.skus]
         self.by_sku: dict[str, Hit] = {row[0]: row[1:] for row in select(_BY_SKU, skus)}

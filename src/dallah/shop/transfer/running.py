@@ -7,8 +7,10 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
+from django.db import connection
+
 from dallah.infra.database.batches import Pace
-from dallah.infra.database.bulk import bulk_writing
+from dallah.infra.database.bulk import bulk_writing, insist_on_indexes
 from dallah.shop.refusal import BadInput
 from dallah.shop.transfer.applying import apply
 from dallah.shop.transfer.filing import Filing
@@ -19,7 +21,7 @@ from dallah.shop.transfer.records import BadRow, Path, ProductRecord
 from dallah.shop.transfer.report import MOST_SAMPLES, Report
 from dallah.shop.transfer.samples import sample_of
 
-_LIGHTEST_BATCH, _HEAVIEST_BATCH = 75, 1500
+_LIGHTEST_BATCH, _HEAVIEST_BATCH = 75, 2400
 _MOST_WAITING = 1000  # records; so that a few changes among many do not wait for the end
 
 
@@ -43,7 +45,9 @@ class Runner:
         self._reading, self._report, self._currency = reading, report, currency
         self._progress = progress
         self._run = Run(Claims(reading), Filing(), reading.english_categories, reset_stock)
-        self._pace = Pace(_LIGHTEST_BATCH, _HEAVIEST_BATCH, gap=0.6)
+        # On PostgreSQL a batch holds up only the orders for its own products.
+        length = 0.8 if connection.vendor == "sqlite" else 4
+        self._pace = Pace(_LIGHTEST_BATCH, _HEAVIEST_BATCH, gap=0.6, length=length)
         self._waiting: deque[tuple[int, int, Change]] = deque()  # with its place and its cost
         self._weight = self._planned = 0
 
@@ -109,6 +113,7 @@ class Runner:
             weight += cost
         self._weight -= weight
         with self._pace.transaction(weight):
+            insist_on_indexes()
             created, updated = apply(batch, self._run, self._currency, actor, self._refuse)
             self._report.created += created
             self._report.updated += updated
