@@ -1,49 +1,44 @@
+import gc
 import sys
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import typer
 
-from dallah.cli import (
-    backup,
-    check,
-    cluster,
-    deploy,
-    doctor,
-    estimate,
-    export,
-    host,
-    import_products,
-    plan,
-    recover,
-    restore,
-    serve,
-    token,
-    watch,
-    worker,
-)
+from dallah.cli.on_demand import OnDemand
+
+
+class Commands(OnDemand):
+    # Each command and its module, in the order of --help.
+    modules: ClassVar = {
+        "serve": "serve",
+        "worker": "worker",
+        "import": "import_products",
+        "export": "export",
+        "recover": "recover",
+        "check": "check",
+        "backup": "backup",
+        "restore": "restore",
+        "move": "move",
+        "move-files": "move_files",
+        "host": "host",
+        "doctor": "doctor",
+        "watch": "watch",
+        "estimate": "estimate",
+        "token": "token",
+        "cluster": "cluster",
+        "deploy": "deploy",
+        "plan": "plan",
+    }
+    context_of: ClassVar = {"watch": {"allow_interspersed_args": False}}
+
 
 app = typer.Typer(
     name="dallah",
+    cls=Commands,
     help="Dallah (دلّة): a self-hosted, Arabic-first online shop.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-app.command()(serve.serve)
-app.command()(worker.worker)
-app.command("import")(import_products.import_products)
-app.command()(export.export)
-app.add_typer(token.app, name="token")
-app.command()(recover.recover)
-app.command()(check.check)
-app.command()(backup.backup)
-app.command()(restore.restore)
-app.add_typer(cluster.app, name="cluster")
-app.add_typer(deploy.app, name="deploy")
-app.command()(host.host)
-app.command()(doctor.doctor)
-app.command(context_settings={"allow_interspersed_args": False})(watch.watch)
-app.add_typer(plan.app, name="plan")
-app.command()(estimate.estimate)
 
 
 def _print_version(asked: bool) -> None:
@@ -64,6 +59,7 @@ def _options(
 
 
 def main() -> None:
+    gc.freeze()  # what is loaded stays; scanning it for garbage is a tenth of a short command
     try:
         app(prog_name="dallah")
     except Exception as error:
