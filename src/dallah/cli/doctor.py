@@ -83,11 +83,12 @@ def _live(
     time: str | None, pid: int | None, database: str | None, record: Path | None
 ) -> "Summary":
     from dallah.capacity.doctor.examine import examine, parse_seconds
+    from dallah.capacity.health.beside import with_shop
 
     seconds = parse_seconds("5" if time is None else time)
     if sys.stderr.isatty():
         print("Sampling. Ctrl-C stops early, and still reports.", file=sys.stderr)
-    return examine(seconds, pid, database, record)
+    return with_shop(examine(seconds, pid, database, record))
 
 
 def _replayed(path: Path) -> "Summary":

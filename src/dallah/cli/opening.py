@@ -25,8 +25,10 @@ def open_shop(*, upgrade: bool = True) -> None:
 
     from dallah.infra.database.migrate import disconnect, migrate
     from dallah.infra.shared_cache import shared_cache
+    from dallah.infra.telemetry.tracing import check_installed
 
     shared_cache()  # says so now if its client is missing
+    check_installed()
     translation.activate("en")
     atexit.register(disconnect)
     if snapshot := migrate(only_if_new=not upgrade):

@@ -19,10 +19,14 @@ def worker(
     from dallah.infra.outbox.worker import Worker
     from dallah.infra.processes import stop_with_parent
     from dallah.infra.storage.starting import check_bucket
+    from dallah.infra.telemetry.logs import log_what_python_would_print
     from dallah.web.alerting import start_watch
+    from dallah.web.telemetry import start_telemetry
 
     if not quiet:  # or `serve` has just done so
         check_bucket()
+    log_what_python_would_print()
+    start_telemetry("worker")
     heartbeat = Heartbeat(operator.settings().heartbeat_url)
     jobs = Worker(settings.SCHEDULED_JOBS, on_turn=heartbeat.note_turn)
     for stop in (signal.SIGTERM, signal.SIGINT):

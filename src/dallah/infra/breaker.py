@@ -4,6 +4,8 @@ import logging
 import threading
 import time
 
+from dallah.infra.telemetry.meters import BREAKER, set_gauge
+
 log = logging.getLogger(__name__)
 
 
@@ -19,6 +21,7 @@ class Breaker:
         self._meanwhile = meanwhile
         self._try_at: float | None = None
         self._lock = threading.Lock()
+        set_gauge((BREAKER, name), 0)
 
     @property
     def is_open(self) -> bool:
@@ -37,6 +40,7 @@ class Breaker:
     def failed(self, error: BaseException | str) -> None:
         with self._lock:
             was_open, self._try_at = self.is_open, time.monotonic() + self._pause
+            set_gauge((BREAKER, self.name), 1)
         if not was_open:
             reason = str(error).partition("\n")[0]
             log.warning("%s failed (%s). Until it is back, %s.", self.name, reason, self._meanwhile)
@@ -45,5 +49,6 @@ class Breaker:
         if self._try_at is not None:
             with self._lock:
                 was_open, self._try_at = self.is_open, None
+                set_gauge((BREAKER, self.name), 0)
             if was_open:
                 log.warning("%s is back.", self.name)

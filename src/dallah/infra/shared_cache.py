@@ -8,6 +8,7 @@ from django.utils.crypto import salted_hmac
 
 from dallah.infra.breaker import Breaker
 from dallah.infra.settings import SetupError, settings
+from dallah.infra.telemetry.tracing import span
 
 TIMEOUT_SECONDS = 0.5
 PAUSE_SECONDS = 1.5
@@ -46,7 +47,8 @@ class SharedCache:
         if not self.breaker.allows():
             raise Unavailable
         try:
-            reply = self._send(*command)
+            with span(f"valkey {command[0]!s}", {"db.system.name": "valkey"}):
+                reply = self._send(*command)
         except (self._errors.ValkeyError, OSError) as error:
             self.breaker.failed(error)
             raise Unavailable from error

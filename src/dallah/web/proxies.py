@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+FROM_PROXY = "dallah.from_proxy"  # in a request that a trusted proxy passed on
+
 
 class TrustedProxies:
     def __init__(self, app: WSGIApplication, networks: Sequence[IPv4Network | IPv6Network]) -> None:
@@ -12,6 +14,7 @@ class TrustedProxies:
 
     def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         if self._networks and self._trusts(_address(environ.get("REMOTE_ADDR", ""))):
+            environ[FROM_PROXY] = True
             # Each proxy appends the address that it saw. Reading from the right, the first one
             # that is not a proxy of ours is the client; anything before it, the client wrote.
             for entry in reversed(environ.get("HTTP_X_FORWARDED_FOR", "").split(",")):

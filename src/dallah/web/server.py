@@ -19,6 +19,7 @@ from dallah.infra.pagecache.follower import Follower
 from dallah.infra.pagecache.on_server import empty_spool
 from dallah.infra.pagecache.versions import EVERYTHING, Versions
 from dallah.infra.processes import adopt_children, stop_with_parent
+from dallah.infra.telemetry.logs import log_what_python_would_print
 from dallah.shop.catalog.reindexing import reindex_outdated
 from dallah.shop.search.misses import start_writing_misses
 from dallah.web.startup import start_django
@@ -30,6 +31,7 @@ DRAIN_SECONDS = 25
 
 def run_server(address: str, port: int, size: ShopSize, on_start: Callable[[], None]) -> None:
     """Serve until SIGTERM or SIGINT, then finish the requests under way."""
+    log_what_python_would_print()
     collect_static_files()
     reindex_outdated()
     empty_spool()  # its pages may come from other code, or another database
@@ -54,6 +56,7 @@ def run_server(address: str, port: int, size: ShopSize, on_start: Callable[[], N
         respawn_interval=0,
         workers_kill_timeout=DRAIN_SECONDS,
         log_level=LogLevels.error,
+        log_dictconfig={"loggers": {"_granian": {"propagate": True}}},  # in our format
     )
     # Granian takes SIGHUP for "reload". Here it is a closed terminal, unless `nohup` ignores it.
     ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN

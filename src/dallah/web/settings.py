@@ -53,6 +53,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "dallah.web.observing.NameRoute",
     "dallah.web.alerting.count_errors",
     "dallah.web.middleware.safe_headers",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -158,13 +159,17 @@ WHITENOISE_KEEP_ONLY_HASHED_FILES = True
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "text": {"()": "dallah.infra.telemetry.logs.TextLines"},
+        "json": {"()": "dallah.infra.telemetry.logs.JsonLines"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": settings().log_format}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # Django's own handlers would mail errors from inside requests, and report every 404.
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "django.security": {"level": "CRITICAL"},  # a traceback for each scanner's bad header
         "django.request": {"filters": [route_for_path]},
+        "dallah.activity": {"level": "INFO" if settings().log_format == "json" else "WARNING"},
     },
 }

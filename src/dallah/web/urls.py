@@ -1,11 +1,12 @@
 from django.urls import include, path, re_path
 
-from dallah.web import errors, gateway_webhooks, health, media, theme
+from dallah.web import errors, gateway_webhooks, health, media, metrics, theme
 from dallah.web.api.routes import api
 
 urlpatterns = [
     path("health", health.health),
     path("ready", health.ready),
+    path("metrics", metrics.metrics),
     re_path(r"^media/(?P<name>[0-9a-f]{24}\.webp)$", media.picture),
     re_path(r"^theme/(?P<digits>[0-9a-f]{6})\.css$", theme.stylesheet),
     path("payments/webhooks/<slug:code>", gateway_webhooks.receive),

@@ -10,17 +10,22 @@ from django.core.handlers.wsgi import WSGIHandler
 from dallah.infra.pagecache.layer import PageCache
 from dallah.infra.processes import PARENT
 from dallah.infra.settings import settings
+from dallah.infra.telemetry.recorder import Recorder
 from dallah.web.alerting import start_watch
 from dallah.web.intake import Intake
+from dallah.web.observing import Observed
 from dallah.web.proxies import TrustedProxies
 from dallah.web.public_pages import parameters_of
+from dallah.web.telemetry import start_telemetry
 
 
 def make_application() -> WSGIApplication:
+    start_telemetry("web")
     if PARENT in os.environ:  # a process of `serve`, which must notice if the worker is gone
         start_watch()
+        Recorder().start()
     cached = PageCache(WSGIHandler(), parameters_of, settings().page_cache_mb * 2**20, _edition())
-    return TrustedProxies(Intake(cached), settings().trusted_proxies)
+    return TrustedProxies(Observed(Intake(cached)), settings().trusted_proxies)
 
 
 def _edition() -> str:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from dallah.capacity.doctor import phrases
 from dallah.capacity.doctor.recording.entry import Load, add_up
 from dallah.capacity.doctor.summary import Seen, Summary
+from dallah.capacity.health.step import NEXT
 from dallah.capacity.report.chart import Series, line_chart
 from dallah.capacity.report.frame import Html, document, prose, table, tag
 from dallah.capacity.wording import Text
@@ -23,6 +24,10 @@ def _body(summary: Summary, language: str) -> Iterator[Html]:
     yield tag("p", prose(phrases.sampled(summary).render(language)), style="quiet")
     yield tag("h2", phrases.verdict(summary).render(language), style="" if summary.seen else "good")
     yield from (_finding(seen, language, dated=summary.dated) for seen in summary.seen)
+    if step := summary.next_step:
+        yield tag("h2", NEXT.render(language))
+        lines = (tag("p", prose(text.render(language))) for __, text in step.details())
+        yield tag("section", tag("h3", step.name.render(language)), *lines)
     if summary.sizing:
         yield tag("h2", phrases.SIZING.render(language))
         yield tag("section", tag("p", prose(summary.sizing.advice.render(language))))

@@ -12,6 +12,7 @@ from dallah.capacity.doctor.rules.diagnose import diagnose
 from dallah.capacity.doctor.rules.work import work_of
 from dallah.capacity.doctor.sizing import Sizing, size_server
 from dallah.capacity.doctor.window import Service
+from dallah.capacity.health.step import Step
 
 SAME_SPELL_SECONDS = 30
 MOST_SERVICES = 12
@@ -54,6 +55,7 @@ class Summary:
     loads: list[tuple[float, Load]]
     sizing: Sizing | None
     dated: bool  # whether it is worth saying when each finding held
+    next_step: Step | None = None  # of the shop beside the doctor
 
     def as_json(self, language: str = "en") -> dict[str, Any]:
         findings = [
@@ -67,6 +69,7 @@ class Summary:
                 "unknown": [each.as_json(language) for each in self.unknown],
                 "services": [vars(each) for each in self.services],
                 "sizing": self.sizing and self.sizing.as_json(language),
+                "next_step": self.next_step and self.next_step.as_json(language),
                 "sampled": _span(self.first, self.last) | {"seconds": self.seconds},
             }
         )

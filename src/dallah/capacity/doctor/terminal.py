@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dallah.capacity.doctor import phrases
 from dallah.capacity.doctor.finding import Severity
 from dallah.capacity.doctor.summary import Seen, Summary
+from dallah.capacity.health.step import NEXT
 
 _COLOURS = {Severity.CRITICAL: "1;31", Severity.WARNING: "1;33", Severity.NOTICE: "1;36"}
 _BOLD = "1"
@@ -24,6 +25,11 @@ class Terminal:
         for seen in summary.seen:
             yield ""
             yield from self._finding(seen, dated=summary.dated)
+        if step := summary.next_step:
+            heading = ": ".join(each.render(self.language) for each in (NEXT, step.name))
+            yield "\n" + self._paint(self._wrap(heading), _BOLD)
+            for label, text in step.details():
+                yield self._wrap(text.render(self.language), f"  {label.render(self.language):12}")
         if summary.sizing:
             yield "\n" + self._paint(phrases.SIZING.render(self.language), _BOLD)
             yield self._wrap(summary.sizing.advice.render(self.language), "  ")

@@ -8,6 +8,7 @@ from django_tasks.backends.base import BaseTaskBackend
 from django_tasks.base import Task
 
 from dallah.infra.outbox.models import Job
+from dallah.infra.telemetry.jobs import origin
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,6 +24,7 @@ class OutboxBackend(BaseTaskBackend):
             args=list(args),
             kwargs=kwargs,
             due_at=task.run_after or timezone.now(),
+            origin=origin(),
         )
         return TaskResult(
             task=task,

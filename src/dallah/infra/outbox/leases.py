@@ -13,6 +13,7 @@ from django.utils.module_loading import import_string
 
 from dallah.infra.outbox import GiveUp
 from dallah.infra.outbox.models import Job
+from dallah.infra.telemetry.jobs import caused_by, timed
 
 log = logging.getLogger(__name__)
 
@@ -43,14 +44,16 @@ def renew(jobs: Iterable[Job]) -> None:
 
 def run(job: Job) -> None:
     """Run a leased job and record how it went."""
-    try:
-        if job.attempts > MAX_ATTEMPTS:
-            raise GiveUp("The worker stopped during the last attempt.")
-        import_string(job.task).call(*job.args, **job.kwargs)
-    except Exception as error:
-        _record_failure(job, error)
-    else:
-        _end(job, Job.State.DONE, "")
+    with caused_by(job.origin, str(job)):
+        try:
+            with timed(job.task, job.origin):
+                if job.attempts > MAX_ATTEMPTS:
+                    raise GiveUp("The worker stopped during the last attempt.")
+                import_string(job.task).call(*job.args, **job.kwargs)
+        except Exception as error:
+            _record_failure(job, error)
+        else:
+            _end(job, Job.State.DONE, "")
 
 
 def retry_delay(attempts: int) -> timedelta:

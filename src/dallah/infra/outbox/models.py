@@ -22,6 +22,7 @@ class Job(models.Model):
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True)
+    origin = models.CharField(max_length=200, null=True)  # see telemetry/jobs.py
 
     class Meta:
         indexes = [

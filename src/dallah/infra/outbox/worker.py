@@ -12,6 +12,7 @@ from django.db import DatabaseError, InterfaceError, connection
 from dallah.infra.database.time_limits import JOB, limited
 from dallah.infra.outbox import leases, schedule
 from dallah.infra.outbox.models import Job
+from dallah.infra.telemetry.jobs import caused_by
 
 log = logging.getLogger(__name__)
 
@@ -97,7 +98,8 @@ class Worker:
             with limited(None if running.job.queue == "long" else JOB):
                 leases.run(running.job)
         except (DatabaseError, InterfaceError) as error:
-            log.warning("Job %s was not recorded, so it runs again: %s", running.job, error)
+            with caused_by(running.job.origin, str(running.job)):
+                log.warning("Job %s was not recorded, so it runs again: %s", running.job, error)
         finally:
             connection.close()
             running.ended.set()

@@ -19,6 +19,8 @@ from dallah.infra.settings import settings
 FULL_QUERY = "dallah.full_query"
 # In a request whose reply may be cached: the moment that it must not be older than.
 STAMP = "dallah.stamp"
+# After the reply, for the layers outside: HIT or MISS, as in X-Cache.
+OUTCOME = "dallah.cache"
 
 _PERSONAL = ("HTTP_COOKIE", "HTTP_AUTHORIZATION", "HTTP_ACCEPT_LANGUAGE", "HTTP_IF_NONE_MATCH")
 _OURS = ("surrogate-key", "surrogate-control")
@@ -89,6 +91,7 @@ class PageCache:
     def _send(
         self, page: Page, outcome: str, environ: WSGIEnvironment, start: StartResponse
     ) -> list[bytes]:
+        environ[OUTCOME] = outcome
         headers = [*page.headers, ("X-Cache", outcome)]
         # A render that raced a write may reach the CDN after that write's purge.
         if self._cdn and (outcome == "HIT" or self._is_fresh(page)):

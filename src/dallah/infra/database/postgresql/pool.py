@@ -6,9 +6,10 @@ from typing import Any
 
 import psycopg
 from psycopg.errors import IdleInTransactionSessionTimeout
-from psycopg_pool import ConnectionPool
+from psycopg_pool import ConnectionPool, PoolTimeout
 
 from dallah.infra.database.time_limits import current_limits
+from dallah.infra.telemetry import meters
 
 GRACE_SECONDS = 0.5  # so that the server's own limit, where there is one, comes first
 RECONNECT_SECONDS = 1  # then the next request asks again, with no growing delay to sit out
@@ -45,6 +46,17 @@ class Pool(ConnectionPool[Connection]):
         )
 
     def getconn(self, timeout: float | None = None) -> Connection:
+        began, timed_out = time.monotonic(), False
+        try:
+            return self._working_connection(timeout)
+        except PoolTimeout:
+            timed_out = True
+            raise
+        finally:
+            meters.observe((meters.POOL_WAIT, self.name), time.monotonic() - began)
+            meters.count((meters.POOL_TIMEOUT, self.name), timed_out)
+
+    def _working_connection(self, timeout: float | None) -> Connection:
         limits = current_limits()
         seconds = timeout or min(self.timeout, limits.pool if limits else self.timeout)
         deadline = time.monotonic() + seconds

@@ -2,6 +2,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dallah.shop.accounts.roles import Right
 from dallah.web.backoffice.area import Area, MenuEntry, Page
+from dallah.web.backoffice.health.urls import AREA as HEALTH
 from dallah.web.backoffice.server import views
 
 AREAS = [
@@ -16,5 +17,6 @@ AREAS = [
             under="more",
             hint=_("Backups, disk space and alerts."),
         ),
-    )
+    ),
+    HEALTH,
 ]

@@ -1,0 +1,44 @@
+"""The shop beside `dallah doctor`, if there is one, as part of its summary."""
+
+import os
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from dallah.capacity.doctor.finding import Unknown
+from dallah.capacity.doctor.summary import Seen, Summary
+from dallah.capacity.health.advice import advise
+from dallah.capacity.health.history import Unreadable, read_history
+from dallah.capacity.redact import printable
+from dallah.capacity.wording import gettext_lazy as _
+
+
+def with_shop(summary: Summary) -> Summary:
+    try:
+        history = read_history(data_folder(), time.time())
+    except Unreadable as error:
+        reason = _(
+            "The shop's measurements could not be read ({why}). Run this as the shop's user.",
+            why=printable(str(error)),
+        )
+        return replace(summary, unknown=[*summary.unknown, Unknown("shop", reason)])
+    if history is None:
+        return summary
+    findings, step = advise(history)
+    seen = [*map(Seen, findings), *summary.seen]
+    return replace(summary, seen=sorted(seen, key=lambda s: -s.finding.severity), next_step=step)
+
+
+def data_folder() -> Path:
+    """As the shop's settings find it, without their cost or their refusals."""
+    folder = os.environ.get("DALLAH_DATA")
+    file = os.environ.get("DALLAH_SETTINGS_FILE") or ".env"
+    if not folder and os.access(file, os.R_OK):
+        from dotenv import dotenv_values
+
+        try:
+            values = dotenv_values(file, encoding="utf-8-sig")
+        except (OSError, UnicodeDecodeError):
+            values = {}
+        folder = {name.upper(): value for name, value in values.items()}.get("DALLAH_DATA")
+    return Path(os.path.expanduser(folder or "dallah-data"))  # noqa: PTH111 (Path's raises on ~typo)

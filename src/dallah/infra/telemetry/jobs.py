@@ -1,0 +1,41 @@
+"""Carrying a request's id and trace into the jobs that it causes, and timing those."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from time import perf_counter
+
+from dallah.infra.telemetry import meters, tracing
+from dallah.infra.telemetry.cause import Cause, current
+from dallah.infra.telemetry.logs import activity
+
+
+def origin() -> str | None:
+    """For a job's row: the request's id, a space, and a W3C `traceparent`. Either may be empty."""
+    cause = current.get()
+    parent = tracing.tracer.traceparent() if tracing.tracer else ""
+    return f"{cause.request_id} {parent}".rstrip() or None if cause else None
+
+
+@contextmanager
+def caused_by(origin: str | None, job: str) -> Iterator[None]:
+    token = current.set(Cause((origin or "").partition(" ")[0], job))
+    try:
+        yield
+    finally:
+        current.reset(token)
+
+
+@contextmanager
+def timed(task: str, origin: str | None) -> Iterator[None]:
+    name, parent = task.rpartition(".")[2], (origin or "").partition(" ")[2]
+    tracer, began, outcome = tracing.tracer, perf_counter(), "failed"
+    about = {"code.function.name": task}
+    with tracer.span(f"job {name}", "CONSUMER", about, parent) if tracer else nullcontext():
+        try:
+            yield
+            outcome = "done"
+        finally:
+            seconds = perf_counter() - began
+            meters.observe((meters.JOB, name, outcome), seconds)
+            fields = {"task": name, "outcome": outcome, "ms": round(seconds * 1000, 2)}
+            activity.info("job", extra={"fields": fields})

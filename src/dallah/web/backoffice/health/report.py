@@ -1,0 +1,131 @@
+"""What the page says. It reads two small files, and measures nothing."""
+
+import socket
+import time
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from django.utils import timezone
+from django.utils.translation import get_language, gettext_lazy
+from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
+
+from dallah.capacity.doctor import phrases
+from dallah.capacity.doctor.finding import Finding
+from dallah.capacity.doctor.recording.reader import read_recording
+from dallah.capacity.doctor.summary import Seen, Summary, summarise
+from dallah.capacity.errors import UsageError
+from dallah.capacity.health.advice import advise
+from dallah.capacity.health.history import DAY, HOUR, MINUTE, History, Unreadable, read_history
+from dallah.capacity.health.latency import percentile
+from dallah.capacity.health.measures import Period, add_up, by_statement
+from dallah.capacity.report.frame import Html, prose
+from dallah.capacity.wording import Text
+from dallah.infra.settings import settings
+from dallah.infra.telemetry import examination
+from dallah.web.backoffice.health.charts import charts
+from dallah.web.backoffice.server.notices import ago
+
+MOST_QUERIES = 8
+
+
+class Tab(NamedTuple):
+    label: StrOrPromise
+    seconds: int
+    step: int  # of its charts
+
+
+TABS = {
+    "hour": Tab(gettext_lazy("Past hour"), HOUR, MINUTE),
+    "day": Tab(gettext_lazy("Past day"), DAY, 10 * MINUTE),
+    "week": Tab(gettext_lazy("Past week"), 7 * DAY, HOUR),
+    "month": Tab(gettext_lazy("Past month"), 30 * DAY, 4 * HOUR),
+}
+
+
+def report(chosen: str) -> dict[str, object]:
+    chosen = chosen if chosen in TABS else "day"
+    tab, now = TABS[chosen], int(time.time())
+    try:
+        history = read_history(settings().data, now, max(tab.seconds // DAY, 1)) or History()
+    except Unreadable:  # the recorder says why in the log, and begins again
+        history = History()
+    start = now - tab.seconds
+    periods = [
+        p for p in (history.hours if tab.seconds > DAY else history.minutes) if p.at >= start
+    ]
+    findings, step = advise(history)
+    examined = _examination(now)
+    findings += [each.finding for each in examined.seen] if examined else []
+    queries = by_statement([each for each in history.queries if each.at > start - HOUR])
+    return {
+        "host": socket.gethostname(),
+        "setup": history.setup if history.since else None,
+        "memory": f"{(history.setup.memory_bytes or 0) / 2**30:.3g}",
+        "cpus": f"{history.setup.cpus:g}",
+        "now": timezone.localtime().strftime("%Y-%m-%d %H:%M"),
+        "step": {"code": step.code, "name": _said(step.name), "rows": _rows(step.details())},
+        "findings": [_finding(each) for each in sorted(findings, key=lambda f: -f.severity)],
+        "examined": ago(datetime.fromtimestamp(examined.last, UTC)) if examined else "",
+        "unseen": [_said(each.reason) for each in examined.unknown] if examined else [],
+        "tabs": [(key, each.label, key == chosen) for key, each in TABS.items()],
+        "figures": _figures(add_up(periods, start)) if periods else [],
+        "charts": charts(periods, start, now, tab.step) if periods else [],
+        "queries": [
+            (each, _duration(each.mean), _duration(each.longest)) for each in queries[:MOST_QUERIES]
+        ],
+    }
+
+
+def _examination(now: int) -> Summary | None:
+    try:
+        summary = summarise(*read_recording(examination.recording()), recorded=False)
+    except UsageError:  # there has been none
+        return None
+    return summary if now - summary.last < DAY else None
+
+
+def _figures(whole: Period) -> list[tuple[str, str]]:
+    return [
+        (_("Half of requests within (p50)"), _duration(percentile(whole.latency, 0.5))),
+        (_("95 in 100 within (p95)"), _duration(percentile(whole.latency, 0.95))),
+        (_("99 in 100 within (p99)"), _duration(percentile(whole.latency, 0.99))),
+        (_("Requests served"), f"{whole.requests:,}"),
+        (_("Error rate"), _percent(whole.errors, whole.requests)),
+        (_("Pages from the cache"), _percent(whole.hits, whole.hits + whole.misses)),
+    ]
+
+
+def _percent(part: int, whole: int) -> str:
+    if not whole:
+        return "—"
+    return (
+        "\u2066<0.01%\u2069" if 0 < part * 10_000 < whole else f"{round(part / whole * 100, 2):g}%"
+    )
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "—"
+    if seconds >= 1:
+        return _("%(count)s seconds") % {"count": f"{seconds:.1f}"}
+    ms = seconds * 1000
+    return _("%(count)s milliseconds") % {"count": f"{ms:.1f}" if ms < 10 else f"{ms:.0f}"}
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    return {
+        "severity": finding.severity.name.lower(),
+        "label": _said(phrases.SEVERITIES[finding.severity]),
+        "title": _said(finding.title),
+        "name": f"{finding.code} {phrases.subject(finding)}".strip(),
+        "rows": _rows(phrases.details(Seen(finding), dated=False)),
+    }
+
+
+def _rows(rows: list[tuple[Text, Text]]) -> list[tuple[Html, Html]]:
+    return [(_said(label), _said(text)) for label, text in rows]
+
+
+def _said(text: Text) -> Html:
+    return prose(text.render(get_language()))

@@ -1,0 +1,11 @@
+"""Turning telemetry on in one of a server's processes."""
+
+from dallah.infra.telemetry.meters import start_counting
+from dallah.infra.telemetry.queries import time_queries
+from dallah.infra.telemetry.tracing import start_tracing
+
+
+def start_telemetry(role: str) -> None:
+    start_counting(role)
+    start_tracing(role)
+    time_queries()

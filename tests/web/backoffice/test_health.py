@@ -1,0 +1,19 @@
+import time
+
+from dallah.capacity.health.beside import data_folder
+from dallah.capacity.health.history import FILE, read_history
+from dallah.infra.telemetry.recorder import Recorder
+
+
+def test_a_recorded_minute_is_shown(owner, request):
+    request.addfinalizer((data_folder() / FILE).unlink)
+    recorder = Recorder()
+    for path in ("/robots.txt", "/robots.txt", "/health"):
+        owner.get(path)
+    recorder.record(int(time.time()) - 60)
+
+    [minute] = read_history(data_folder(), time.time()).minutes
+    assert (minute.requests, minute.errors) == (2, 0)
+    page = owner.get("/admin/health/").text
+    assert "None: no step is due" in page
+    assert page.count('class="chart"') == 3
