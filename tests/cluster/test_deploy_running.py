@@ -62,8 +62,9 @@ def test_everything_starts_at_once_from_nothing_and_again(open_tmp, parts):
             if parts:
                 wait_for(lambda: client.get("/").headers["X-CDN-Cache"] == "HIT")
         if parts:
-            shops = "SELECT pg_is_in_recovery(), count(*) FROM store_store"
-            assert sql(cluster, "DALLAH_REPLICA_URLS", shops) == (True, 1)
+            copied = "SELECT pg_is_in_recovery(), count(*) FROM django_migrations"
+            _, count = sql(cluster, "DALLAH_DATABASE_URL", copied)
+            wait_for(lambda: sql(cluster, "DALLAH_REPLICA_URLS", copied) == (True, count))
         else:
             shared = {(open_tmp / n / "data/files").resolve() for n in ("app-1", "app-2", "worker")}
             assert len(shared) == 1
