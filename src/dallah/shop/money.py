@@ -1,7 +1,7 @@
 """Amounts are integers in a currency's smallest unit. This module reads and writes them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from babel.numbers import get_currency_precision, get_currency_symbol
@@ -40,8 +40,13 @@ def _arabic_symbol(currency: str) -> str:
 
 def format_money(amount: int, currency: str) -> str:
     """An amount for people, in the active language: `120.00 ر.س` or `SAR 120.00`."""
-    number, symbol = decimal_string(amount, currency, grouped=True), currency_symbol(currency)
-    return f"{symbol}\u00a0{number}" if in_english() else f"{number}\u00a0{symbol}"
+    return money_writer(currency)(amount)
+
+
+def money_writer(currency: str) -> Callable[[int], str]:
+    """`format_money` for many amounts, which asks for the active language once."""
+    shape = f"{currency}\u00a0{{}}" if in_english() else f"{{}}\u00a0{_arabic_symbol(currency)}"
+    return lambda amount: shape.format(decimal_string(amount, currency, grouped=True))
 
 
 def parse_amount(text: str, currency: str, *, field: str = "") -> int:

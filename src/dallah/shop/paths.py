@@ -1,9 +1,12 @@
 """Storefront addresses, for pages, mail and the API alike."""
 
+from functools import lru_cache
 from urllib.parse import quote
 from uuid import UUID
 
 from django.utils.translation import get_language
+
+_quoted = lru_cache(maxsize=2048)(quote)  # an Arabic slug is escaped byte by byte
 
 
 def local(path: str, language: str | None = None) -> str:
@@ -12,15 +15,15 @@ def local(path: str, language: str | None = None) -> str:
 
 
 def product_path(slug: str, language: str | None = None) -> str:
-    return local(f"/products/{quote(slug)}", language)
+    return local(f"/products/{_quoted(slug)}", language)
 
 
 def category_path(slug: str, language: str | None = None) -> str:
-    return local(f"/categories/{quote(slug)}", language)
+    return local(f"/categories/{_quoted(slug)}", language)
 
 
 def page_path(slug: str, language: str | None = None) -> str:
-    return local(f"/pages/{quote(slug)}", language)
+    return local(f"/pages/{_quoted(slug)}", language)
 
 
 def order_path(order_id: UUID, secret: str, language: str | None = None) -> str:

@@ -53,4 +53,8 @@ def in_english() -> bool:
 
 def localized(main: str, english: str) -> str:
     """The merchant's text in the active language, or in the other where that one is empty."""
-    return (english or main) if in_english() else (main or english)
+    return in_language(get_language(), main, english) if main and english else main or english
+
+
+def in_language(language: str | None, main: str, english: str) -> str:
+    return (english or main) if language == "en" else (main or english)

@@ -9,10 +9,12 @@ from django.views.decorators.http import require_safe
 from dallah.shop.store.colour import palette_of
 from dallah.shop.store.models import Store
 
+_DEFAULT_COLOUR = Store().colour
+
 
 def theme_path(store: Store) -> str:
     """Empty for the default colour, which the main stylesheets already have."""
-    return "" if store.colour == Store().colour else f"/theme/{store.colour[1:]}.css"
+    return "" if store.colour == _DEFAULT_COLOUR else f"/theme/{store.colour[1:]}.css"
 
 
 @require_safe

@@ -81,6 +81,7 @@ KINDS = {
     "typos": {
         "ثلاجة صغيرة": ["تلاجة", "ثلاحة", "ثلجة", "ثلااجة", "ثالجة", "الثلاحة", "تلاجات"],
         "زيت": ["ذيت"],
+        "سمك": ["سمط", "صمك", "السمط"],
         "فستان": ["فصتان", "فساتيم", "والفستام"],
         "بطعم الشوكولاتة": ["شيكولاتة", "شكولاته", "شوكلاطة"],
         "Wireless headphones": ["wirless", "haedphones", "hedphone", "wireles hedfones"],
@@ -93,6 +94,7 @@ KINDS = {
         "مكنسة كهربائية": [";ivfhzdm", ";ivhfzdm"],
         "iPhone cable": ["هحاخىث", "ؤشلامث"],
     },
+    "sizes": {"سجادة 200×300": ["200x300", "٢٠٠ X ٣٠٠"], "لوح 20x30": ["20×30", "20x30"]},
     "prefixes": {
         "شوكولاتة داكنة": ["شوك", "الشوكو", "شوكولاتة دا", "شوكو داكنة"],
         "Keyboard": ["keyb"],
@@ -113,6 +115,12 @@ def test_a_word_does_not_find_its_look_alikes(shop):
     queries = ["بن", "البن", "200", "20", "5", "15", "كتاب", "طاقة", "زيوت", "حليب بندق", "ل ب"]
 
     assert {query: found(query) for query in queries} == {query: [] for query in queries}
+
+
+def test_three_letters_are_forgiven_only_the_next_key_to_an_everyday_word(shop):
+    stock("سمك", "خمك")
+
+    assert [found(query) for query in ("سمط", "سمد", "خمط")] == [["سمك"], [], []]
 
 
 def test_nonsense_finds_nothing(shop):

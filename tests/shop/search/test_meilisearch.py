@@ -17,8 +17,8 @@ pytestmark = pytest.mark.live
 @pytest.fixture
 def ask(shop, meilisearch, configure, monkeypatch):
     """Returns what a query finds, and who answered."""
-    by_database, count = [], queries.count
-    monkeypatch.setattr(queries, "count", lambda *given: by_database.append(1) or count(*given))
+    by_database, written = [], queries._is_among  # which each of its searches calls
+    monkeypatch.setattr(queries, "_is_among", lambda among: by_database.append(1) or written(among))
     monkeypatch.setattr(asking, "SEARCH_SECONDS", 30)
 
     def answer(query):

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -12,6 +11,7 @@ from django.utils import timezone
 from dallah.shop.catalog.models import Availability, Membership, Product, ProductPicture, Variant
 from dallah.shop.catalog.offer import Offer, offer_for
 from dallah.shop.catalog.page_keys import product_key
+from dallah.shop.catalog.queries import galleries, products_by_id, variants_of
 
 _DESCRIPTIONS = ("description", "description_en")
 ORDERINGS = {
@@ -39,9 +39,11 @@ class Showing:
     gallery: list[ProductPicture]  # only those whose sizes are ready
     page_keys: list[str]
 
-    @cached_property
+    @property
     def lead(self) -> tuple[Variant, Offer]:
         """The cheapest variant that can be bought, or else the cheapest."""
+        if len(self.offers) == 1:
+            return self.offers[0]
         return min(self.offers, key=lambda pair: (pair[0].quantity == 0, pair[1].price))
 
     @property
@@ -50,8 +52,9 @@ class Showing:
 
     @property
     def availability(self) -> Availability:
-        states = {variant.availability for variant, _ in self.offers}
-        return next(state for state in Availability if state in states)
+        quantities = [variant.quantity for variant, _ in self.offers]
+        counted = [each for each in quantities if each is not None]
+        return Availability.of(max(counted) if len(counted) == len(quantities) else None)
 
 
 def published() -> QuerySet[Product]:
@@ -94,8 +97,7 @@ def _by_price_and_stock(products: QuerySet[Product], filters: Filters) -> QueryS
 
 def in_order(ids: Sequence[int], *, described: bool = False) -> list[Product]:
     """Those that are published. With the status in the query, SQLite would read its whole index."""
-    products = Product.objects.all()
-    found = (products if described else products.defer(*_DESCRIPTIONS)).in_bulk(ids)
+    found = products_by_id(ids, described=described)
     return [found[pk] for pk in ids if pk in found and found[pk].is_published]
 
 
@@ -107,34 +109,27 @@ def related_to(product: Product, category_ids: Collection[int], limit: int) -> l
 def show(products: Sequence[Product]) -> list[Showing]:
     """Two queries, for any number of products."""
     now = timezone.now()
-    by_id = {product.pk: product for product in products}
+    by_id = {product.id: product for product in products}
     offers: defaultdict[int, list[tuple[Variant, Offer]]] = defaultdict(list)
-    variants = Variant.objects.filter(product_id__in=list(by_id)).select_related("stock")
-    for variant in variants.order_by("position"):
-        variant.product = by_id[variant.product_id]
+    for variant in variants_of(by_id):
         offers[variant.product_id].append((variant, offer_for(variant, now)))
-    pictures = galleries(list(by_id))
+    pictures = galleries(by_id)
+    # A product has no offers if it was deleted between the queries.
     return [
-        Showing(
-            product,
-            offers[product.pk],
-            gallery=[each for each in pictures[product.pk] if each.picture.ready],
-            page_keys=[
-                product_key(product.pk),
-                *(each.picture.page_key for each in pictures[product.pk] if not each.picture.ready),
-            ],
-        )
-        for product in products
-        if offers[product.pk]  # none if the product was deleted between the queries
+        _showing(each, offers[each.id], pictures[each.id]) for each in products if offers[each.id]
     ]
 
 
-def galleries(product_ids: Collection[int]) -> defaultdict[int, list[ProductPicture]]:
-    found: defaultdict[int, list[ProductPicture]] = defaultdict(list)
-    rows = ProductPicture.objects.filter(product_id__in=product_ids).select_related("picture")
-    for row in rows.order_by("position"):
-        found[row.product_id].append(row)
-    return found
+def _showing(
+    product: Product, offers: list[tuple[Variant, Offer]], pictures: list[ProductPicture]
+) -> Showing:
+    showing = Showing(product, offers, gallery=[], page_keys=[product_key(product.id)])
+    for each in pictures:
+        if each.picture.ready:
+            showing.gallery.append(each)
+        else:
+            showing.page_keys.append(each.picture.page_key)
+    return showing
 
 
 def page_keys(showings: Sequence[Showing]) -> list[str]:

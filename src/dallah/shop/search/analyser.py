@@ -20,6 +20,7 @@ _BEFORE_NORMALISING = re.compile("[\ufe70-\ufe7f\ufc5e-\ufc63™℠]")
 _UNTIDY_NUMBER = re.compile(r"\d+(?:[.,٫٬]\d+)+|[^\D0-9]+")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,٬]\d{3})+(?:[.٫]\d+)?")
 _WORD = re.compile(rf"[{_ARABIC}]{{1,40}}|\d{{1,40}}(?:\.\d{{1,9}})?|[^\W\d_{_ARABIC}]{{1,40}}")
+_TIMES = re.compile(r"(?<=\d) ?[xX] ?(?=\d)")  # 200x300 is also written with × or *
 _SPELLINGS = "اٱٲٳ هةۃہھە يىیېےۍ ككکڪگڭ فڤ قڨ بپ جچ زژ تٹ دڈ رڑ نں وۆۇ"  # each group's first stays
 _SAME_LETTER = {ord(letter): group[0] for group in _SPELLINGS.split() for letter in group}
 # No product has to have these, though one that has them in the same place ranks higher.
@@ -33,7 +34,7 @@ def words_of(text: str) -> list[str]:
 
 
 def needed_words(query: str) -> list[str]:
-    words = words_of(query)
+    words = words_of(_TIMES.sub(" ", query))
     return [word for word in words if word not in _SMALL_WORDS] or words
 
 

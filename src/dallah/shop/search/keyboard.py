@@ -38,6 +38,12 @@ def looks_mistyped(query: str) -> bool:
     return bool(has_letter_keys) and not re.search("[A-Za-z]{4}", query)
 
 
+def beside(letter: str) -> set[str]:
+    """The keys to its left and right."""
+    places = ((row, row.find(letter)) for rows in _ROWS for row in rows if letter in row)
+    return {key for row, at in places for key in row[max(at - 1, 0) : at + 2]} - {letter, " "}
+
+
 @cache
 def neighbours() -> dict[str, str]:
     near: dict[str, str] = {}

@@ -40,6 +40,15 @@ def count(match: Match, up_to: int, among: QuerySet[Any] | None = None) -> int:
     return queries.count(match, up_to, among)
 
 
+def survey(
+    match: Match, up_to: int, few: int, among: QuerySet[Any] | None = None
+) -> tuple[int, dict[int, str]]:
+    if not _mirror_for(among):
+        return queries.survey(match, up_to, few, among)
+    total = count(match, up_to, among)
+    return total, best_placed(match, few, among) if 0 < total <= few else {}
+
+
 def _mirror_for(among: QuerySet[Any] | None) -> Mirror | None:
     """Only the database knows prices, stock and categories."""
     return None if among is not None and among.query.has_filters() else _mirror.get()

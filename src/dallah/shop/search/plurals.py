@@ -48,24 +48,22 @@ def by_pattern(stem: str, *, loosely: bool = False) -> set[str]:
     if is_listed(stem) or not is_arabic(stem):
         return set()
     found = set()
-    for shape, other, makes_plural in _rules(loosely):
+    for shape, other, makes_plural in _rules(loosely).get(len(stem), ()):
         if match := shape.fullmatch(stem):
-            guess = match.expand(other)
+            guess = other.format(stem, *match.groups())
             if not (makes_plural and is_listed(guess)):  # that one has another singular
                 found.add(guess)
     return found - {stem}
 
 
 @cache
-def _rules(loosely: bool) -> list[tuple[re.Pattern[str], str, bool]]:
-    def rule(shape: str, other: str) -> tuple[re.Pattern[str], str]:
-        return re.compile(re.sub(r"\d", "([^اء])" if loosely else "(.)", shape)), re.sub(
-            r"(\d)", r"\\g<\1>", other
-        )
-
-    return [
-        each
-        for plural, singulars in (_LOOSE if loosely else _SAFE).items()
-        for singular in singulars.split()
-        for each in ((*rule(plural, singular), False), (*rule(singular, plural), True))
-    ]
+def _rules(loosely: bool) -> dict[int, list[tuple[re.Pattern[str], str, bool]]]:
+    """By the length of the words that they fit."""
+    rules: dict[int, list[tuple[re.Pattern[str], str, bool]]] = {}
+    for plural, singulars in (_LOOSE if loosely else _SAFE).items():
+        for singular in singulars.split():
+            for shape, other in ((plural, singular), (singular, plural)):
+                pattern = re.compile(re.sub(r"\d", "([^اء])" if loosely else "(.)", shape))
+                rule = pattern, re.sub(r"(\d)", r"{\1}", other), other == plural
+                rules.setdefault(len(shape), []).append(rule)
+    return rules

@@ -3,11 +3,13 @@
 # ruff: noqa: S608 (only this package's own fragments and Django's go into the statements)
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import Any
 
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
+from dallah.shop.search.sql import among as is_in
 from dallah.shop.search.sql import listed, on_sqlite, rows
 from dallah.shop.search.terms import LARGEST_ID
 
@@ -39,13 +41,15 @@ def best_placed(match: Match, limit: int, among: QuerySet[Any] | None = None) ->
             CROSS JOIN search_document ON id = {_ID_IN_FTS}
             WHERE search_index MATCH %s {condition} ORDER BY search_index.rowid LIMIT %s"""
         return dict(rows(sql, asked))
+    # The more matches must be met before the limit is reached, the longer GIN stays the cheaper.
+    common = 0.06 if condition or limit > 100 else 0.015
     sql = _EITHER_WAY.format(
         columns="place, names",
         condition=condition,
         by_index="ORDER BY place",
         by_sort="ORDER BY place + 0",
     )
-    return dict(rows(sql, [asked[0], 0.015, *asked, *asked]))
+    return dict(rows(sql, [asked[0], common, *asked, *asked]))
 
 
 def count(match: Match, up_to: int, among: QuerySet[Any] | None = None) -> int:
@@ -57,6 +61,50 @@ def count(match: Match, up_to: int, among: QuerySet[Any] | None = None) -> int:
         some = _EITHER_WAY.format(columns="1", condition=condition, by_index="", by_sort="")
         asked = [asked[0], 0.1, *asked, *asked]
     return int(rows(f"SELECT count(*) FROM ({some}) AS some_matches", asked)[0][0])
+
+
+def survey(
+    match: Match, up_to: int, few: int, among: QuerySet[Any] | None = None
+) -> tuple[int, dict[int, str]]:
+    """`count`, and with it `best_placed` if that is at most `few`, from one pass over the index."""
+    condition, parameters = _is_among(among)
+    asked = [_written(match), *parameters, up_to]
+    if on_sqlite():
+        some = f"""SELECT rowid AS place FROM search_index
+            WHERE search_index MATCH %s {condition} LIMIT %s"""
+        named = f"""place, (SELECT names FROM search_document
+            WHERE id = {LARGEST_ID} - (met.place & {LARGEST_ID}))"""
+    else:
+        named = "place, names"
+        some = _EITHER_WAY.format(columns=named, condition=condition, by_index="", by_sort="")
+        asked = [asked[0], 0.1, *asked, *asked]
+    sql = f"""WITH met AS ({some}) SELECT count(*), NULL FROM met
+        UNION ALL SELECT {named} FROM met WHERE (SELECT count(*) FROM met) <= %s"""
+    found = rows(sql, [*asked, few])
+    total = next(number for number, names in found if names is None)
+    return total, dict(sorted(row for row in found if row[1] is not None))
+
+
+def terms_of(ids: Collection[int]) -> dict[int, set[str]]:
+    sql = f"SELECT id, terms FROM search_document WHERE {is_in('id', 'bigint')}"
+    return {pk: set(terms.split()) for pk, terms in rows(sql, [listed(ids)])}
+
+
+def is_met(match: Match, terms: set[str]) -> bool:
+    """What the index would say of a document with these terms."""
+    return all(any(not any(map(terms.isdisjoint, way)) for way in ways) for ways in match)
+
+
+def first_met(match: Match, ids: QuerySet[Any, int], limit: int) -> list[int]:
+    """The first of some ordered `ids` that match, tested one by one."""
+    if on_sqlite():
+        some = list(ids)
+        terms = terms_of(some)
+        return [pk for pk in some if is_met(match, terms.get(pk, set()))][:limit]
+    listing, parameters = ids.query.sql_with_params()
+    sql = f"""SELECT pk FROM ({listing}) AS walk (pk)
+        WHERE (SELECT {_BY_READING} FROM search_document WHERE id = walk.pk) LIMIT %s"""
+    return [pk for (pk,) in rows(sql, [*parameters, _written(match), limit])]
 
 
 def with_term(term: str) -> list[int]:
@@ -85,6 +133,7 @@ def unused(terms: Collection[str]) -> list[str]:
     return [term for (term,) in rows(sql, [listed(terms)])]
 
 
+@lru_cache(maxsize=4)  # by identity: one search asks several times, and compiling is slow
 def _is_among(among: QuerySet[Any] | None) -> tuple[str, Sequence[Any]]:
     if among is None or not among.query.has_filters():
         return "", ()

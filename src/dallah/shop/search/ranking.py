@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from dallah.shop.search.analyser import words_of
-from dallah.shop.search.matching import best_placed, count
-from dallah.shop.search.queries import Match
+from dallah.shop.search.matching import best_placed, survey
+from dallah.shop.search.queries import Match, is_met, terms_of
 from dallah.shop.search.terms import HEAD, TEXT, id_at
 from dallah.shop.search.tiers import Slot, Tier
 
@@ -39,7 +39,7 @@ class Ranking:
         self._tiers = [slot.all_tiers() for slot in slots]
         self.match: Match = [slot.ways() for slot in slots]
         up_to = max(count_to, WINDOW) + 1
-        self.count = count(self.match, up_to, among)
+        self.count, self._every = survey(self.match, up_to, WINDOW, among)
         self.is_exact = self.count < up_to  # else there are at least that many
 
     def best(self, limit: int) -> list[int]:
@@ -53,8 +53,8 @@ class Ranking:
         return [id_at(place) for place in ranked][:limit]
 
     def _few_levels(self) -> Iterator[Names]:
-        """With every match at hand, the index need only say what names do not show."""
-        every = self._ask(self.match, WINDOW)
+        """With every match at hand, their terms are read only if their names do not decide."""
+        every = self._every
         if len(every) > 1:
             sure = [
                 {term for term, tier in slot.tiers.items() if tier <= Tier.AKIN}
@@ -65,9 +65,14 @@ class Ranking:
                 for place, names in every.items()
                 if not any(map(set(names.split()).isdisjoint, sure))
             }
-            for tier in self._steps()[:-1]:
-                if tier >= Tier.AKIN:
-                    yield self._ask(self._at(tier), WINDOW)
+            steps = [tier for tier in self._steps()[:-1] if tier >= Tier.AKIN]
+            terms = terms_of(list(map(id_at, every))) if steps else {}
+            for match in map(self._at, steps):
+                yield {
+                    place: names
+                    for place, names in every.items()
+                    if is_met(match, terms.get(id_at(place), set()))
+                }
         yield every
 
     def _levels(self) -> Iterator[Names]:

@@ -3,22 +3,17 @@
 # ruff: noqa: S608 (only this package's own fragments go into the statements)
 
 import json
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
+from functools import cache
 
-from django.db import connection, connections
+from django.db import connection
 
-from dallah.infra.database.replicas import read_alias
+from dallah.infra.database.reading import rows as rows
 
 
+@cache
 def on_sqlite() -> bool:
     return connection.vendor == "sqlite"
-
-
-def rows(sql: str, parameters: Sequence[Any]) -> list[Any]:
-    with connections[read_alias()].cursor() as cursor:
-        cursor.execute(sql, parameters)
-        return cursor.fetchall() if cursor.description else []
 
 
 def among(column: str, kind: str = "text") -> str:
@@ -27,6 +22,13 @@ def among(column: str, kind: str = "text") -> str:
         return f"{column} IN (SELECT value FROM json_each(%s))"
     # As a subquery, or the planner would spend longer on each value than the index does.
     return f"{column} = ANY(ARRAY(SELECT json_array_elements_text(%s::json)::{kind}))"
+
+
+def each_of(kind: str) -> str:
+    """A query whose parameter is `listed(…)` values, for `__in`."""
+    if on_sqlite():
+        return "SELECT value FROM json_each(%s)"
+    return f"SELECT json_array_elements_text(%s::json)::{kind}"
 
 
 def table_of(*kinds: str) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from dallah.shop.search.analyser import is_arabic
-from dallah.shop.search.keyboard import neighbours
+from dallah.shop.search.keyboard import beside, neighbours
+from dallah.shop.search.lexicon import is_listed
 
 LIKELY, POSSIBLE, UNLIKELY = range(3)
 LONGEST = 18
@@ -28,6 +29,9 @@ def slips(word: str, *, length: int) -> dict[str, int]:
     if length >= 4:
         found |= dict.fromkeys(_by_finger(word), POSSIBLE)
         found |= dict.fromkeys(_swapped_or_doubled(word), LIKELY)
+    if length == len(word) == 3 and is_arabic(word):
+        # Nearly any three letters are a key away from some word, so only from an everyday one.
+        found |= dict.fromkeys(filter(is_listed, _one_key_aside(word)), UNLIKELY)
     if length >= 4 or is_arabic(word):
         found |= dict.fromkeys(_with_a_vowel(word), LIKELY if length >= 4 else POSSIBLE)
         found |= dict.fromkeys(_by_sound(word), LIKELY)
@@ -81,14 +85,18 @@ def _swapped_or_doubled(word: str) -> Iterator[str]:
         yield start + letter + letter + end
 
 
+def _one_key_aside(word: str) -> Iterator[str]:
+    return (start + other + end for start, letter, end in _cuts(word) for other in beside(letter))
+
+
 def _by_finger(word: str) -> Iterator[str]:
     """A key missed, the next one hit instead, or the next one hit as well."""
     for start, letter, end in _cuts(word):
         near = neighbours().get(letter, "")
         yield from (start + other + end for other in near)
         yield from (start + letter + other + end for other in _letters(word))
-        beside = start[-1:] + end[:1]
-        if len(word) > 4 and (letter in _VOWELS or any(each in near for each in beside)):
+        around = start[-1:] + end[:1]
+        if len(word) > 4 and (letter in _VOWELS or any(each in near for each in around)):
             yield start + end
 
 

@@ -4,7 +4,8 @@ from django.views.decorators.http import require_http_methods
 
 from dallah.shop.cart.changes import add_to_cart, set_quantities
 from dallah.shop.cart.contents import Contents, cart_contents
-from dallah.shop.catalog.browse import for_sale, galleries, published
+from dallah.shop.catalog.browse import for_sale, published
+from dallah.shop.catalog.queries import galleries
 from dallah.shop.customers.carts import add_to_own_cart
 from dallah.shop.paths import local
 from dallah.shop.pictures.models import Picture

@@ -13,13 +13,13 @@ from dallah.infra.pagecache.marking import cacheable
 from dallah.infra.settings import settings
 from dallah.shop.catalog.browse import Showing, next_price_change, page_keys
 from dallah.shop.catalog.categories import Tree
-from dallah.shop.pages.models import page_links
 from dallah.shop.pixels.models import pixel_ids
 from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.pricing.shipping import active_rates, sure_rate
 from dallah.shop.store.models import Store
 from dallah.web.middleware import CONTENT_SECURITY_POLICY
 from dallah.web.storefront import pixels
+from dallah.web.storefront.queries import footer_pages, store_with_logo_and_pixels
 from dallah.web.theme import theme_path
 
 
@@ -29,7 +29,7 @@ class Frame:
 
     @cached_property
     def store(self) -> Store:
-        return Store.objects.select_related("logo", "pixels").first() or Store()
+        return store_with_logo_and_pixels()
 
     @property
     def pixel_ids(self) -> dict[str, str]:
@@ -52,7 +52,7 @@ class Frame:
         context |= {
             "store": self.store,
             "tree": self.tree,
-            "page_links": page_links(),
+            "page_links": footer_pages(),
             "theme": theme_path(self.store),
             "language": get_language(),
             "origin": origin_of(self.request),

@@ -1,7 +1,8 @@
 """Pages of products: all of them, a category's, or a search's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from urllib.parse import urlencode
 
 from django.core.paginator import InvalidPage, Paginator
@@ -34,6 +35,7 @@ from dallah.web.storefront.forms import whole_number
 from dallah.web.storefront.frame import Frame, moved
 
 PAGE_SIZE = 24
+MOST_CATEGORIES = 100
 
 
 @require_safe
@@ -118,6 +120,7 @@ class _Listing:
             marked=(lambda text: highlight(text, found.words)) if found else None,
             asked=self.asked,
             sorts=self._sorts,
+            categories=self._categories,
             error=self._error,
             page=page,
             numbers=list(pages.get_elided_page_range(page.number, on_each_side=1, on_ends=1)),
@@ -127,10 +130,26 @@ class _Listing:
         stock_keys = [IN_STOCK] if self.filters.in_stock else []
         return self._frame.public(response, shown, [*keys, *stock_keys])
 
+    def _categories(self) -> Iterator[tuple[str, str]]:
+        """Those to narrow a search by, with their labels. Of a large tree, only the top."""
+        tree = self._frame.tree
+        for each in tree.walk():
+            depth = len(tree.trail(each.parent_id)) if each.parent_id else 0
+            if (
+                not depth
+                or len(tree.by_id) <= MOST_CATEGORIES
+                or each.slug == self.asked["category"]
+            ):
+                yield each.slug, "– " * depth + each.label
+
     def _query_for(self, number: int) -> str:
-        pairs = {"q": self._query, **self.asked, "page": number if number > 1 else ""}
-        encoded = urlencode({name: value for name, value in pairs.items() if value})
-        return f"?{encoded}" if encoded else ""
+        parts = filter(None, [self._encoded, f"page={number}" if number > 1 else ""])
+        return f"?{encoded}" if (encoded := "&".join(parts)) else ""
+
+    @cached_property
+    def _encoded(self) -> str:
+        pairs = {"q": self._query, **self.asked}
+        return urlencode({name: value for name, value in pairs.items() if value})
 
 
 def _sorts(*, searching: bool) -> dict[str, str]:

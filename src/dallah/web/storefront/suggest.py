@@ -15,7 +15,7 @@ from dallah.shop.catalog.browse import (
 )
 from dallah.shop.search.find import LONGEST_QUERY, search
 from dallah.shop.search.highlight import highlight
-from dallah.shop.store.models import current_store
+from dallah.shop.store.queries import shop_currency
 from dallah.shop.text import one_line
 from dallah.web.limits import SUGGESTIONS, client_of
 from dallah.web.searching import SEARCH_KEYS
@@ -32,7 +32,7 @@ def suggestions(request: HttpRequest) -> HttpResponse:
     shown = show(in_order(found.ids))
     context = {
         "shown": shown,
-        "currency": current_store().currency,
+        "currency": shop_currency(),
         "marked": lambda text: highlight(text, found.words),
         "all_results": urlencode({"q": query}),
     }

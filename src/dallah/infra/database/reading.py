@@ -1,0 +1,62 @@
+"""Models from plain SQL, for pages. The ORM takes far longer to write a query than it runs."""
+
+import json
+from collections.abc import Collection, Sequence
+from datetime import UTC
+from typing import Any, Generic, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import DateTimeField, JSONField, Model
+from django.db.models.base import ModelState
+
+from dallah.infra.database.replicas import read_alias
+
+M = TypeVar("M", bound=Model)
+
+
+def rows(sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+    with connections[read_alias()].cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return cursor.fetchall() if cursor.description else []
+
+
+class Columns(Generic[M]):
+    """A model's part of a SELECT, for fields that are numbers, text, JSON and times.
+
+    `table` is its name in the query, and `after` the part before it. Fields that it is
+    `without` are deferred.
+    """
+
+    def __init__(
+        self,
+        model: type[M],
+        table: str,
+        *,
+        after: "Columns[Any] | None" = None,
+        without: Collection[str] = (),
+    ) -> None:
+        fields = [each for each in model._meta.concrete_fields if each.name not in without]
+        self._model, self._names = model, [each.attname for each in fields]
+        self._json = [each.attname for each in fields if isinstance(each, JSONField)]
+        self._times = [each.attname for each in fields if isinstance(each, DateTimeField)]
+        self._start: int = after._start + len(after._names) if after else 0
+        self._key_at = self._start + self._names.index(model._meta.pk.attname)
+        own = ", ".join(f'{table}."{each.column}"' for each in fields)
+        self.sql: str = f"{after.sql}, {own}" if after else own  # with the parts before it
+
+    def of(self, row: Sequence[Any], **related: Model | None) -> M:
+        values = dict(zip(self._names, row[self._start :], strict=False))
+        for name in self._json:
+            values[name] = [] if values[name] == "[]" else json.loads(values[name])
+        for name in self._times:
+            if values[name] and not values[name].tzinfo:  # SQLite keeps no zone
+                values[name] = values[name].replace(tzinfo=UTC)
+        made, state = self._model.__new__(self._model), ModelState()
+        # The router chooses afresh for any later query, whichever database this row came from.
+        state.db, state.adding, state.fields_cache = DEFAULT_DB_ALIAS, False, related
+        values["_state"] = state
+        made.__dict__ = values
+        return made
+
+    def if_joined(self, row: Sequence[Any]) -> M | None:
+        return None if row[self._key_at] is None else self.of(row)
