@@ -4,21 +4,22 @@ from django.db import connection
 from dallah.infra.database.bulk import bulk_writing
 
 
-def checkpoints_at():
+def safeguards():
     if connection.vendor != "sqlite":
         return None
     with connection.cursor() as cursor:
-        return cursor.execute("PRAGMA wal_autocheckpoint").fetchone()[0]
+        names = ("wal_autocheckpoint", "synchronous")
+        return [cursor.execute(f"PRAGMA {name}").fetchone()[0] for name in names]
 
 
-def test_a_failed_run_leaves_checkpoints_on(shop):
-    usual = checkpoints_at()
+def test_a_failed_run_leaves_the_connection_as_safe_as_it_was(shop):
+    usual = safeguards()
 
     def fail():
         with bulk_writing():
-            raise ValueError(checkpoints_at())
+            raise ValueError(safeguards())
 
-    with pytest.raises(ValueError, match=r"^(0|None)$"):
+    with pytest.raises(ValueError, match=r"^(\[0, 1\]|None)$"):
         fail()
 
-    assert checkpoints_at() == usual != 0
+    assert safeguards() == usual != [0, 1]

@@ -10,6 +10,9 @@ _SETTINGS = {
     "cache_size": -32_000,  # kilobytes; the indexes of a large catalog outgrow the usual 2 MB
     "temp_store": 2,  # statement journals in memory
     "wal_autocheckpoint": 0,
+    # The writer is not held while the disk catches up. A power cut can undo only whole batches,
+    # and only those since the last checkpoint or order.
+    "synchronous": 1,
 }
 _COMMITS_A_CHECKPOINT = 3  # about the 1,000 pages at which SQLite would make one
 
@@ -39,6 +42,8 @@ def bulk_writing() -> Iterator[Callable[[], None]]:
     finally:
         for name, value in usual.items():
             _pragma(f"{name}={value}")
+    if commits:  # a write that changes nothing, whose commit puts the whole log on disk
+        _pragma(f"user_version={_pragma('user_version')[0]}")
 
 
 def insist_on_indexes() -> None:

@@ -83,7 +83,7 @@ def write_products(
 ) -> None:
     """The second half of `save_products`, for bulk work that checks its edits before it locks.
 
-    `slug_numbers` is `reached` of `settle_slugs`.
+    `slug_numbers` is `numbers` of `settle_slugs`.
     """
     check_skus(edits)
     stored = [edit.product.id for edit in edits if edit.product.id]

@@ -25,17 +25,16 @@ def settle_slugs(
     model: type[Slugged],
     rows: Sequence[Slugged],
     before: dict[int, str] | None = None,
-    reached: dict[str, int] | None = None,
+    numbers: dict[str, int] | None = None,
 ) -> None:
     """Give each row a free slug, from its own or its name, and keep the ones it leaves.
 
-    `before` has the stored slug of each existing row. Hold the catalog lock. `reached` has,
+    `before` has the stored slug of each existing row. Hold the catalog lock. `numbers` has,
     for each contested wish, the number up to which all are held; bulk work keeps it between
     calls, or a name that many rows share would be counted up from 2 each time.
     """
     before = before or {}
-    if reached is None:
-        reached = {}
+    reached: dict[str, int] = {} if numbers is None else numbers
     kind = model.__name__.lower()
     moving = [row for row in rows if row.slug != before.get(row.id)]
     wishes: list[str] = [
