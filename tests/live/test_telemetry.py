@@ -14,6 +14,7 @@ from dallah.cluster.rendering import render
 from tests.support.build import order_body
 from tests.support.live import wait_for
 from tests.support.ports import free_port
+from tests.support.postgres import Postgres
 from tests.support.servers_on_path import program
 
 pytestmark = pytest.mark.live
@@ -82,3 +83,23 @@ def test_an_order_is_logged_traced_and_scraped(live, collector, tmp_path):
                     assert ask(target["expr"].replace("$__rate_interval", "1m")), target
         finally:
             process.kill()
+
+
+def test_metrics_answer_with_the_database_and_the_collector_down(live):
+    postgres = Postgres()
+    try:
+        postgres.start()
+        live.env["DALLAH_DATABASE_URL"] = postgres.new_database()
+        live.env["DALLAH_TRACES_URL"] = live.env["DALLAH_STRIPE_URL"]  # a port that refuses
+        live.serve("--workers", 1, "--no-worker", DALLAH_METRICS_TOKEN="a-scrapers-token")
+        assert live.http.get("/").status_code == 200
+        wait_for(lambda: "The trace collector failed" in live.log)
+        postgres.crash()
+
+        metrics = live.http.get("/metrics", headers={"Authorization": "Bearer a-scrapers-token"})
+    finally:
+        postgres.remove()
+
+    assert "dallah_database_up 0.0" in metrics.text
+    assert 'dallah_breaker_open{name="The trace collector"} 1.0' in metrics.text
+    assert 'dallah_pool_wait_seconds_count{database="default"}' in metrics.text

@@ -57,13 +57,14 @@ def _slow_queries(queries: Sequence[Query]) -> Iterator[tuple[Finding, Step]]:
         if query.runs >= LEAST_RUNS and (
             min(query.mean, latest[query.statement].mean) >= SLOW_QUERY_SECONDS
         ):
+            route = f"`{query.route}`"
             finding = _finding(
                 "shop_slow_query",
                 _("One query is slow"),
                 _(
                     "It takes {ms:,.0f} ms on average, at {route}. Runs: {runs:,}.",
                     ms=query.mean * 1000,
-                    route=query.route,
+                    route=route,
                     runs=query.runs,
                 ),
                 _("Most queries take a millisecond or two. This one probably reads a whole table."),
@@ -131,6 +132,7 @@ def _how_long(minutes: int) -> Text:
 def _finding(
     code: str, title: Text, evidence: Text, explanation: Text, advice: Text | None, **more: Any
 ) -> Finding:
+    more.setdefault("severity", Severity.WARNING)
     return Finding(
         code=code,
         scope="shop",
@@ -138,5 +140,5 @@ def _finding(
         evidence=evidence,
         explanation=explanation,
         advice=advice or title,
-        **{"severity": Severity.WARNING} | more,
+        **more,
     )

@@ -52,9 +52,10 @@ def read_history(data: Path, now: float, days: int = 1) -> History | None:
             file.execute("BEGIN")
             since, setup = file.execute("SELECT * FROM setup").fetchone() or (0, "{}")
             values = _known(Setup, setup)
+            values["parts"] = tuple(values.get("parts", ()))
             queries = file.execute("SELECT * FROM queries WHERE at > ?", [start - HOUR])
             return History(
-                Setup(**values | {"parts": tuple(values.get("parts", ()))}),
+                Setup(**values),
                 since,
                 _periods(file, MINUTE, now - DAY, now),
                 _periods(file, HOUR, start, now),

@@ -80,7 +80,8 @@ def _of_the_database() -> Iterator[Metric]:
     outbox = read_outbox()
     yield _plain("database_up", "Whether the primary answers.", outbox is not None)
     if outbox:
-        due, age = ({(q,): v for q, v in each.items()} for each in (outbox.due, outbox.age))
+        due: dict[Key, float] = {(queue,): count for queue, count in outbox.due.items()}
+        age: dict[Key, float] = {(queue,): seconds for queue, seconds in outbox.age.items()}
         yield _plain("outbox_due_jobs{queue}", "Jobs that are due and not taken.", due)
         yield _plain("outbox_age_seconds{queue}", "How long the oldest has waited.", age)
         yield _plain("outbox_dead_jobs", "Jobs that gave up.", outbox.dead)

@@ -128,4 +128,4 @@ def _rows(rows: list[tuple[Text, Text]]) -> list[tuple[Html, Html]]:
 
 
 def _said(text: Text) -> Html:
-    return prose(text.render(get_language()))
+    return prose(text.render(get_language() or "ar"))
