@@ -28,8 +28,10 @@ _EITHER_WAY = f"""WITH sample AS (
         FROM search_document TABLESAMPLE SYSTEM (0.25))
     (SELECT {{columns}} FROM search_document
         WHERE (SELECT common FROM sample) AND {_BY_READING} {{condition}} {{by_index}} LIMIT %s)
-    UNION ALL (SELECT {{columns}} FROM search_document
-        WHERE NOT (SELECT common FROM sample) AND {_BY_GIN} {{condition}} {{by_sort}} LIMIT %s)"""
+    UNION ALL (SELECT {{columns}} FROM (
+            SELECT id, place, names, place + 0 AS sorted FROM search_document
+            WHERE NOT (SELECT common FROM sample) AND {_BY_GIN} {{by_sort}} OFFSET 0
+        ) AS search_document WHERE true {{condition}} {{by_sort}} LIMIT %s)"""
 
 
 def best_placed(match: Match, limit: int, among: QuerySet[Any] | None = None) -> dict[int, str]:
@@ -47,7 +49,7 @@ def best_placed(match: Match, limit: int, among: QuerySet[Any] | None = None) ->
         columns="place, names",
         condition=condition,
         by_index="ORDER BY place",
-        by_sort="ORDER BY place + 0",
+        by_sort="ORDER BY sorted",
     )
     return dict(rows(sql, [asked[0], common, *asked, *asked]))
 
@@ -140,7 +142,8 @@ def _is_among(among: QuerySet[Any] | None) -> tuple[str, Sequence[Any]]:
     document_id = _ID_IN_FTS if on_sqlite() else "search_document.id"
     one = among.filter(pk=RawSQL(document_id, [])).order_by().values("pk")  # noqa: S611
     sql, parameters = one.query.sql_with_params()
-    return f"AND EXISTS ({sql})", parameters
+    # As a value, so that PostgreSQL makes no join of it, and tests rows only until it has enough.
+    return f"AND ({sql}) IS NOT NULL", parameters
 
 
 def _written(match: Match) -> str:
