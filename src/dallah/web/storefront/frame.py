@@ -1,11 +1,11 @@
 """What every storefront page is rendered inside."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
 from django.shortcuts import render
 from django.utils.encoding import escape_uri_path
+from django.utils.functional import cached_property  # on 3.11, functools has one lock for all
 from django.utils.translation import get_language
 
 from dallah.infra.pagecache.layer import FULL_QUERY
