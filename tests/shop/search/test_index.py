@@ -61,7 +61,7 @@ def test_a_shop_with_the_first_index_is_upgraded(shop):
     product = build.product("أباريق")
     executor = MigrationExecutor(connection)
     executor.recorder.migration_qs.filter(app="search").delete()
-    tables = ["synonymkey", "synonyms", "miss", "word", "document", "index"]
+    tables = ["mirror", "unmirrored", "synonymkey", "synonyms", "miss", "word", "document", "index"]
     with connection.cursor() as cursor:
         for table in tables:
             cursor.execute(f"DROP TABLE IF EXISTS search_{table}")

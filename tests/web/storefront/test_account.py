@@ -73,6 +73,7 @@ def test_no_reply_tells_whether_an_email_has_an_account(new_visitor, page):
         for email in ("known@example.com", "other@example.com")
     )
 
+    del known.headers["X-Request-Id"], unknown.headers["X-Request-Id"]
     assert (known.status_code, known.headers) == (unknown.status_code, unknown.headers)
     assert known.text.replace("known@", "other@") == unknown.text
 
