@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta, tzinfo
-from functools import cached_property
 
+from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
 
 from dallah.shop.refusal import BadInput

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
-from functools import cached_property
 
 from babel.numbers import is_currency
+from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
 
 from dallah.shop.money import decimals, parse_amount

@@ -1,9 +1,8 @@
 """What the shopper has typed and chosen at checkout, and the page that shows it."""
 
-from functools import cached_property
-
 from django.http import HttpResponse
 from django.utils import timezone
+from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
 
 from dallah.shop.cart.contents import Contents, cart_contents

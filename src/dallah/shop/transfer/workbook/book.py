@@ -2,7 +2,8 @@
 
 import posixpath
 from collections.abc import Iterator
-from functools import cached_property
+
+from django.utils.functional import cached_property
 
 from dallah.shop.transfer import limits
 from dallah.shop.transfer.workbook.archive import Archive, reading_xlsx

@@ -1,11 +1,11 @@
 """A product's pictures: those it has, and those just uploaded."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
+from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from dallah.shop.catalog.edits import MAX_PICTURES

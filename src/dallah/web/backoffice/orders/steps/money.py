@@ -1,9 +1,9 @@
 """Recording a payment, refunding, and paying back what is owed."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 from django import forms
+from django.utils.functional import cached_property
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
