@@ -62,7 +62,7 @@ def main() -> None:
         with tarfile.open(kept / "data-folder.tar.gz", "w:gz") as tar:
             for name in ("secret_key", "shop.sqlite3", "files"):
                 tar.add(data / name, name, filter=anonymous)
-        backup(kept / "archive.tar.gz", force=True)
+        backup(str(kept / "archive.tar.gz"), force=True)
         disconnect()
     (kept / "archive.tar.gz").chmod(0o644)
     (kept / "facts.json").write_text(json.dumps(facts, ensure_ascii=False, indent=2) + "\n")
