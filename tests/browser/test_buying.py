@@ -160,3 +160,18 @@ def test_the_total_follows_city_pickup_country_and_coupon(roaster, new_page):
 
     page.get_by_role("heading", name="Thank you, Test Buyer").wait_for()
     assert "40.50" in page.locator(".total").inner_text()
+
+
+def test_a_resent_add_counts_once_and_one_after_going_back_counts(roaster, new_page):
+    page = new_page()
+    page.goto(f"{roaster.url}/products/بن-هرري")
+    for _ in range(2):
+        with page.expect_request("**/cart/add") as sent:
+            page.get_by_role("button", name="أضف إلى السلة").click()
+        page.wait_for_url("**/cart")
+        page.request.post(sent.value.url, form=sent.value.post_data_json)
+        page.go_back()
+
+    page.goto(f"{roaster.url}/cart")
+
+    assert page.locator("output").inner_text() == "2"

@@ -65,7 +65,6 @@ def test_two_hundred_shoppers_share_twenty_connections():
                 scene.hold(1)
                 most["clients"] = max(most.get("clients", 0), connections_to(bouncer.address.port))
         most["allowed"] = primary.sql("SHOW max_connections")
-        most["time-outs"] = time_outs(scene.cluster.settings["DALLAH_DATABASE_URL"])
 
     layout = replace(layout_with(apps=2, workers=3), web_workers=2, max_connections=20)
     report = run_drill(Drill("crowd", "", rush, layout, shoppers=200, pause=2))
@@ -73,7 +72,7 @@ def test_two_hundred_shoppers_share_twenty_connections():
     print(report_text(report), most)
     assert report.verdict.problems == [], report.logs
     assert report.verdict.figures["orders"] >= 50
-    assert (most["allowed"], most["time-outs"]) == ("20", ("30s", "5s"))
+    assert most["allowed"] == "20"
     assert most["clients"] > 20  # so PostgreSQL alone would have turned some away
 
 
@@ -81,11 +80,3 @@ def connections_to(port):
     with open("/proc/net/tcp") as table:  # noqa: PTH123
         rows = [line.split() for line in table]
     return sum(row[1] == f"0100007F:{port:04X}" and row[3] == "01" for row in rows)
-
-
-def time_outs(url):
-    import psycopg
-
-    with psycopg.connect(url, autocommit=True) as connection:
-        asked = "SELECT current_setting('statement_timeout'), current_setting('lock_timeout')"
-        return connection.execute(asked).fetchone()

@@ -227,3 +227,12 @@ def test_without_a_script_a_citys_own_fee_is_confirmed_before_the_order(visitor)
     assert "The total is now SAR 160.00" in Page(first).text
     assert visitor.post("/en/checkout", data=shopping.filled(first)).status_code == 303
     assert Order.objects.get().shipping == 4000
+
+
+def test_an_add_that_is_sent_again_counts_once(visitor):
+    product = build.product()
+
+    for attempt, quantity in [("a", 1), ("a", 1), ("b", 1), ("a", 1), ("b", 3), ("", 1), ("", 1)]:
+        assert shopping.add(visitor, product.pk, quantity, attempt=attempt).status_code == 303
+
+    assert Cart.objects.get().count == 1 + 1 + 3 + 1 + 1

@@ -104,7 +104,6 @@ class Record:
     cart_tokens: list[str] = field(default_factory=list)  # one for each cart
     carts_shared: list[str] = field(default_factory=list)
     carts_lost: list[str] = field(default_factory=list)
-    adds_repeated: list[str] = field(default_factory=list)
     surprises: list[str] = field(default_factory=list)
     faults: list[Window] = field(default_factory=list)
     events: list[tuple[float, str]] = field(default_factory=list)

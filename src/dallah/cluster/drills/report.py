@@ -19,8 +19,7 @@ _SUMMARY = {
     "{orders_doubled} doubled, {orders_wrong} wrong, {oversold} oversold",
     "Prices": "{price_changes} changed, {prices_seen:,} seen: {stale_prices} stale past the bound, "
     "the stalest by {stalest_price_seconds:.1f} s",
-    "Carts": "{carts}: {carts_shared} seen by another shopper, {carts_lost} lost, "
-    "{cart_adds_repeated} with an add repeated",
+    "Carts": "{carts}: {carts_shared} seen by another shopper, {carts_lost} lost",
     "dallah check": "{check_problems} problems",
 }
 

@@ -51,7 +51,6 @@ def judge(record: Record, audit: Audit | None) -> Verdict:
         "orders": sum(each.outcome == Outcome.PLACED for each in record.purchases),
         "orders_refused": sum(each.outcome == Outcome.REFUSED for each in record.purchases),
         "carts": len(record.cart_tokens),
-        "cart_adds_repeated": len(record.adds_repeated),
         "price_changes": len(record.price_changes),
         "prices_seen": len(record.sightings),
         "stalest_price_seconds": round(prices.stalest(record), 2),

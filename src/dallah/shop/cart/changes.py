@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from hashlib import blake2b
 
 from django.db import transaction
 from django.utils import timezone
@@ -13,16 +14,30 @@ from dallah.shop.catalog.quantities import check_line_count, check_line_quantity
 from dallah.shop.catalog.stock import OutOfStock
 from dallah.shop.store.models import Store
 
+ATTEMPTS_KEPT = 10
+
 
 def new_cart() -> Cart:
-    return Cart(token=secrets.token_urlsafe(24))
+    return Cart(token=secrets.token_urlsafe(24), attempts="")
 
 
-def add_to_cart(token: str, variant: Variant, quantity: int, store: Store) -> Cart:
-    """An unknown token gets a new cart with a new token: a client never chooses its own."""
+def add_to_cart(
+    token: str, variant: Variant, quantity: int, store: Store, attempt: str = ""
+) -> Cart:
+    """An unknown token gets a new cart with a new token: a client never chooses its own.
+
+    The same add under the same `attempt` counts once.
+    """
     with transaction.atomic():
         cart = Cart.objects.select_for_update().filter(token=token).first()
         cart = cart or new_cart()
+        if attempt:
+            mark = blake2b(
+                ascii((attempt, variant.pk, quantity)).encode(), digest_size=8
+            ).hexdigest()
+            if mark in (made := cart.attempts.split()):
+                return cart
+            cart.attempts = " ".join([*made, mark][-ATTEMPTS_KEPT:])
         line = next((line for line in cart.lines if line[0] == variant.pk), None)
         if line is None:
             cart.lines.append(line := [variant.pk, 0, 0])

@@ -33,11 +33,13 @@ def merge_carts(customer: Customer, guest_token: str) -> Cart | None:
     return own
 
 
-def add_to_own_cart(customer: Customer, variant: Variant, quantity: int, store: Store) -> Cart:
+def add_to_own_cart(
+    customer: Customer, variant: Variant, quantity: int, store: Store, attempt: str = ""
+) -> Cart:
     with transaction.atomic():
         account = Customer.objects.filter(pk=customer.pk)
         token = account.select_for_update().values_list("cart_token", flat=True).first()
-        cart = add_to_cart(token or "", variant, quantity, store)
+        cart = add_to_cart(token or "", variant, quantity, store, attempt)
         if cart.token != token:
             account.update(cart_token=cart.token)
     return cart

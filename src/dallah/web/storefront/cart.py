@@ -46,7 +46,7 @@ def add(request: HttpRequest) -> HttpResponse:
     CART_CHANGES.hit(client_of(request))
     frame, product_id = Frame(request), whole_number(request.POST.get("product")) or 0
     choices = [request.POST[name] for n in range(3) if (name := f"option{n}") in request.POST]
-    typed = request.POST.get("quantity", "1")
+    typed, attempt = request.POST.get("quantity", "1"), request.POST.get("attempt", "")
     variants = for_sale().filter(product_id=product_id)
     try:
         variant = next((each for each in variants if each.choices == choices), None)
@@ -55,9 +55,9 @@ def add(request: HttpRequest) -> HttpResponse:
         if not (quantity := whole_number(typed)):
             raise BadInput(_("Enter a quantity of 1 or more."))
         if customer := customer_of(request):
-            cart = add_to_own_cart(customer, variant, quantity, frame.store)
+            cart = add_to_own_cart(customer, variant, quantity, frame.store, attempt)
         else:
-            cart = add_to_cart(cart_token(request), variant, quantity, frame.store)
+            cart = add_to_cart(cart_token(request), variant, quantity, frame.store, attempt)
     except Refusal as refusal:
         product = published().filter(pk=product_id).first()
         if product is None:

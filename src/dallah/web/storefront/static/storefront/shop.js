@@ -51,6 +51,15 @@ function followChoices(form, variants) {
   update();
 }
 
+// A cached page can hold no key, so each showing of it makes one. A resent add then counts once.
+function markAttempt(form) {
+  const field = Object.assign(document.createElement("input"), { type: "hidden", name: "attempt" });
+  const renew = () => (field.value = crypto.getRandomValues(new Uint32Array(2)).join("-"));
+  form.append(field);
+  addEventListener("pageshow", renew);
+  renew();
+}
+
 function addStepper(input) {
   const stepper = Object.assign(document.createElement("span"), { className: "stepper" });
   const button = (textContent, ariaLabel, step) =>
@@ -132,5 +141,6 @@ addEventListener("pageshow", showCartCount);
 showCartCount();
 followGallery();
 if (find("#variants")) followChoices(find("[data-buy]"), JSON.parse(find("#variants").textContent));
+document.querySelectorAll("[data-buy]").forEach(markAttempt);
 document.querySelectorAll("input[data-max]").forEach(addStepper);
 document.querySelectorAll("[data-checkout]").forEach(followCheckout);
