@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 import time
 from contextlib import ExitStack
 
@@ -11,7 +12,7 @@ from django.db import OperationalError
 from django.db.utils import ConnectionHandler
 
 from dallah.infra.database.config import databases
-from dallah.infra.database.time_limits import Limits, limited
+from dallah.infra.database.time_limits import REQUEST, Limits, limited
 from tests.support import build
 from tests.support.database_faults import run
 from tests.support.live import wait_for
@@ -113,6 +114,27 @@ def test_the_first_request_after_a_restart_works(connect, primary):
 
     with limited(WIDE):
         assert ask(connections[0], "SELECT 1") == 1
+
+
+def test_a_pool_that_is_full_but_moving_is_waited_for(connect):
+    busy, waiter = [connect() for _ in range(3)], connect()
+    for each in busy:
+        ask(each, "SELECT 1")
+        each.inc_thread_sharing()
+
+    def work():
+        with limited(REQUEST):
+            for _ in range(25):
+                ask(busy[0], "SELECT pg_sleep(0.1)")
+        busy[0].close()
+
+    thread = threading.Thread(target=work)
+    thread.start()
+    try:
+        with limited(REQUEST):
+            assert ask(waiter, "SELECT 1") == 1
+    finally:
+        thread.join()
 
 
 def test_a_full_pool_gives_503_while_cached_pages_go_on(live, primary):

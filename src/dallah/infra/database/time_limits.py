@@ -9,7 +9,7 @@ from typing import NamedTuple
 class Limits(NamedTuple):
     """In seconds."""
 
-    pool: float  # waiting for a free connection
+    pool: float  # waiting for a free connection, with no sign that one is coming
     statement: float
     lock: float
     # Idle inside a transaction. Under `lock`, so that whoever waits for the locks of a frozen

@@ -9,7 +9,7 @@ from django.db import DatabaseError, InterfaceError, connection
 from django.db.models import Max, Min, Q
 from django.utils import timezone
 
-from dallah.infra.database.time_limits import REQUEST, limited
+from dallah.infra.database.time_limits import JOB, limited
 from dallah.infra.pagecache.marking import TTL_SECONDS
 from dallah.infra.pagecache.models import Purge
 from dallah.infra.pagecache.purge import apply
@@ -50,7 +50,7 @@ class Follower:
         failing = False
         while True:
             try:
-                with limited(REQUEST):
+                with limited(JOB):
                     self.catch_up()
                 failing = False
             except (DatabaseError, InterfaceError) as error:

@@ -8,27 +8,33 @@ import psycopg
 from psycopg.errors import IdleInTransactionSessionTimeout
 from psycopg_pool import ConnectionPool, PoolTimeout
 
-from dallah.infra.database.time_limits import current_limits
+from dallah.infra.database.time_limits import REQUEST, current_limits
 from dallah.infra.telemetry import meters
 
 GRACE_SECONDS = 0.5  # so that the server's own limit, where there is one, comes first
 RECONNECT_SECONDS = 1  # then the next request asks again, with no growing delay to sit out
+LONGEST_QUEUE_SECONDS = 8
 
 
 class Connection(psycopg.Connection[Any]):
     patience: float | None = None
+    lender: "Pool | None" = None
 
     def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
         limits = current_limits()
         seconds = self.patience or (limits and limits.statement + GRACE_SECONDS)
         began = time.monotonic()
         try:
-            return super().wait(gen, interval, timeout or seconds)
+            answer = super().wait(gen, interval, timeout or seconds)
         except IdleInTransactionSessionTimeout as error:
             raise psycopg.OperationalError(str(error)) from error
         except psycopg.OperationalError:
             if timeout or not seconds or time.monotonic() < began + seconds:
                 raise
+        else:
+            if limits is REQUEST and self.lender:
+                self.lender.moved_at = time.monotonic()
+            return answer
         with suppress(psycopg.Error):
             self.cancel_safe(timeout=GRACE_SECONDS)
         self.pgconn.finish()
@@ -36,6 +42,10 @@ class Connection(psycopg.Connection[Any]):
 
 
 class Pool(ConnectionPool[Connection]):
+    """A rush is queued for, as long as its statements are being answered. A jam is refused."""
+
+    moved_at = 0.0  # when a request last had an answer
+
     def __init__(self, **options: Any) -> None:
         super().__init__(
             connection_class=Connection,
@@ -59,10 +69,18 @@ class Pool(ConnectionPool[Connection]):
     def _working_connection(self, timeout: float | None) -> Connection:
         limits = current_limits()
         seconds = timeout or min(self.timeout, limits.pool if limits else self.timeout)
-        deadline = time.monotonic() + seconds
+        began = time.monotonic()
+        deadline = began + seconds
         while True:
-            connection = super().getconn(deadline - time.monotonic())
-            connection.patience = seconds
+            try:
+                connection = super().getconn(deadline - time.monotonic())
+            except PoolTimeout:
+                deadline = min(self.moved_at + seconds, began + LONGEST_QUEUE_SECONDS)
+                if deadline > time.monotonic():
+                    continue
+                waited = time.monotonic() - began
+                raise PoolTimeout(f"couldn't get a connection in {waited:.1f} s") from None
+            connection.patience, connection.lender = seconds, self
             try:
                 connection.execute("")
             except psycopg.Error:
