@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import socket
 import tempfile
 from pathlib import Path
@@ -26,6 +27,10 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A shell's `&` or `nohup` leaves these ignored, which every process of a test would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in (signal.SIGHUP, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
     folder = Path(tempfile.mkdtemp(prefix="dallah-tests-"))
     config.add_cleanup(lambda: shutil.rmtree(folder))
     for name in [name for name in os.environ if name.startswith("DALLAH_")]:
