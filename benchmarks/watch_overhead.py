@@ -61,6 +61,15 @@ def cpu_seconds(pid: int) -> float:
     return total
 
 
+def beside_the_loop(pid: int) -> float:
+    """The part of `cpu_seconds` that is not the server's main thread."""
+    server = pid
+    for children in Path(f"/proc/{pid}/task").glob("*/children"):
+        server = int(children.read_text() or server)
+    main_thread = int(Path(f"/proc/{server}/schedstat").read_text().split()[0]) / 10**9
+    return cpu_seconds(pid) - main_thread
+
+
 def listens(port: int) -> bool:
     with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
         return True
@@ -112,12 +121,16 @@ def load(servers: list[tuple[int, int]], turns: int) -> list[float]:
 
 
 def one_round(folder: str, command: list[str], watched: bool, turns: int) -> list[float]:
+    """Both sides' CPU time for a request, then both sides' percentage of it beside the loop."""
     watch = [*DALLAH, "watch", "--report", "report.json", "--"] if watched else []
     with ExitStack() as stack:
         servers = [start(stack, folder, command), start(stack, folder, [*watch, *command])]
         until(lambda: all(listens(port) for _, port in servers))
         load(servers, WARM_UP_TURNS.get(command[0], 3))
+        before = [(cpu_seconds(pid), beside_the_loop(pid)) for pid, _ in servers]
         costs = load(servers, turns)
+        for (pid, _), (whole, beside) in zip(servers, before, strict=True):
+            costs.append(100 * (beside_the_loop(pid) - beside) / (cpu_seconds(pid) - whole))
     if watched and '"watched": true' not in Path(folder, "report.json").read_text():
         sys.exit("The probe did not run, so there is nothing to measure.")
     return costs
@@ -129,20 +142,24 @@ def main() -> None:
     parser.add_argument("--only", default="", help="the rows whose name holds this")
     options = parser.parse_args()
     rounds, turns = (3, 20) if options.small else (8, 36)
-    print("| Server | Requests a CPU-second | Watched | Throughput lost (95% interval) |")
-    print("|---|---|---|---|")
+    print("| Server | Requests a CPU-second | Watched | Lost (95% interval) | Beside the loop |")
+    print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "app.py").write_text(PYTHON_APP)
         Path(folder, "app.cjs").write_text(NODE_APP)
         for name, (command, watched) in ROWS.items():
             if options.only not in name:
                 continue
-            pairs = [one_round(folder, command, watched, turns) for _ in range(rounds)]
+            results = [one_round(folder, command, watched, turns) for _ in range(rounds)]
+            pairs = [result[:2] for result in results]
+            beside = statistics.mean(other - plain for *_, plain, other in results)
             lost = [100 * (1 - plain / other) for plain, other in pairs]
             margin = STUDENT_T_95[rounds] * statistics.stdev(lost) / rounds**0.5
             plain, other = (1 / statistics.mean(side) for side in zip(*pairs, strict=True))
             figure = f"{statistics.mean(lost):.1f}% ± {margin:.1f}"
-            print(f"| {name} | {plain:,.0f} | {other:,.0f} | {figure} |", flush=True)
+            print(
+                f"| {name} | {plain:,.0f} | {other:,.0f} | {figure} | {beside:.1f}% |", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Running the application on Granian."""
 
+import gc
 import os
 import signal
 from collections.abc import Callable
@@ -27,6 +28,7 @@ from dallah.web.static_files import collect_static_files
 from dallah.web.wsgi import make_application
 
 DRAIN_SECONDS = 25
+YOUNG_OBJECTS = 10_000  # more than a request makes, so most end without a collection
 
 
 def run_server(address: str, port: int, size: ShopSize, on_start: Callable[[], None]) -> None:
@@ -67,6 +69,8 @@ def run_server(address: str, port: int, size: ShopSize, on_start: Callable[[], N
 
 
 def _load_in_worker(pool: int | None) -> WSGIApplication:
+    # Until Granian sets its own, the handler is a copy of the main process's, which stops nothing.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
     start_django()  # already done where processes fork, but not where they are spawned
     if pool:  # before the first query, which opens it
         for database in connections.all():
@@ -75,4 +79,8 @@ def _load_in_worker(pool: int | None) -> WSGIApplication:
     stop_with_parent()
     Follower().start()
     start_writing_misses()
-    return make_application()
+    application = make_application()
+    # A full collection would otherwise walk every loaded module, inside some shopper's request.
+    gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
+    return application
