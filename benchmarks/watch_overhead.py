@@ -63,9 +63,9 @@ def cpu_seconds(pid: int) -> float:
 
 def beside_the_loop(pid: int) -> float:
     """The part of `cpu_seconds` that is not the server's main thread."""
-    server = pid
-    for children in Path(f"/proc/{pid}/task").glob("*/children"):
-        server = int(children.read_text() or server)
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for each in lists for child in each.read_text().split()]
+    server = max(children, key=cpu_seconds, default=pid)
     main_thread = int(Path(f"/proc/{server}/schedstat").read_text().split()[0]) / 10**9
     return cpu_seconds(pid) - main_thread
 
