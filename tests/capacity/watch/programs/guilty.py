@@ -88,8 +88,8 @@ async def library():
 
 async def two_lines():
     ordered = sorted(DATA["sort"])  # first_line
-    text = json.dumps(DATA["dumps"])  # second_line
-    time.sleep(SECONDS)  # third_line
+    time.sleep(SECONDS)  # second_line
+    text = json.dumps(DATA["dumps"])  # third_line
     return ordered, text
 
 
