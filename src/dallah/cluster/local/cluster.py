@@ -35,7 +35,8 @@ DISCOVERY_SECONDS = 30
 def require_programs(*layouts: Layout) -> None:
     parts = sorted({part for layout in layouts for part in layout.parts})
     kinds: list[type[Server]] = [Primary, Balancer, *(_SERVERS[part] for part in parts)]
-    require(name for kind in kinds for name in kind.needs)
+    more = [name for layout in layouts for name in (layout.kind or Cluster).also_needs]
+    require([*(name for kind in kinds for name in kind.needs), *more])
 
 
 @contextmanager
@@ -45,12 +46,14 @@ def running_cluster(
     """However this ends, no process and no file is left."""
     require_programs(layout)
     with NameServer() as names, Supervisor() as supervisor:
-        cluster = Cluster(layout, supervisor, names)
+        cluster = (layout.kind or Cluster)(layout, supervisor, names)
         cluster.start(say)
         yield cluster
 
 
 class Cluster:
+    also_needs: tuple[str, ...] = ()  # programs, beside those of the layout's parts
+
     def __init__(self, layout: Layout, supervisor: Supervisor, names: NameServer) -> None:
         self.layout, self.supervisor, self.names = layout, supervisor, names
         self.servers: list[Server] = []

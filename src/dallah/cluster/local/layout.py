@@ -4,8 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from dallah.capacity.errors import UsageError
+
+if TYPE_CHECKING:
+    from dallah.cluster.local.cluster import Cluster
 
 
 class Part(StrEnum):
@@ -47,6 +51,8 @@ class Layout:
     rate_limits: bool = True
     demo: bool = False
     products: str = ""  # a CSV file's text, to import
+    # A subclass, for a cluster that is more than a choice of parts.
+    kind: "type[Cluster] | None" = None
 
 
 def parse_parts(typed: Iterable[str]) -> frozenset[Part]:

@@ -27,6 +27,12 @@ _SOURCES = {
     "pgbouncer": _Source(_APT, "pgbouncer"),
     "varnishd": _Source(_APT, "varnish"),
     "prometheus": _Source(_APT, "prometheus"),
+    "etcd": _Source(_APT, "etcd-server"),
+    "keepalived": _Source(_APT, "keepalived"),
+    "ip": _Source(_APT, "iproute2"),
+    "pgbackrest": _Source(_APT, "pgbackrest"),
+    "rabbitmq-server": _Source(_APT, "rabbitmq-server"),
+    "patroni": _Source(_PIP, '"patroni[etcd3]"'),
     "valkey-server": _Source(_CONDA, "valkey-server"),
     "garage": _Source(_CONDA, "garage"),
     "meilisearch": _Source(_CONDA, "meilisearch"),
@@ -34,6 +40,7 @@ _SOURCES = {
     # The shop's drivers.
     "psycopg": _Source(_PIP, '"psycopg[binary,pool]"'),
     "valkey": _Source(_PIP, "valkey"),
+    "pika": _Source(_PIP, "pika"),
     "obstore": _Source(_PIP, "obstore"),
 }
 

@@ -1,0 +1,1 @@
+"""Trying a running shop with a crowd of shoppers."""
