@@ -5,6 +5,8 @@ from pathlib import Path
 
 from dallah.capacity.errors import UsageError
 from dallah.cluster.domain import Domain
+from dallah.cluster.parts.caddy import caddy_files
+from dallah.cluster.parts.values import Address
 from dallah.cluster.rendering import render
 
 # These need no quoting in a unit file or in a shell script, whose rules differ.
@@ -23,7 +25,8 @@ def systemd_files(domain: Domain, *, www: bool, port: int, python: Path) -> dict
         raise UsageError(f"Caddy takes its own commands on port {port}; choose another --port.")
     if www and "." not in domain.twin:
         raise UsageError(f"{domain.name} has no form without www; leave out --www.")
-    return render("systemd", {"domain": domain, "www": www, "port": port, "python": python})
+    proxy = caddy_files(domain, www=www, behind=Address("127.0.0.1", port))
+    return proxy | render("systemd", {"domain": domain, "www": www, "port": port, "python": python})
 
 
 def warnings_about(python: Path) -> list[str]:

@@ -1,37 +1,27 @@
 """The services that call the instances: Caddy, then Varnish, then HAProxy; and Prometheus."""
 
-import re
-
 from dallah.cluster.deploy.secret_values import secret
-from dallah.cluster.deploy.topology import LOCALHOST, Service, Site, Topology
+from dallah.cluster.deploy.topology import Service, Site, Topology
 from dallah.cluster.local.layout import Part
+from dallah.cluster.parts.caddy import EdgePorts, caddy_files
 from dallah.cluster.parts.haproxy import haproxy_files
 from dallah.cluster.parts.prometheus import prometheus_files
 from dallah.cluster.parts.values import Address
 from dallah.cluster.parts.varnish import varnish_files
-from dallah.cluster.rendering import render
 
 MOST_INSTANCES = 32  # the most that can be asked for, twice over for a deploy
 CDN_MB = 256
 
 
 def caddy(topology: Topology, site: Site) -> Service:
-    """One server's Caddyfile, which buffers bodies, with the cluster behind it."""
     behind = "varnish" if Part.VARNISH in topology.parts else "haproxy"
     http, https = site.addresses["caddy-http"].port, site.addresses["caddy"].port
-    values = {"domain": topology.domain, "www": topology.www, "port": 0, "python": ""}
-    options = ["admin off", "skip_install_trust", f"http_port {http}", f"https_port {https}"]
-    private = ["@metrics path /metrics /metrics/*", "respond @metrics 404"]
-    private += ["@purge method PURGE", "respond @purge 405"]
-    text = render("systemd", values)["Caddyfile"]
-    text = _changed(text, r"deploy systemd", "deploy")
-    text = _changed(text, r"127\.0\.0\.1:0\b", str(site.addresses[behind]))
-    text = _changed(text, r"^\{\n", r"\g<0>" + "".join(f"\t{line}\n" for line in options))
-    text = _changed(text, r"^\troute \{\n", r"\g<0>" + "".join(f"\t\t{x}\n" for x in private))
-    idle = "# Varnish hangs up after 5 s, and no order may be sent down a closing connection."
-    text = _changed(text, r"^(\t+)(?:#.*\n\t+)*keepalive \d+s", rf"\1{idle}\n\1keepalive 4s")
-    if topology.domain == LOCALHOST:  # or a browser would want HTTPS of everything on localhost
-        text = _changed(text, r"max-age=\d+", "max-age=0")
+    files = caddy_files(
+        topology.domain,
+        www=topology.www,
+        behind=site.addresses[behind],
+        cluster=EdgePorts(http, https),
+    )
     return Service(
         "caddy",
         "caddy:2.10-alpine",
@@ -41,7 +31,7 @@ def caddy(topology: Topology, site: Site) -> Service:
         programs=("caddy",),
         ports=(http, https),
         public=True,
-        files={"Caddyfile": text},
+        files=files,
         disk_gb=1,
         calls=(behind,),
     )
@@ -72,16 +62,12 @@ def haproxy(topology: Topology, site: Site) -> Service:
     files = haproxy_files(
         listen,
         status=site.inside("haproxy-status"),
-        nameserver=Address("__NAMESERVER__", 53),
-        instances=site.addresses["app"],
+        nameserver=None if site.instances else Address("__NAMESERVER__", 53),
+        instances=site.instances or site.addresses["app"],
         most_instances=MOST_INSTANCES,
         workers=topology.cpus,
         edges=site.proxies,
     )
-    if site.instances:
-        servers = (f"    server app{n} {each}" for n, each in enumerate(site.instances, 1))
-        text = _changed(files["haproxy.cfg"], r"^resolvers .*\n(?: .*\n)+\n", "")
-        files["haproxy.cfg"] = _changed(text, r"^ +server-template .*", "\n".join(servers))
     return Service(
         "haproxy",
         "haproxy:3.0-alpine",
@@ -96,12 +82,7 @@ def haproxy(topology: Topology, site: Site) -> Service:
 
 
 def prometheus(topology: Topology, site: Site) -> Service:
-    app = site.addresses["app"]
-    files = prometheus_files(site.instances or [app], token=secret("METRICS_TOKEN"))
-    if not site.instances:
-        by_dns = f'dns_sd_configs:\n      - {{names: ["{app.host}"], type: A, port: {app.port}}}'
-        listed = rf'static_configs:\n +- targets:\n +- "{re.escape(str(app))}"'
-        files["prometheus.yml"] = _changed(files["prometheus.yml"], listed, by_dns)
+    files = prometheus_files(site.instances or site.addresses["app"], token=secret("METRICS_TOKEN"))
     return Service(
         "prometheus",
         "prom/prometheus:v3.5.0",
@@ -114,10 +95,3 @@ def prometheus(topology: Topology, site: Site) -> Service:
         disk_gb=5,
         calls=("app",),
     )
-
-
-def _changed(text: str, pattern: str, replacement: str) -> str:
-    changed, count = re.subn(pattern, replacement, text, flags=re.MULTILINE)
-    if not count:
-        raise LookupError(f"A template no longer has {pattern!r}.")
-    return changed

@@ -14,13 +14,14 @@ def haproxy_files(
     listen: Address,
     *,
     status: Address,
-    nameserver: Address,
-    instances: Address | str,
+    nameserver: Address | None,
+    instances: Address | str | tuple[Address, ...],
     most_instances: int,
     workers: int,
     edges: Sequence[str] = (),
 ) -> dict[str, str]:
-    """`instances` is a name with one A record each and their port, or else an SRV name.
+    """`instances` is a name with one A record each and their port, or an SRV name, or else
+    their own addresses, which need no `nameserver`.
 
     `workers` is the web processes of one instance. `edges` are the networks of a CDN or a TLS
     proxy in front, whose forwarded headers are believed.
@@ -31,6 +32,7 @@ def haproxy_files(
         "nameserver": nameserver,
         "instances": host_name(instances) if isinstance(instances, str) else instances,
         "by_srv": isinstance(instances, str),
+        "listed": instances if isinstance(instances, tuple) else (),
         "most_instances": most_instances,
         "requests_each": workers * THREADS - SPARE_THREADS,
         "edges": [ip_network(edge) for edge in edges],
