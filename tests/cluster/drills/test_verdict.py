@@ -6,6 +6,7 @@ from dallah.cluster.drills.goods import GOODS
 from dallah.cluster.drills.record import (
     Audit,
     Exchange,
+    Figure,
     Kind,
     Outcome,
     PriceChange,
@@ -78,6 +79,40 @@ def test_a_fault_excuses_only_what_it_names(record, kind, status, retry_after, a
     record.exchanges.append(Exchange(kind, "/", at, at + 1, status, False, retry_after))
 
     assert faults(record) == ({"failed": 1} if fails else {})
+
+
+@pytest.mark.parametrize(
+    ("kind", "status", "at", "found"),
+    [
+        (Kind.PAGE, 0, 6, {}),
+        (Kind.PAGE, 504, 6, {}),
+        (Kind.PAGE, 500, 6, {"failed": 1}),
+        (Kind.FILE, 0, 6, {"failed": 1, "slow": 1}),
+        (Kind.PAGE, 0, 16, {"failed": 1, "slow": 1}),
+    ],
+)
+def test_a_silent_fault_also_excuses_a_wait_and_no_answer(record, kind, status, at, found):
+    record.faults = [Window(5, {Kind.PAGE}, 15, is_silent=True)]
+    record.exchanges.append(Exchange(kind, "/", at, at + 9, status, False))
+
+    assert faults(record) == found
+
+
+def test_a_drills_own_figures_and_excuses(record):
+    record.figures["seconds_without_orders"] = Figure("Without orders", 12.5, "s")
+    record.excused["orders_lost"] = "they had not been copied"
+    report = Report("x", record, judge(record, audit(audit().orders[1:])), {})
+
+    text, facts = report_text(report), report_json(report)
+
+    assert "Without orders  12.5 s\n" in text
+    assert "Orders were lost: they had not been copied\n" in text
+    assert [facts[n] for n in ("passed", "orders_lost", "seconds_without_orders")] == [
+        True,
+        1,
+        12.5,
+    ]
+    assert not judge(record, audit(problems=["Off."])).passed
 
 
 def test_a_cut_off_post_is_counted_apart(record):

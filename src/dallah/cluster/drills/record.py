@@ -80,9 +80,18 @@ class Window:
     began: float
     excuses: frozenset[Kind] = frozenset()
     ended: float = math.inf
+    is_silent: bool = False  # those requests may also be slow, or get no answer at all
 
     def overlaps(self, exchange: Exchange) -> bool:
         return exchange.began <= self.ended and exchange.ended >= self.began
+
+
+class Figure(NamedTuple):
+    """Something that one drill measures for itself."""
+
+    label: str
+    value: float
+    unit: str = ""
 
 
 class Audit(NamedTuple):
@@ -107,6 +116,8 @@ class Record:
     surprises: list[str] = field(default_factory=list)
     faults: list[Window] = field(default_factory=list)
     events: list[tuple[float, str]] = field(default_factory=list)
+    figures: dict[str, Figure] = field(default_factory=dict)  # by their names in the JSON
+    excused: dict[str, str] = field(default_factory=dict)  # one of the verdict's FAULTS, and why
     cache_broke_at: float = math.inf
     is_abandoned: bool = False
     zero: float = field(default_factory=time.monotonic)

@@ -48,6 +48,7 @@ def report_json(report: Report) -> dict[str, Any]:
         "name": report.name,
         "passed": report.verdict.passed,
         **report.verdict.figures,
+        "excused": report.record.excused,
         "problems": report.verdict.problems,
         "timeline": timeline(report.record),
         "logs": report.logs,
@@ -73,6 +74,11 @@ def report_text(report: Report) -> str:
         counts = (requests, failed, excused, slowest) if step["requests"] else ("", "", "", "")
         rows.append((f"{step['seconds']:.1f} s", *counts, step["event"]))
     summary = [(name, text.format(**report.verdict.figures)) for name, text in _SUMMARY.items()]
+    for label, value, unit in report.record.figures.values():
+        summary.append((label, f"{value:,.10g} {unit}".strip()))
+    for fault, because in report.record.excused.items():
+        if report.verdict.figures[fault]:
+            summary.append(("Excused", f"{FAULTS[fault]}: {because}"))
     lines = ["", *columns(rows, right=range(5)), "", *columns(summary), ""]
     if report.verdict.passed:
         return "\n".join([*lines, f"{report.name}: passed."])

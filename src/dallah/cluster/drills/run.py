@@ -69,6 +69,10 @@ def _play(drill: Drill, cluster: Cluster, merchant: Merchant, say: Callable[[str
         raise
     crowd.go_home()
     scene.note("The shoppers have left")
+    try:
+        drill.conclude(scene)
+    except (Unmet, Refused) as reason:
+        record.surprises.append(str(reason))
     return _audit(cluster, merchant)
 
 

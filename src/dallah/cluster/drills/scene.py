@@ -10,7 +10,7 @@ from dallah.cluster.drills.browsing import Browsing
 from dallah.cluster.drills.crowd import Crowd
 from dallah.cluster.drills.goods import PRODUCTS_CSV, Listed
 from dallah.cluster.drills.merchant import Merchant
-from dallah.cluster.drills.record import Kind, Record, Window
+from dallah.cluster.drills.record import Figure, Kind, Record, Window
 from dallah.cluster.drills.visitor import Visitor
 from dallah.cluster.local.cluster import Cluster
 from dallah.cluster.local.layout import Layout, Part
@@ -44,14 +44,28 @@ class Scene:
             time.sleep(0.1)
 
     @contextmanager
-    def fault(self, event: str, *, excuses: tuple[Kind, ...] = ()) -> Iterator[None]:
-        """Meanwhile, requests of the kinds in `excuses` may be refused, and writes cut off."""
+    def fault(
+        self, event: str, *, excuses: tuple[Kind, ...] = (), is_silent: bool = False
+    ) -> Iterator[None]:
+        """Meanwhile, requests of the kinds in `excuses` may be refused, and writes cut off.
+
+        In a silent fault nothing may be left to refuse them, so they may hang or get no answer.
+        """
         self.note(event)
-        self.record.faults.append(window := Window(self.record.now(), frozenset(excuses)))
+        window = Window(self.record.now(), frozenset(excuses), is_silent=is_silent)
+        self.record.faults.append(window)
         try:
             yield
         finally:
             window.ended = self.record.now()
+
+    def report(self, name: str, label: str, value: float, unit: str = "") -> None:
+        """Adds a figure: `name` is its field in the JSON, and `label` its line in the text."""
+        self.record.figures[name] = Figure(label, round(value, 2), unit)
+
+    def excuse(self, fault: str, because: str) -> None:
+        """One of the verdict's FAULTS is still counted and shown, but does not fail the drill."""
+        self.record.excused[fault] = because
 
     def expect(self, holds: object, otherwise: str) -> None:
         if not holds:
@@ -81,6 +95,7 @@ class Drill:
     shoppers: int = 12
     pause: float = 0.25  # a shopper's mean time on a page
     prepare: Callable[[Scene], None] = lambda scene: None  # before the shoppers come
+    conclude: Callable[[Scene], None] = lambda scene: None  # after they have left
 
 
 def layout_with(*parts: Part, apps: int = 2, workers: int = 1) -> Layout:

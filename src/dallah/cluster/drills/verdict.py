@@ -46,6 +46,7 @@ def judge(record: Record, audit: Audit | None) -> Verdict:
     if audit:
         found |= orders.compare(record.purchases, audit) | {"check_problems": audit.problems}
     figures: dict[str, float] = {
+        **{name: figure.value for name, figure in record.figures.items()},
         **requests.figures(record),
         **{name: len(found.get(name, ())) for name in FAULTS},
         "orders": sum(each.outcome == Outcome.PLACED for each in record.purchases),
@@ -58,7 +59,7 @@ def judge(record: Record, audit: Audit | None) -> Verdict:
     problems = [
         f"{text}: {len(found[name])}. The first: {printable(found[name][0])}"
         for name, text in FAULTS.items()
-        if found.get(name)
+        if found.get(name) and name not in record.excused
     ]
     problems += list(dict.fromkeys(record.surprises))[:10]
     if not audit:

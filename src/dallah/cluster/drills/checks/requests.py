@@ -9,6 +9,8 @@ SLOWEST_SECONDS = 5
 
 def is_excused(exchange: Exchange, record: Record) -> bool:
     """Only a clean refusal or a cut-off write can be, and only during the fault."""
+    if exchange.is_cut_off and _met_silence(exchange, record):
+        return True
     is_resent = exchange.kind == Kind.WRITE and exchange.is_cut_off
     return (exchange.is_clean_refusal or is_resent) and any(
         exchange.kind in fault.excuses and fault.overlaps(exchange) for fault in record.faults
@@ -24,7 +26,8 @@ def failed(record: Record) -> list[str]:
 
 
 def slow(record: Record) -> list[str]:
-    return [_tell(each) for each in _gets(record) if each.seconds > SLOWEST_SECONDS]
+    late = [each for each in _gets(record) if each.seconds > SLOWEST_SECONDS]
+    return [_tell(each) for each in late if not _met_silence(each, record)]
 
 
 def figures(record: Record) -> dict[str, float]:
@@ -38,6 +41,13 @@ def figures(record: Record) -> dict[str, float]:
         "posts_refused": sum(each.is_clean_refusal for each in writes),
         "slowest_get_seconds": round(max((e.seconds for e in _gets(record)), default=0), 2),
     }
+
+
+def _met_silence(exchange: Exchange, record: Record) -> bool:
+    return any(
+        fault.is_silent and exchange.kind in fault.excuses and fault.overlaps(exchange)
+        for fault in record.faults
+    )
 
 
 def _gets(record: Record) -> list[Exchange]:
