@@ -14,9 +14,9 @@ from dotenv import dotenv_values
 from typer.testing import CliRunner
 
 from dallah.cli.main import app
-from dallah.cluster.deploy.secret_values import fresh_secrets
+from dallah.cluster.deploy.additions import additions_of, ports_of
+from dallah.cluster.deploy.secret_values import fresh_secrets, new_secrets
 from dallah.cluster.deploy.services import service_files, services_of
-from dallah.cluster.deploy.topology import PORTS
 from dallah.cluster.deploy.units import machine_site
 from dallah.cluster.parts.values import Address
 from dallah.cluster.rendering import write_files
@@ -24,6 +24,8 @@ from tests.support.live import wait_for
 from tests.support.ports import free_port
 
 PATH = f"{os.environ['PATH']}:/usr/sbin"
+# For each `--set` of an addition that has no default.
+SAMPLE_OPTIONS = {}
 
 
 def deploy(target, folder, *more):
@@ -40,19 +42,20 @@ class Machine:
     """Does systemd's part: a folder, a user, an environment and an order for each service."""
 
     def __init__(self, folder, topology):
-        ports = set()
-        while len(ports) < len(PORTS) + topology.apps:
+        ports, named = set(), ports_of(topology)
+        while len(ports) < len(named) + topology.apps:
             ports.add(free_port())
         self.folder, self.running = folder, {}
         self.site = replace(
             machine_site(topology, port=8000, python=Path(sys.executable)),
-            addresses={name: Address("127.0.0.1", ports.pop()) for name in PORTS},
+            addresses={name: Address("127.0.0.1", ports.pop()) for name in named},
             instances=tuple(Address("127.0.0.1", ports.pop()) for _ in range(topology.apps)),
             state=f"{folder}/{{name}}",
             shared=f"{folder}/worker",
         )
         self.services = {each.name: each for each in services_of(topology, self.site)}
-        files = service_files(list(self.services.values()), fresh_secrets())
+        added = new_secrets(name for each in additions_of(topology) for name in each.secrets)
+        files = service_files(list(self.services.values()), fresh_secrets() | added)
         on_loopback = "admin off\n\tdefault_bind 127.0.0.1\n\tauto_https disable_redirects"
         caddyfile = "config/caddy/Caddyfile"
         files[caddyfile] = files[caddyfile].replace("admin off", on_loopback)
@@ -64,7 +67,8 @@ class Machine:
         return {"PATH": PATH, "TMPDIR": f"{self.folder}/{name}.tmp", "LANG": "C.UTF-8", **own}
 
     def start(self, name):
-        refuses_root = os.geteuid() == 0 and name in ("postgresql", "replica", "pgbouncer")
+        is_database = self.services[name].user_id == 999 or name == "pgbouncer"
+        refuses_root = os.geteuid() == 0 and is_database
         for folder in (self.folder / name, self.folder / f"{name}.tmp"):
             folder.mkdir(exist_ok=True)
             if refuses_root:

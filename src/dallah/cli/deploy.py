@@ -30,8 +30,13 @@ Parts = Annotated[
     typer.Option(
         "--with",
         metavar="PART…",
-        help="pgbouncer, replica, valkey, varnish, garage, meilisearch, prometheus, or all.",
+        help="pgbouncer, replica, valkey, varnish, garage, meilisearch, prometheus, or all. "
+        "The manual's page on deploying has more, for failover, shards and events.",
     ),
+]
+Options = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A value that one of the parts asks for."),
 ]
 TAKES_PARTS = {"allow_extra_args": True}
 
@@ -45,13 +50,14 @@ def compose(
     apps: Apps = None,
     cpus: Cpus = None,
     parts: Parts = None,
+    options: Options = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a cluster for Docker Compose. Run again, it keeps its secrets and your choices."""
     choices = {"domain": domain, "www": www, "apps": apps, "cpus": cpus}
     chosen = _parts(context, parts)
-    _write_cluster("compose", folder, choices | chosen, force=force, as_json=as_json)
+    _write_cluster("compose", folder, choices | chosen, options, force=force, as_json=as_json)
 
 
 @app.command(context_settings=TAKES_PARTS)
@@ -63,6 +69,7 @@ def kubernetes(
     apps: Apps = None,
     cpus: Cpus = None,
     parts: Parts = None,
+    options: Options = None,
     image: Annotated[
         str | None,
         typer.Option(metavar="REPOSITORY", help="Like registry.example.com/me/dallah."),
@@ -73,7 +80,7 @@ def kubernetes(
     """Write a cluster for Kubernetes. Run again, it keeps its secrets and your choices."""
     choices = {"domain": domain, "www": www, "apps": apps, "cpus": cpus, "image": image}
     chosen = _parts(context, parts)
-    _write_cluster("kubernetes", folder, choices | chosen, force=force, as_json=as_json)
+    _write_cluster("kubernetes", folder, choices | chosen, options, force=force, as_json=as_json)
 
 
 @app.command(context_settings=TAKES_PARTS)
@@ -93,6 +100,7 @@ def systemd(
     apps: Apps = None,
     cpus: Cpus = None,
     parts: Parts = None,
+    options: Options = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that differ.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -101,9 +109,11 @@ def systemd(
     With --apps, --cpus or --with, write the units of a cluster on one machine instead.
     """
     chosen = _parts(context, parts)
-    if apps or cpus or chosen or (folder / "units" / "dallah.target").is_file():
+    if apps or cpus or chosen or options or (folder / "units" / "dallah.target").is_file():
         choices = {"domain": domain, "www": www, "apps": apps, "cpus": cpus}
-        _write_cluster("systemd", folder, choices | chosen, force=force, as_json=as_json, port=port)
+        _write_cluster(
+            "systemd", folder, choices | chosen, options, force=force, as_json=as_json, port=port
+        )
         return
 
     from dallah.cluster.domain import parse_domain
@@ -136,25 +146,28 @@ def _parts(context: typer.Context, typed: list[str] | None) -> dict[str, object]
         if context.args:
             raise UsageError("Name one folder, and the parts after --with, like `--with valkey`.")
         return {}
-    from dallah.cluster.local.layout import parse_parts
+    from dallah.cluster.deploy.additions import parse_with
 
-    return {"parts": sorted(parse_parts([*typed, *context.args]))}
+    parts, additions = parse_with([*typed, *context.args])
+    return {"parts": parts, "additions": additions}
 
 
 def _write_cluster(
     target: Literal["compose", "kubernetes", "systemd"],
     folder: Path,
     choices: dict[str, object],
+    options: list[str] | None,
     *,
     force: bool,
     as_json: bool,
     port: int = 8000,
 ) -> None:
     from dallah.capacity.columns import columns
+    from dallah.cluster.deploy.additions import parse_options
     from dallah.cluster.deploy.write import write_deployment
 
-    folder = folder.absolute()
-    written = write_deployment(target, folder, choices, force=force, port=port)
+    folder, given = folder.absolute(), parse_options(options or ())
+    written = write_deployment(target, folder, choices, force=force, port=port, options=given)
     if as_json:
         services = [
             {"name": each.name, "copies": each.copies, "memory_mb": each.memory_mb}

@@ -5,9 +5,9 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from dallah.cluster.deploy.image import image_files
+from dallah.cluster.deploy.additions import ports_of
 from dallah.cluster.deploy.services import config_of
-from dallah.cluster.deploy.topology import PORTS, Service, Site
+from dallah.cluster.deploy.topology import Service, Site, Topology
 from dallah.cluster.parts.values import Address
 from dallah.cluster.rendering import render
 
@@ -15,12 +15,15 @@ _NET = "10.213.7"  # outside the ranges that Docker hands out by itself
 # Fixed, so that only these are believed, and because Varnish looks HAProxy up only once.
 _PROXIES = {"caddy": f"{_NET}.10", "varnish": f"{_NET}.11", "haproxy": f"{_NET}.12"}
 
-COMPOSE = Site(
-    addresses={name: Address(_PROXIES.get(name, name), port) for name, port in PORTS.items()},
-    bind="0.0.0.0",  # noqa: S104 (in a container whose ports are not published)
-    networks=(f"{_NET}.0/24",),
-    proxies=tuple(_PROXIES.values()),
-)
+
+def compose_site(topology: Topology) -> Site:
+    return Site(
+        "compose",
+        addresses={n: Address(_PROXIES.get(n, n), port) for n, port in ports_of(topology).items()},
+        bind="0.0.0.0",  # noqa: S104 (in a container whose ports are not published)
+        networks=(f"{_NET}.0/24",),
+        proxies=tuple(_PROXIES.values()),
+    )
 
 
 def compose_files(services: Sequence[Service], source: Path, folder: Path) -> dict[str, str]:
@@ -33,7 +36,7 @@ def compose_files(services: Sequence[Service], source: Path, folder: Path) -> di
         "digests": {service.name: _digest(service) for service in services},
         "json": json.dumps,
     }
-    return render("deploy/compose", values) | image_files(services)
+    return render("deploy/compose", values)
 
 
 def _digest(service: Service) -> str:

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -12,9 +13,11 @@ from pydantic import BaseModel, Field
 
 from dallah.capacity.errors import UsageError
 from dallah.cluster.deploy.secret_values import (
+    NAMES,
     SECRETS_FILE,
     env_text,
     fresh_secrets,
+    new_secrets,
     parse_secrets,
 )
 from dallah.cluster.local.layout import Part
@@ -33,6 +36,9 @@ class Record(BaseModel):
     apps: int = Field(default=2, ge=1, le=16)
     cpus: int = Field(default=1, ge=1, le=4)
     parts: list[Part] = []
+    additions: list[str] = []
+    options: dict[str, str] = {}
+    added_secrets: list[str] = []  # made for additions, and kept when they go
     image: str = "dallah"
     files: dict[str, str] = {}  # the SHA-256 of each as it was made
 
@@ -55,8 +61,15 @@ def read_folder(folder: Path, target: str) -> tuple[Record, dict[str, str]]:
         raise UsageError(f"{folder} holds the files for {record.target!a}; name another folder.")
     if stored is None and secrets is None:
         return record, fresh_secrets()
-    text = (secrets or b"").decode("utf-8-sig", errors="replace")
-    return record, parse_secrets(text, str(folder / SECRETS_FILE))
+    names = (*NAMES, *record.added_secrets)
+    return record, parse_secrets(_secrets_text(folder), str(folder / SECRETS_FILE), names)
+
+
+def added_secrets(folder: Path, names: Sequence[str]) -> dict[str, str]:
+    """The secrets of additions: those that the folder has, and new ones for the rest."""
+    text = _secrets_text(folder)
+    found = parse_secrets(text, str(folder / SECRETS_FILE), [n for n in names if _has(text, n)])
+    return new_secrets(names) | found
 
 
 def write_folder(
@@ -78,9 +91,11 @@ def write_folder(
             f"{folder}; add --force, which keeps yours as NAME.edited, or name another folder.",
         )
     new = {name: files[name] for name in made if found[name] != made[name] and name not in kept}
-    for name, text in {SETTINGS: files[SETTINGS], SECRETS_FILE: env_text(secrets)}.items():
-        if not (folder / name).exists():  # these two are never replaced
-            new = {name: text} | new
+    if not (folder / SETTINGS).exists():  # it is never replaced
+        new = {SETTINGS: files[SETTINGS]} | new
+    held = _secrets_text(folder)  # and this is only added to
+    if more := env_text({name: each for name, each in secrets.items() if not _has(held, name)}):
+        new = {SECRETS_FILE: f"{held.rstrip()}\n{more}".lstrip()} | new
     for name in set(edited).difference(kept):
         copy = f"{name}.edited{'.env' if name.endswith('.env') else ''}"  # so that it stays private
         new[copy] = (folder / name).read_text(errors="replace")
@@ -95,6 +110,14 @@ def write_folder(
         if name not in made and found[name] == digest and inside:
             (folder / name).unlink()
     return Outcome([folder / name for name in (*files, SECRETS_FILE, RECORD)], kept)
+
+
+def _secrets_text(folder: Path) -> str:
+    return (_read(folder / SECRETS_FILE) or b"").decode("utf-8-sig", errors="replace")
+
+
+def _has(text: str, name: str) -> bool:
+    return bool(re.search(rf"^\s*{name}\s*=", text, re.MULTILINE))
 
 
 def _read(path: Path) -> bytes | None:

@@ -1,7 +1,7 @@
 """The Dockerfile, and the clone that it is built from."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -10,8 +10,14 @@ from dallah.cluster.deploy.topology import USER_ID, Service
 from dallah.cluster.rendering import render
 
 
-def image_files(services: Sequence[Service]) -> dict[str, str]:
-    return render("deploy/image", {"stages": stages(services), "user_id": USER_ID})
+def image_files(services: Sequence[Service], extras: Iterable[str]) -> dict[str, str]:
+    values = {
+        "stages": stages(services),
+        "own_stages": sorted({service.stage.strip() for service in services if service.stage}),
+        "extras": ["postgres", "valkey", "s3", *extras],
+        "user_id": USER_ID,
+    }
+    return render("deploy/image", values)
 
 
 def stages(services: Sequence[Service]) -> list[str]:

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dallah.capacity.errors import UsageError
-from dallah.cluster.deploy.image import image_files, stages
+from dallah.cluster.deploy.additions import ports_of
+from dallah.cluster.deploy.image import stages
 from dallah.cluster.deploy.services import config_of
-from dallah.cluster.deploy.topology import PORTS, Service, Site
+from dallah.cluster.deploy.topology import Service, Site, Topology
 from dallah.cluster.parts.values import Address
 from dallah.cluster.rendering import render
 
@@ -17,12 +18,16 @@ _IMAGE = re.compile(r"[a-z0-9][a-z0-9.-]*(:[0-9]+(?=/))?(/[a-z0-9][a-z0-9._-]*)*
 # Pods may have any private address. Network policies say which of them may call which.
 _PODS = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10")
 
-KUBERNETES = Site(
-    addresses={n: Address(f"{n}.dallah.svc.cluster.local", port) for n, port in PORTS.items()},
-    bind="0.0.0.0",  # noqa: S104 (in a pod)
-    networks=_PODS,
-    proxies=_PODS,
-)
+
+def kubernetes_site(topology: Topology) -> Site:
+    ports = ports_of(topology)
+    return Site(
+        "kubernetes",
+        addresses={n: Address(f"{n}.dallah.svc.cluster.local", port) for n, port in ports.items()},
+        bind="0.0.0.0",  # noqa: S104 (in a pod)
+        networks=_PODS,
+        proxies=_PODS,
+    )
 
 
 def kubernetes_files(services: Sequence[Service], source: Path, image: str) -> dict[str, str]:
@@ -38,9 +43,9 @@ def kubernetes_files(services: Sequence[Service], source: Path, image: str) -> d
         "image": image,
         "source": shlex.quote(str(source)),
     }
-    files = render("deploy/kubernetes", values) | image_files(services)
+    files = render("deploy/kubernetes", values)
     for service in services:
-        callers = [other.name for other in services if service.name in other.calls]
+        callers = [other.name for other in services if service.name in other.calls + other.peers]
         own = {"service": service, "callers": callers, "json": json.dumps}
         files[f"manifests/{service.name}.yaml"] = render("deploy/workload", own)["manifest"]
     return files

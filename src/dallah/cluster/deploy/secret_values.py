@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from dallah.cluster.parts.values import word
 from dallah.infra.refused import Refused
@@ -13,7 +13,7 @@ NAMES = (
     *("DATABASE_PASSWORD", "SUPERUSER_PASSWORD", "REPLICATION_PASSWORD"),
     *("GARAGE_KEY_ID", "GARAGE_KEY", "GARAGE_RPC"),
 )
-_NAMED = re.compile(f"__({'|'.join(NAMES)})__")
+_NAMED = re.compile("__(?!NAMESERVER__)([A-Z][A-Z_]*[A-Z])__")  # as start.sh finds them
 
 
 def secret(name: str) -> str:
@@ -29,14 +29,20 @@ def filled(text: str, values: Mapping[str, str]) -> str:
 
 
 def fresh_secrets() -> dict[str, str]:
-    made = {name: secrets.token_hex(32) for name in NAMES}
-    return made | {"GARAGE_KEY_ID": f"GK{secrets.token_hex(12)}"}  # the only form Garage takes
+    return new_secrets(NAMES) | {
+        "GARAGE_KEY_ID": f"GK{secrets.token_hex(12)}"
+    }  # the only form Garage takes
 
 
-def parse_secrets(text: str, where: str) -> dict[str, str]:
+def new_secrets(names: Iterable[str]) -> dict[str, str]:
+    return {name: secrets.token_hex(32) for name in names}
+
+
+def parse_secrets(text: str, where: str, names: Iterable[str] = NAMES) -> dict[str, str]:
+    """Each of `names` must be there."""
     lines = (line.partition("=") for line in text.splitlines())
     values = {name.strip(): value.strip().strip("'\"") for name, _, value in lines}
-    for name in NAMES:
+    for name in names:
         try:
             word(values.get(name, ""))
         except ValueError:
@@ -45,7 +51,7 @@ def parse_secrets(text: str, where: str) -> dict[str, str]:
                 f"{where} needs {name}, made of letters, digits, - and _. A new one would not "
                 "open the existing data: put the file back from your copy, or name another folder.",
             ) from None
-    return {name: values[name] for name in NAMES}
+    return {name: values[name] for name in names}
 
 
 def env_text(values: Mapping[str, str]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from dallah.cluster.deploy import edge, stores
+from dallah.cluster.deploy.additions import additions_of
 from dallah.cluster.deploy.secret_values import env_text, filled, named_in, secret
 from dallah.cluster.deploy.sizes import instance_memory_mb
 from dallah.cluster.deploy.topology import Service, Site, Topology
@@ -37,7 +38,7 @@ def services_of(topology: Topology, site: Site) -> list[Service]:
         wanted = {None, *topology.parts}
         return [build(topology, site) for part, build in builders.items() if part in wanted]
 
-    behind, in_front = chosen(STORES), chosen(IN_FRONT)
+    behind, in_front = _with_additions(chosen(STORES), topology, site), chosen(IN_FRONT)
     settings = {
         "DALLAH_PUBLIC_URL": f"https://{topology.domain.name}",
         "DALLAH_TRUSTED_PROXIES": ",".join(site.proxies),
@@ -53,7 +54,7 @@ def services_of(topology: Topology, site: Site) -> list[Service]:
         "",
         memory_mb=0,
         environment=settings,
-        calls=tuple(service.name for service in behind),
+        calls=tuple(service.name for service in behind if service.gives),
         # Not the replica, the cache or the search, without which the shop works.
         waits_for=tuple(s.name for s in behind if s.name in ("postgresql", "garage")),
         stop_seconds=STOP_SECONDS,
@@ -66,7 +67,21 @@ def services_of(topology: Topology, site: Site) -> list[Service]:
     # Its disk takes the nightly backups, and the pictures unless Garage does.
     worker = replace(shop, name="worker", memory_mb=1024, disk_gb=20, calls=shop.calls + purged)
     worker = _running(worker, "worker", site)
-    return [*behind, *apps, *in_front, worker, edge.caddy(topology, site)]
+    services = [*behind, *apps, *in_front, worker, edge.caddy(topology, site)]
+    for addition in additions_of(topology):
+        if addition.amend:
+            services = addition.amend(services, topology, site)
+    return services
+
+
+def _with_additions(behind: list[Service], topology: Topology, site: Site) -> list[Service]:
+    """An addition's services stand where the first that it replaces stood, or else last."""
+    for addition in additions_of(topology):
+        gone = (n for n, each in enumerate(behind) if each.name in addition.replaces)
+        at = next(gone, len(behind))
+        after = [each for each in behind[at:] if each.name not in addition.replaces]
+        behind = [*behind[:at], *addition.services(topology, site), *after]
+    return behind
 
 
 def _instance(shop: Service, name: str, listen: Address, topology: Topology, site: Site) -> Service:

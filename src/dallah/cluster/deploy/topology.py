@@ -34,13 +34,16 @@ class Topology:
     apps: int = 2
     cpus: int = 1  # of each instance, and so its web processes
     parts: frozenset[Part] = frozenset()
+    additions: frozenset[str] = frozenset()
+    options: Mapping[str, str] = field(default_factory=dict)  # of the additions
 
 
 @dataclass(frozen=True)
 class Site:
     """What differs between Compose, Kubernetes and one machine."""
 
-    addresses: Mapping[str, Address]  # by the names in PORTS
+    target: str
+    addresses: Mapping[str, Address]  # by the names in PORTS, and in the additions' ports
     bind: str
     networks: tuple[str, ...]  # that the parts are on
     proxies: tuple[str, ...]  # whose forwarded headers are believed
@@ -75,12 +78,14 @@ class Service:
     disk_gb: int = 0  # 0 if it keeps nothing
     shares_files: bool = False  # with the worker
     calls: tuple[str, ...] = ()
+    peers: tuple[str, ...] = ()  # it calls these too, but they start in any order
     waits_for: tuple[str, ...] = ()  # to be ready, before it starts
     probe: tuple[str, ...] = ()  # succeeds once it is ready
     user_id: int = USER_ID
     stop_signal: str = "SIGTERM"
     stop_seconds: int = 30
     compiles: bool = False  # and so runs code from its temporary folder
+    stage: str = ""  # the Dockerfile's lines for its image, unless the template has them
 
     @property
     def is_shop(self) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dallah.capacity.errors import UsageError
-from dallah.cluster.deploy.topology import PORTS, Service, Site, Topology
+from dallah.cluster.deploy.additions import extras_of, ports_of
+from dallah.cluster.deploy.topology import Service, Site, Topology
 from dallah.cluster.local.layout import Part
 from dallah.cluster.parts.values import Address
 from dallah.cluster.rendering import render
@@ -18,11 +19,12 @@ _SHIFT = 10_000  # clear of the services that the programs' own packages start
 def machine_site(topology: Topology, *, port: int, python: Path) -> Site:
     """`port` is HAProxy's."""
     systemd_files(topology.domain, www=topology.www, port=port, python=python)  # for its refusals
-    ports = {name: each if each < 1024 else each + _SHIFT for name, each in PORTS.items()}
+    ports = {n: each if each < 1024 else each + _SHIFT for n, each in ports_of(topology).items()}
     instances = [ports["app"] + number for number in range(1, topology.apps + 1)]
     if port in (*ports.values(), *instances):
         raise UsageError(f"--port {port} belongs to one of the parts; choose another.")
     return Site(
+        "systemd",
         addresses={n: Address(_HERE, each) for n, each in (ports | {"haproxy": port}).items()},
         bind=_HERE,
         networks=(_HERE,),
@@ -37,13 +39,17 @@ def machine_site(topology: Topology, *, port: int, python: Path) -> Site:
 
 def unit_files(services: Sequence[Service], topology: Topology, site: Site) -> dict[str, str]:
     users = {s.name: "dallah" if s.is_shop else f"dallah-{s.name}" for s in services}
-    extras = {Part.VALKEY: "valkey", Part.GARAGE: "obstore"}
+    extras = {"postgres": "psycopg"}
+    extras |= {"valkey": "valkey"} if Part.VALKEY in topology.parts else {}
+    extras |= {"s3": "obstore"} if Part.GARAGE in topology.parts else {}
+    extras |= extras_of(topology)
     values = {
         "services": services,
         "site": site,
         "users": users,
         "domain": topology.domain,
-        "modules": ["dallah", "psycopg", *(m for p, m in extras.items() if p in topology.parts)],
+        "extras": extras,
+        "modules": ["dallah", *extras.values()],
     }
     files = render("deploy/machine", values)
     for service in services:

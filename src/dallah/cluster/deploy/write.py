@@ -3,14 +3,23 @@
 import shlex
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from dallah.capacity.errors import UsageError
-from dallah.cluster.deploy.compose import COMPOSE, compose_files
-from dallah.cluster.deploy.folder import Record, read_folder, write_folder
-from dallah.cluster.deploy.image import find_clone
-from dallah.cluster.deploy.kubernetes import KUBERNETES, kubernetes_files
+from dallah.cluster.deploy.additions import (
+    ADDITIONS,
+    additions_of,
+    check_choice,
+    checked_options,
+    extras_of,
+)
+from dallah.cluster.deploy.compose import compose_files, compose_site
+from dallah.cluster.deploy.folder import Record, added_secrets, read_folder, write_folder
+from dallah.cluster.deploy.image import find_clone, image_files
+from dallah.cluster.deploy.kubernetes import kubernetes_files, kubernetes_site
+from dallah.cluster.deploy.secret_values import filled
 from dallah.cluster.deploy.services import service_files, services_of
 from dallah.cluster.deploy.topology import LOCALHOST, Service, Topology
 from dallah.cluster.deploy.units import machine_site, unit_files
@@ -43,15 +52,26 @@ class Written(NamedTuple):
 
 
 def write_deployment(
-    target: Target, folder: Path, choices: Mapping[str, object], *, force: bool, port: int = 8000
+    target: Target,
+    folder: Path,
+    choices: Mapping[str, object],
+    *,
+    force: bool,
+    port: int = 8000,
+    options: Mapping[str, str] | None = None,
 ) -> Written:
     """`choices` are fields of `Record`. One that is None stays as it was in that folder."""
     before, secrets = read_folder(folder, target)
     record = before.model_copy(update={k: v for k, v in choices.items() if v is not None})
     topology, warnings = _topology(record)
-    if before.files and (Part.GARAGE in before.parts) != (Part.GARAGE in topology.parts):
-        warnings.append("Garage comes or goes, and the pictures and invoices do not move with it.")
+    check_choice(topology, target)
+    record.options = checked_options(topology, options or {})
+    topology = replace(topology, options=record.options)
     record.domain, record.parts = topology.domain.name, sorted(topology.parts)
+    additions = additions_of(topology)
+    added = added_secrets(folder, [name for each in additions for name in each.secrets])
+    record.added_secrets, secrets = sorted({*before.added_secrets, *added}), secrets | added
+    warnings += _changes(before, record) + [note for each in additions for note in each.notes]
 
     if target == "systemd":
         site = machine_site(topology, port=port, python=Path(sys.executable))
@@ -60,19 +80,34 @@ def write_deployment(
         warnings += warnings_about(Path(sys.executable))
     else:
         source = _source(folder, warnings)
+        site = compose_site(topology) if target == "compose" else kubernetes_site(topology)
+        services = services_of(topology, site)
         if target == "compose":
-            services = services_of(topology, COMPOSE)
             files = compose_files(services, source, folder)
         else:
-            services = services_of(topology, KUBERNETES)
             files = kubernetes_files(services, source, record.image)
             if "/" not in record.image:
                 warnings.append("Add --image with a repository that your nodes can pull from.")
+        files |= image_files(services, extras_of(topology))
     files |= service_files(services, secrets) | render("deploy/own", {"target": target})
+    for addition in additions:
+        for name, text in addition.files(topology, site).items():
+            files[name] = filled(text, secrets) if Path(name).match("secrets/*.env") else text
     outcome = write_folder(folder, record, files, secrets, force=force)
     warnings += (f"Kept your edits to {name}." for name in outcome.kept)
     commands = [f"cd {shlex.quote(str(folder))}", *_COMMANDS[target]]
     return Written(f"https://{record.domain}", outcome.files, services, commands, warnings)
+
+
+def _changes(before: Record, now: Record) -> list[str]:
+    """Warnings for a shop that may be running."""
+    if not before.files:
+        return []
+    changed = {*before.parts, *before.additions} ^ {*now.parts, *now.additions}
+    warnings = [each.on_change for each in ADDITIONS if each.name in changed and each.on_change]
+    if Part.GARAGE in changed:
+        warnings.append("Garage comes or goes, and the pictures and invoices do not move with it.")
+    return warnings
 
 
 def _topology(record: Record) -> tuple[Topology, list[str]]:
@@ -91,7 +126,8 @@ def _topology(record: Record) -> tuple[Topology, list[str]]:
     if record.target == "kubernetes" and Part.GARAGE not in parts:
         parts.add(Part.GARAGE)
         warnings.append("Garage is added, since pods share no disk for pictures and invoices.")
-    return Topology(domain, record.www, record.apps, record.cpus, frozenset(parts)), warnings
+    chosen = frozenset(parts), frozenset(record.additions)
+    return Topology(domain, record.www, record.apps, record.cpus, *chosen, record.options), warnings
 
 
 def _source(folder: Path, warnings: list[str]) -> Path:
