@@ -2,6 +2,7 @@ import socket
 import sys
 import threading
 import time
+from functools import partial
 from ipaddress import ip_address
 from typing import Annotated
 
@@ -30,8 +31,10 @@ def serve(
     ] = False,
 ) -> None:
     """Run the shop: the web server and the worker that sends mail and resizes pictures."""
+    from dallah.infra.allocator import share_one_heap
     from dallah.web.address import claim, url_of
 
+    share_one_heap()
     address, port = claim(host, port)
     open_shop()
 
@@ -55,7 +58,8 @@ def serve(
 
     def on_start() -> None:
         if not no_worker:
-            jobs.start()
+            # A fork shares the 80 MB of code that is loaded. macOS's libraries do not survive one.
+            jobs.start(partial(_run_jobs, size.job_pool) if sys.platform == "linux" else None)
         threading.Thread(target=_greet, args=[address, port, greeting], daemon=True).start()
 
     claim(address, port)  # again, since preparing took a while
@@ -64,6 +68,14 @@ def serve(
     finally:
         jobs.ask_to_stop()
         jobs.wait()
+
+
+def _run_jobs(pool: int | None) -> None:
+    from dallah.cli.worker import run_jobs
+    from dallah.web.sizing import limit_pool
+
+    limit_pool(pool)
+    run_jobs(quiet=True)
 
 
 def _stock_demo() -> None:

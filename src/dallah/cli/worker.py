@@ -12,20 +12,28 @@ def worker(
     """Run the jobs alone: mail, pictures and housekeeping. Several workers can share a shop."""
     open_shop()
 
+    from dallah.infra.allocator import share_one_heap
+    from dallah.infra.storage.starting import check_bucket
+    from dallah.infra.telemetry.logs import log_what_python_would_print
+
+    share_one_heap()
+    if not quiet:  # or `serve` has just done so
+        check_bucket()
+    log_what_python_would_print()
+    run_jobs(quiet=quiet)
+
+
+def run_jobs(*, quiet: bool) -> None:
     from django.conf import settings
 
     from dallah.infra import settings as operator
     from dallah.infra.alerts.heartbeat import Heartbeat
+    from dallah.infra.allocator import keep_trimming
     from dallah.infra.outbox.worker import Worker
     from dallah.infra.processes import stop_with_parent
-    from dallah.infra.storage.starting import check_bucket
-    from dallah.infra.telemetry.logs import log_what_python_would_print
     from dallah.web.alerting import start_watch
     from dallah.web.telemetry import start_telemetry
 
-    if not quiet:  # or `serve` has just done so
-        check_bucket()
-    log_what_python_would_print()
     start_telemetry("worker")
     heartbeat = Heartbeat(operator.settings().heartbeat_url)
     jobs = Worker(settings.SCHEDULED_JOBS, on_turn=heartbeat.note_turn)
@@ -33,6 +41,7 @@ def worker(
         signal.signal(stop, lambda *_: jobs.stop())
     stop_with_parent()
     start_watch()
+    keep_trimming()
     heartbeat.start()
     if not quiet:
         print("The worker is running. Press Ctrl-C to stop.", flush=True)

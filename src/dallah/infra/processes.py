@@ -6,6 +6,9 @@ import signal
 import subprocess
 import threading
 import time
+from collections.abc import Callable
+
+from dallah.infra.forked import TERMINALS, Forked
 
 log = logging.getLogger(__name__)
 
@@ -36,9 +39,12 @@ class Child:
         self._name = name
         self._command = command
         self._stopping = threading.Event()
+        self._forked: Forked | None = None
         self._thread = threading.Thread(target=self._keep_alive, name=name, daemon=True)
 
-    def start(self) -> None:
+    def start(self, first: Callable[[], None] | None = None) -> None:
+        """`first` does what the command does, in a fork. By a restart, forking is unsafe."""
+        self._forked = Forked(first) if first else None
         self._thread.start()
 
     def ask_to_stop(self) -> None:
@@ -50,9 +56,10 @@ class Child:
 
     def _keep_alive(self) -> None:
         # The child inherits this, so the terminal's signals reach only us, and we stop it.
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
-        while not self._stopping.is_set():
-            process = subprocess.Popen(self._command, stdin=subprocess.DEVNULL)  # noqa: S603
+        signal.pthread_sigmask(signal.SIG_BLOCK, TERMINALS)
+        while self._forked or not self._stopping.is_set():
+            process = self._forked or subprocess.Popen(self._command, stdin=subprocess.DEVNULL)  # noqa: S603
+            self._forked = None
             while process.poll() is None:
                 if self._stopping.wait(0.2):
                     process.terminate()

@@ -18,10 +18,10 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db import DatabaseError, InterfaceError, close_old_connections
 from django.http.cookie import parse_cookie
 from django.utils import translation
-from django.utils.html import escape
 from django.utils.translation import gettext as _
 
 from dallah.infra.disk import is_disk_full
+from dallah.web.bare_page import HTML, bare_page
 from dallah.web.limits import MAX_BACK_OFFICE_BODY, MAX_BODY, MAX_TARGET
 from dallah.web.middleware import SAFE_HEADERS
 from dallah.web.problems import PROBLEM_JSON, problem_body
@@ -96,30 +96,24 @@ def _receive(environ: WSGIEnvironment, body: IO[bytes], most: int) -> HTTPStatus
 def _refuse(status: HTTPStatus, most: int, path: str, start: StartResponse) -> list[bytes]:
     code = _CODES.get(status, "too_large")
 
-    def message(language: str) -> str:
-        with translation.override(language):
-            if code == "signed_out":
-                return _("Nothing was saved, because you are signed out. Sign in and try again.")
-            if code == "storage_full":
-                return _("The server's disk is full")
-            if code == "incomplete_body":
-                return _("Only part of this request arrived, so nothing was done. Send it again.")
-            if most >= 2**20:
-                size = _("%(size)s MB") % {"size": most // 2**20}
-            else:
-                size = _("%(size)s KB") % {"size": most // 2**10}
-            return _("This request is over the limit of %(size)s. Send less at once.") % {
-                "size": size
-            }
+    def message() -> str:
+        if code == "signed_out":
+            return _("Nothing was saved, because you are signed out. Sign in and try again.")
+        if code == "storage_full":
+            return _("The server's disk is full")
+        if code == "incomplete_body":
+            return _("Only part of this request arrived, so nothing was done. Send it again.")
+        if most >= 2**20:
+            size = _("%(size)s MB") % {"size": most // 2**20}
+        else:
+            size = _("%(size)s KB") % {"size": most // 2**10}
+        return _("This request is over the limit of %(size)s. Send less at once.") % {"size": size}
 
     if path.startswith("/api/"):
-        kind, body = PROBLEM_JSON, json.dumps(problem_body(status, code, message("en")))
+        with translation.override("en"):
+            kind, body = PROBLEM_JSON, json.dumps(problem_body(status, code, message()))
     else:
-        kind = "text/html; charset=utf-8"
-        body = (
-            '<!doctype html><meta name="viewport" content="width=device-width">'
-            f'<p lang="ar" dir="rtl">{escape(message("ar"))}<p lang="en">{escape(message("en"))}'
-        )
+        kind, body = HTML, bare_page(message)
     headers = {"Content-Type": kind, "Cache-Control": "private, no-store"}
     start(f"{status.value} {status.phrase}", list((SAFE_HEADERS | headers).items()))
     return [body.encode()]

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from functools import partial
 from wsgiref.types import WSGIApplication
 
-from django.db import connections
 from django.urls import get_resolver
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from granian.server import Server
 
 from dallah.capacity.plan.shop import ShopSize
+from dallah.infra.allocator import keep_trimming, trim_heap
 from dallah.infra.database.config import POOL
 from dallah.infra.database.migrate import disconnect
 from dallah.infra.pagecache.follower import Follower
@@ -23,6 +23,9 @@ from dallah.infra.processes import adopt_children, stop_with_parent
 from dallah.infra.telemetry.logs import log_what_python_would_print
 from dallah.shop.catalog.reindexing import reindex_outdated
 from dallah.shop.search.misses import start_writing_misses
+from dallah.web.overload.probe import Probe
+from dallah.web.overload.shedding import pressure
+from dallah.web.sizing import limit_pool
 from dallah.web.startup import start_django
 from dallah.web.static_files import collect_static_files
 from dallah.web.wsgi import make_application
@@ -40,6 +43,8 @@ def run_server(address: str, port: int, size: ShopSize, on_start: Callable[[], N
     Versions().bump([EVERYTHING])
     get_resolver().url_patterns  # noqa: B018 (imports the views once, before the fork)
     disconnect()
+    gc.freeze()  # a collection in a fork would write to every object, and so copy its page
+    trim_heap()
     adopt_children()
     if size.job_pool:
         os.environ[POOL] = str(size.job_pool)
@@ -65,21 +70,22 @@ def run_server(address: str, port: int, size: ShopSize, on_start: Callable[[], N
     on_hangup = signal.SIG_IGN if ignored else server.signal_handler_interrupt
     server.on_startup(lambda: signal.signal(signal.SIGHUP, on_hangup))
     server.on_startup(on_start)
-    server.serve(target_loader=partial(_load_in_worker, size.pool), wrap_loader=False)
+    server.serve(target_loader=partial(_load_in_worker, address, port, size), wrap_loader=False)
 
 
-def _load_in_worker(pool: int | None) -> WSGIApplication:
+def _load_in_worker(address: str, port: int, size: ShopSize) -> WSGIApplication:
     # Until Granian sets its own, the handler is a copy of the main process's, which stops nothing.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
     start_django()  # already done where processes fork, but not where they are spawned
-    if pool:  # before the first query, which opens it
-        for database in connections.all():
-            database.settings_dict["OPTIONS"]["pool"]["max_size"] = pool
+    limit_pool(size.pool)
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])  # the main process decides
     stop_with_parent()
     Follower().start()
     start_writing_misses()
-    application = make_application()
+    keep_trimming()
+    pressure.threads = size.threads
+    application = Probe(make_application(), pressure)
+    application.start(address, port)
     # A full collection would otherwise walk every loaded module, inside some shopper's request.
     gc.freeze()
     gc.set_threshold(YOUNG_OBJECTS)

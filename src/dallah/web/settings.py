@@ -55,6 +55,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "dallah.web.observing.NameRoute",
     "dallah.web.alerting.count_errors",
+    "dallah.web.overload.shedding.shed_overload",
     "dallah.web.middleware.safe_headers",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "dallah.web.middleware.language",

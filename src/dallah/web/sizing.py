@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from django.db import connection
+from django.db import connection, connections
 
 from dallah.capacity.plan.resources import Slots, find_resources
 from dallah.capacity.plan.shop import ShopSize, size_shop
@@ -34,6 +34,13 @@ def size_server(workers: int | None, instances: int, *, with_jobs: bool) -> Shop
         job_threads=sum(THREADS.values()),
         page_cache_bytes=settings().page_cache_mb * MIB,
     )
+
+
+def limit_pool(size: int | None) -> None:
+    """Call before a process's first query, which opens its pool."""
+    if size:
+        for database in connections.all():
+            database.settings_dict["OPTIONS"]["pool"]["max_size"] = size
 
 
 def explain(size: ShopSize) -> dict[str, str]:

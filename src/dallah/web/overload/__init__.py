@@ -1,0 +1,1 @@
+"""Refusing some requests at once when more arrive than a process can serve."""

@@ -1,0 +1,71 @@
+"""The middleware that refuses. Cached pages are answered before it, so they always go on."""
+
+import json
+from functools import cache
+from http import HTTPStatus
+
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from dallah.capacity.plan.shop import THREADS
+from dallah.web.bare_page import HTML, bare_page
+from dallah.web.middleware import SAFE_HEADERS, Handler
+from dallah.web.overload.pressure import Pressure, Rank
+from dallah.web.problems import PROBLEM_JSON, problem_body
+
+RETRY_SECONDS = 5
+
+# By the first part of the path. An order is never refused, nor what keeps the shop in a balancer,
+# nor the files without which a cached page is no use.
+_RANKS: dict[str, Rank | None] = {
+    **dict.fromkeys(["checkout", "orders", "thanks", "payments"]),
+    **dict.fromkeys(["health", "ready", "metrics", "static", "theme"]),
+    **dict.fromkeys(["cart", "account", "admin", "staff"], Rank.CART),
+    **dict.fromkeys(["search", "sitemap.xml", "sitemaps"], Rank.SEARCH),
+}
+
+pressure = Pressure(THREADS)
+
+
+def shed_overload(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if not pressure.enter(rank_of(request) if pressure.is_overloaded else None):
+            return _refusal(request)
+        try:
+            return get_response(request)
+        finally:
+            pressure.leave()
+
+    return middleware
+
+
+def rank_of(request: HttpRequest) -> Rank | None:
+    path = request.path_info.removeprefix("/api/v1").removeprefix("/en/").lstrip("/")
+    if path == "products" and "q" in request.GET:
+        return Rank.SEARCH
+    return _RANKS.get(path.partition("/")[0], Rank.PAGE)
+
+
+def _refusal(request: HttpRequest) -> HttpResponse:
+    body, headers = _reply(is_api=request.path_info.startswith("/api/"))
+    response = HttpResponse(body, status=HTTPStatus.SERVICE_UNAVAILABLE, headers=headers)
+    response._has_been_logged = True  # type: ignore[attr-defined]  # or Django logs every one
+    return response
+
+
+@cache
+def _reply(*, is_api: bool) -> tuple[bytes, dict[str, str]]:
+    def message() -> str:
+        title, advice = _("The shop is busy right now"), _("Wait a little, then try again.")
+        return f"{title}. {advice}"
+
+    if is_api:
+        with translation.override("en"):
+            problem = problem_body(HTTPStatus.SERVICE_UNAVAILABLE, "unavailable", message())
+        kind, body = PROBLEM_JSON, json.dumps(problem)
+    else:
+        kind, body = HTML, bare_page(message)
+    headers = {"Content-Type": kind, "Cache-Control": "private, no-store"}
+    return body.encode(), SAFE_HEADERS | headers | {"Retry-After": str(RETRY_SECONDS)}
