@@ -12,7 +12,7 @@ def lower_without_looking(item_id, units):
     item = stock.StockItem.objects.get(pk=item_id)
     item.quantity = max(0, item.quantity - units)
     item.save()
-    return True
+    return item.pk, item.product_id, item.quantity
 
 
 assert callable(stock._lower_if_enough)

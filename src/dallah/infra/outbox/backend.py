@@ -7,6 +7,7 @@ from django_tasks import TaskResult, TaskResultStatus
 from django_tasks.backends.base import BaseTaskBackend
 from django_tasks.base import Task
 
+from dallah.infra.database.writing import insert
 from dallah.infra.outbox.models import Job
 from dallah.infra.telemetry.jobs import origin
 
@@ -18,7 +19,7 @@ class OutboxBackend(BaseTaskBackend):
     supports_defer = True
 
     def enqueue(self, task: Task[P, T], args: Any, kwargs: Any) -> TaskResult[T]:
-        job = Job.objects.create(
+        job = Job(
             task=task.module_path,
             queue=task.queue_name,
             args=list(args),
@@ -26,6 +27,7 @@ class OutboxBackend(BaseTaskBackend):
             due_at=task.run_after or timezone.now(),
             origin=origin(),
         )
+        insert(job)
         return TaskResult(
             task=task,
             id=str(job.pk),

@@ -1,13 +1,17 @@
-"""Putting things in a cart, and taking them out."""
+"""Putting things in a cart, and taking them out.
+
+A change takes no lock. It is written only if the cart is still as it was read, and otherwise
+starts again.
+"""
 
 import secrets
 from collections.abc import Mapping
 from hashlib import blake2b
 
-from django.db import transaction
 from django.utils import timezone
 
 from dallah.shop.cart.models import Cart
+from dallah.shop.cart.queries import find_cart, save_unless_changed
 from dallah.shop.catalog.models import Variant
 from dallah.shop.catalog.offer import offer_for
 from dallah.shop.catalog.quantities import check_line_count, check_line_quantity
@@ -28,40 +32,34 @@ def add_to_cart(
 
     The same add under the same `attempt` counts once.
     """
-    with transaction.atomic():
-        cart = Cart.objects.select_for_update().filter(token=token).first()
-        cart = cart or new_cart()
-        if attempt:
-            mark = blake2b(
-                ascii((attempt, variant.pk, quantity)).encode(), digest_size=8
-            ).hexdigest()
-            if mark in (made := cart.attempts.split()):
-                return cart
-            cart.attempts = " ".join([*made, mark][-ATTEMPTS_KEPT:])
-        line = next((line for line in cart.lines if line[0] == variant.pk), None)
-        if line is None:
-            cart.lines.append(line := [variant.pk, 0, 0])
-        line[1:] = line[1] + quantity, offer_for(variant, timezone.now()).price
-        check_line_count(len(cart.lines))
-        if variant.quantity is not None and line[1] > variant.quantity:
-            raise OutOfStock(variant, variant.quantity)
-        check_line_quantity(variant, line[1], store)
-        _save(cart)
-    return cart
+    mark = blake2b(ascii((attempt, variant.pk, quantity)).encode(), digest_size=8).hexdigest()
+    marks = [mark] if attempt else []
+    while True:
+        cart = find_cart(token) or new_cart()
+        if mark in (made := cart.attempts.split()):
+            return cart
+        lines = _with_more(cart.lines, variant, quantity, store)
+        if save_unless_changed(cart, lines, " ".join([*made, *marks][-ATTEMPTS_KEPT:])):
+            return cart
 
 
 def set_quantities(token: str, by_variant: Mapping[int, int], store: Store) -> None:
     """0 removes a line. A quantity above the stock is kept, for the cart's page to explain."""
-    with transaction.atomic():
-        cart = Cart.objects.select_for_update().filter(token=token).first()
-        if cart:
-            for line in cart.lines:
-                if line[0] in by_variant:
-                    line[1] = min(by_variant[line[0]], store.max_quantity)
-            cart.lines = [line for line in cart.lines if line[1]]
-            _save(cart)
+    wanted = {pk: min(quantity, store.max_quantity) for pk, quantity in by_variant.items()}
+    while cart := find_cart(token):
+        lines = [[pk, wanted.get(pk, quantity), price] for pk, quantity, price in cart.lines]
+        if save_unless_changed(cart, [line for line in lines if line[1]], cart.attempts):
+            return
 
 
-def _save(cart: Cart) -> None:
-    cart.updated_at = timezone.now()
-    cart.save(force_insert=cart._state.adding)
+def _with_more(
+    lines: list[list[int]], variant: Variant, more: int, store: Store
+) -> list[list[int]]:
+    by_variant = {line[0]: line for line in lines}
+    quantity = more + (by_variant[variant.pk][1] if variant.pk in by_variant else 0)
+    by_variant[variant.pk] = [variant.pk, quantity, offer_for(variant, timezone.now()).price]
+    check_line_count(len(by_variant))
+    if variant.quantity is not None and quantity > variant.quantity:
+        raise OutOfStock(variant, variant.quantity)
+    check_line_quantity(variant, quantity, store)
+    return list(by_variant.values())

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from dallah.shop.cart.models import Cart
-from dallah.shop.catalog.browse import for_sale
+from dallah.shop.cart.queries import cart_with_variants
 from dallah.shop.catalog.models import Variant
 from dallah.shop.catalog.quantities import QuantityLimit, check_line_quantity
 from dallah.shop.catalog.stock import OutOfStock
@@ -25,7 +24,6 @@ class Problem:
 class Contents:
     token: str  # empty when there is no cart
     quote: Quote
-    rates: list[ShippingRate]  # all the shop's
     problems: dict[int, Problem]  # by variant: why that line cannot be ordered as it is
     old_prices: dict[int, int]  # by variant: its price when added, if it has changed since
     withdrawn: list[int]  # variants that are no longer sold, and so are not in the quote
@@ -34,18 +32,23 @@ class Contents:
     def count(self) -> int:
         return sum(line.quantity for line in self.quote.lines)
 
+    @property
+    def items(self) -> list[tuple[Variant, int]]:
+        return [(line.item, line.quantity) for line in self.quote.lines]
 
-def cart_contents(token: str, store: Store) -> Contents:
-    cart = (Cart.objects.filter(token=token).first() if token else None) or Cart()
-    variants = for_sale().in_bulk([line[0] for line in cart.lines])
+
+def cart_contents(token: str, store: Store, rates: list[ShippingRate] | None = None) -> Contents:
+    """Give `rates` if they have been read already."""
+    cart, for_sale = cart_with_variants(token)
+    variants = {variant.pk: variant for variant in for_sale}
     items = [(variants[pk], quantity) for pk, quantity, _ in cart.lines if pk in variants]
-    rates = active_rates() if items else []
+    if rates is None:
+        rates = active_rates() if items else []
     priced = quote(items, store, timezone.now(), rate=sure_rate(rates, store.country_code))
     added_at = {pk: price for pk, _, price in cart.lines}
     return Contents(
         token=cart.token,
         quote=priced,
-        rates=rates,
         problems=_problems(items, store),
         old_prices={
             line.item.pk: added_at[line.item.pk]

@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from dallah.infra.database import rows
+from dallah.infra.database.writing import insert
 from dallah.infra.pagecache.purge import purge
 from dallah.shop.catalog.models import Availability, StockItem, StockMove, Variant
 from dallah.shop.catalog.page_keys import IN_STOCK, product_key
 from dallah.shop.refusal import Conflict
+
+_Count = tuple[int, int, int]  # an item's id, its product's id, and its quantity
 
 
 class OutOfStock(Conflict):
@@ -31,13 +34,21 @@ class OutOfStock(Conflict):
 
 def take_stock(lines: Sequence[tuple[Variant, int]], order_id: UUID) -> None:
     """Take an order's units, or raise `OutOfStock` for the caller to roll back."""
-    wanted = _units_by_item(lines)
+    wanted, counts = _units_by_item(lines), []
     for item_id in sorted(wanted):  # the same order for everyone, so no deadlock
-        if not _lower_if_enough(item_id, wanted[item_id]):
+        if count := _lower_if_enough(item_id, wanted[item_id]):
+            counts.append(count)
+        else:
             variant = next(variant for variant, _quantity in lines if variant.stock_id == item_id)
             raise OutOfStock(variant, StockItem.objects.get(pk=item_id).quantity)
     taken = {item_id: -units for item_id, units in wanted.items()}
-    _record(taken, StockMove.Reason.ORDER, order_id=order_id)
+    moves = [
+        StockMove(item_id=item_id, delta=delta, reason=StockMove.Reason.ORDER, order_id=order_id)
+        for item_id, delta in taken.items()
+    ]
+    if moves:
+        insert(*moves)
+    _purge_flipped(counts, taken)
 
 
 def retake_stock(
@@ -75,10 +86,15 @@ def _write_off_uncounted(counted: int, order_id: UUID, actor: str) -> None:
         )
 
 
-def _lower_if_enough(item_id: int, units: int) -> bool:
+def _lower_if_enough(item_id: int, units: int) -> _Count | None:
     """The guard against overselling: the database tests and lowers in one step."""
-    enough = StockItem.objects.filter(pk=item_id, quantity__gte=units)
-    return bool(enough.update(quantity=F("quantity") - units))
+    lower = "UPDATE catalog_stockitem SET quantity = quantity - %s WHERE id = %s AND quantity >= %s"
+    with connection.cursor() as cursor:
+        if cursor.db.vendor == "postgresql":
+            cursor.execute(f"{lower} RETURNING id, product_id, quantity", [units, item_id, units])
+            return cast(_Count | None, cursor.fetchone())
+        cursor.execute(lower, [units, item_id, units])  # RETURNING would need SQLite 3.35
+        return _counts([item_id])[0] if cursor.rowcount else None
 
 
 def return_stock(lines: Sequence[tuple[Variant, int]], order_id: UUID, actor: str) -> None:
@@ -103,7 +119,8 @@ def move_stock(
                 "UPDATE catalog_stockitem SET quantity = quantity + %s WHERE id = %s",
                 [(delta, item_id) for item_id, delta in moved.items()],
             )
-    _record(moved, reason, order_id=order_id, actor=actor)
+    _write_ledger(moved, reason, order_id, actor)
+    _purge_flipped(_counts(moved), moved)
 
 
 def open_stock(items: Sequence[StockItem], reason: StockMove.Reason, actor: str) -> None:
@@ -132,14 +149,15 @@ def _units_by_item(lines: Sequence[tuple[Variant, int]]) -> Counter[int]:
     return units
 
 
-def _record(
-    deltas: Mapping[int, int], reason: str, *, order_id: UUID | None, actor: str = ""
-) -> None:
-    """Write the ledger. Pages show only in, low or out, so only such a flip purges them."""
-    _write_ledger(deltas, reason, order_id, actor)
+def _counts(item_ids: Iterable[int]) -> list[_Count]:
+    sql = "SELECT id, product_id, quantity FROM catalog_stockitem WHERE id IN {}"
+    return rows.select(sql, item_ids)
+
+
+def _purge_flipped(counts: Iterable[_Count], deltas: Mapping[int, int]) -> None:
+    """Pages show only in, low or out, so only such a flip purges them."""
     stale = []
-    counts = "SELECT id, product_id, quantity FROM catalog_stockitem WHERE id IN {}"
-    for pk, product_id, quantity in rows.select(counts, deltas):
+    for pk, product_id, quantity in counts:
         states = {Availability.of(quantity - deltas[pk]), Availability.of(quantity)}
         if len(states) == 2:
             stale.append(product_key(product_id))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
@@ -60,7 +60,7 @@ def checked(typed: Buyer, country: Country, *, pickup: bool = False) -> Buyer:
     if pickup:
         readers |= dict.fromkeys(("city", "district", "line1", "short_address"), lambda text: "")
     values, errors = {}, {}
-    for name, raw in asdict(typed).items():
+    for name, raw in vars(typed).items():
         text, longest = one_line(raw), LONGEST.get(name, 100)
         try:
             if len(text) > longest:

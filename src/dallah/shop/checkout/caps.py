@@ -7,8 +7,9 @@ from django.utils.translation import gettext as _
 from dallah.infra.database.locks import lock
 from dallah.infra.rate_limit import RateLimit
 from dallah.infra.settings import settings
+from dallah.shop.checkout.queries import is_blocked
 from dallah.shop.checkout.terms import PaymentUnavailable
-from dallah.shop.orders.models import UNCONFIRMED, BlockedPhone, Order
+from dallah.shop.orders.models import UNCONFIRMED, Order
 from dallah.shop.payments.methods import Method
 from dallah.shop.refusal import Conflict
 
@@ -22,7 +23,7 @@ class TooManyOrders(Conflict):
 
 
 def check_phone(phone: str, method: Method, now: datetime) -> None:
-    if method.kind == "cod" and BlockedPhone.objects.filter(phone=phone).exists():
+    if method.kind == "cod" and is_blocked(phone):
         raise PaymentUnavailable(
             _("Cash on delivery is not available for this phone number."), field="payment"
         )

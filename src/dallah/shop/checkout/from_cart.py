@@ -1,10 +1,14 @@
 """Ordering what a cart holds."""
 
+from collections.abc import Callable
+
 from django.db import transaction
 from django.utils.crypto import salted_hmac
 
-from dallah.shop.cart.models import Cart
-from dallah.shop.checkout.place_order import OrderRequest, place_order
+from dallah.shop.cart.contents import Contents, cart_contents
+from dallah.shop.cart.queries import delete_cart
+from dallah.shop.checkout.place_order import OrderRequest, place_items
+from dallah.shop.checkout.queries import Selling, held_selling
 from dallah.shop.orders.models import Order
 
 
@@ -13,8 +17,18 @@ def checkout_key(cart_token: str) -> str:
     return "cart:" + salted_hmac("checkout", cart_token, algorithm="sha256").hexdigest()[:32]
 
 
-def order_cart(token: str, request: OrderRequest) -> Order:
+def order_cart(
+    token: str, request_for: Callable[[Selling, Contents], OrderRequest]
+) -> Order | None:
+    """`None` if the cart is empty or gone, as it is once a twin of this request has ordered it.
+
+    So a cart that is there, under its key's lock, has no order yet.
+    """
     with transaction.atomic():
-        order = place_order(request)
-        Cart.objects.filter(token=token).delete()
+        selling = held_selling(checkout_key(token))
+        contents = cart_contents(token, selling.store, selling.rates)
+        if not contents.quote.lines:
+            return None
+        order = place_items(request_for(selling, contents), contents.items, selling)
+        delete_cart(token)
     return order

@@ -8,12 +8,13 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from dallah.infra.database.locks import lock
 from dallah.shop.catalog.browse import for_sale
+from dallah.shop.catalog.models import Variant
 from dallah.shop.catalog.quantities import check_line_quantity
 from dallah.shop.checkout import caps
 from dallah.shop.checkout.buyer import Buyer, checked, country_of
 from dallah.shop.checkout.items import items_of
+from dallah.shop.checkout.queries import Selling, held_selling
 from dallah.shop.checkout.terms import Choices, served_countries, terms_for
 from dallah.shop.checkout.write_order import write_order
 from dallah.shop.money import format_money
@@ -21,9 +22,7 @@ from dallah.shop.orders.jobs import mail_merchant
 from dallah.shop.orders.models import Order, OrderKey, Status
 from dallah.shop.orders.status import step
 from dallah.shop.pricing.quote import Quote
-from dallah.shop.pricing.shipping import active_rates
 from dallah.shop.refusal import BadInput, Conflict
-from dallah.shop.store.editing import held_store
 
 
 class KeyReused(BadInput):
@@ -52,49 +51,55 @@ class OrderRequest:
 def place_order(request: OrderRequest) -> Order:
     """Order, stock and jobs commit together, or nothing does."""
     with transaction.atomic():
-        store = held_store()
-        lock(f"order-key:{request.key}")
+        selling = held_selling(request.key)
         if earlier := order_for_key(request.key, request.content):
             return earlier
-        now, rates = timezone.now(), active_rates()
-        country = country_of(request.buyer.country_code, served_countries(rates, store))
-        items = items_of(request.lines, for_sale())
-        terms = terms_for(
-            items,
-            store,
-            now,
-            request.choices,
-            rates=rates,
-            country=country,
-            city=request.buyer.city,
-        )
-        priced, method = terms.quote, terms.method
-        buyer = checked(request.buyer, country, pickup=bool(priced.rate and priced.rate.is_pickup))
-        if terms.refusals or method is None:
-            raise terms.refusals[0]
-        _check_price(request, priced)
-        if not request.actor:
-            caps.check_phone(buyer.phone, method, now)
-        order = write_order(
-            priced,
-            buyer,
-            method,
-            OrderKey(idempotency_key=_digest(request.key), request_digest=_digest(request.content)),
-            language=request.language,
-            at=now,
-            actor=request.actor,
-            customer_id=request.customer_id,
-        )
-        if request.actor:
-            if order.status == Status.PENDING:  # staff have just spoken to the buyer
-                step(order, Status.CONFIRMED, request.actor, mail=False)
-            return order
-        # After the stock, so that "sold out" wins, and a refusal costs the address nothing.
-        for line in priced.lines:
-            check_line_quantity(line.item, line.quantity, store)
-        caps.ORDERS_BY_ADDRESS.hit(request.client)
-        if method.kind != "card" or not order.due:  # a card order is news once it is paid
-            mail_merchant.enqueue(str(order.id))
+        return place_items(request, items_of(request.lines, for_sale()), selling)
+
+
+def place_items(
+    request: OrderRequest, items: Sequence[tuple[Variant, int]], selling: Selling
+) -> Order:
+    """For a transaction that has `held_selling`, and has since read the lines' `items`."""
+    now, store, rates = timezone.now(), selling.store, selling.rates
+    country = country_of(request.buyer.country_code, served_countries(rates, store))
+    terms = terms_for(
+        items,
+        store,
+        now,
+        request.choices,
+        rates=rates,
+        country=country,
+        city=request.buyer.city,
+        ways_to_pay=selling.methods,
+    )
+    priced, method = terms.quote, terms.method
+    buyer = checked(request.buyer, country, pickup=bool(priced.rate and priced.rate.is_pickup))
+    if terms.refusals or method is None:
+        raise terms.refusals[0]
+    _check_price(request, priced)
+    if not request.actor:
+        caps.check_phone(buyer.phone, method, now)
+    order = write_order(
+        priced,
+        buyer,
+        method,
+        OrderKey(idempotency_key=_digest(request.key), request_digest=_digest(request.content)),
+        language=request.language,
+        at=now,
+        actor=request.actor,
+        customer_id=request.customer_id,
+    )
+    if request.actor:
+        if order.status == Status.PENDING:  # staff have just spoken to the buyer
+            step(order, Status.CONFIRMED, request.actor, mail=False)
+        return order
+    # After the stock, so that "sold out" wins, and a refusal costs the address nothing.
+    for line in priced.lines:
+        check_line_quantity(line.item, line.quantity, store)
+    caps.ORDERS_BY_ADDRESS.hit(request.client)
+    if method.kind != "card" or not order.due:  # a card order is news once it is paid
+        mail_merchant.enqueue(str(order.id))
     return order
 
 

@@ -78,7 +78,9 @@ def terms_for(
     rates: Sequence[ShippingRate],
     country: Country,
     city: str,
+    ways_to_pay: Sequence[Method] | None = None,
 ) -> Terms:
+    """Give `ways_to_pay` if they have been read already."""
     refusals: list[Refusal] = []
     priced = partial(quote, items, store, now)
     if choices.coupon.strip():
@@ -92,7 +94,8 @@ def terms_for(
     refusals += [undeliverable] if undeliverable else []
     priced = partial(priced, rate=rate)
 
-    methods = [(m, m.objection(priced(cod_fee=m.fee).total)) for m in payment_methods(store)]
+    ways = payment_methods(store) if ways_to_pay is None else ways_to_pay
+    methods = [(m, m.objection(priced(cod_fee=m.fee).total)) for m in ways]
     usable = [method for method, objection in methods if not objection]
     method = next((m for m in usable if m.code == choices.payment), usable[0] if usable else None)
     if method is None or choices.payment not in ("", method.code):

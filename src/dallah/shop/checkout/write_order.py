@@ -1,12 +1,13 @@
 """Writing an order's rows, and taking its coupon's use and its stock."""
 
 import secrets
-from dataclasses import asdict
 from datetime import datetime
 
 from django.utils import translation
 
+from dallah.infra.database.writing import insert
 from dallah.infra.uuid7 import uuid7
+from dallah.shop.catalog.models import Variant
 from dallah.shop.catalog.stock import take_stock
 from dallah.shop.checkout.buyer import Buyer
 from dallah.shop.orders.events import record
@@ -38,7 +39,7 @@ def write_order(
     if priced.coupon:
         redeem(priced.coupon, key.order_id, buyer.phone)
     take_stock([(line.item, line.quantity) for line in priced.lines], key.order_id)
-    key.save()
+    insert(key)
     pays_first = method.kind != "cod" and priced.total > 0
     order = Order(
         id=key.order_id,
@@ -66,7 +67,7 @@ def write_order(
 
 def write_contents(order: Order, priced: Quote, buyer: Buyer) -> None:
     """Give `order` its own copy of names, prices and tax. The caller's `record` saves it."""
-    for name, value in asdict(buyer).items():
+    for name, value in vars(buyer).items():
         setattr(order, name, value)
     for name in _TOTALS:
         setattr(order, name, getattr(priced, name))
@@ -75,15 +76,11 @@ def write_contents(order: Order, priced: Quote, buyer: Buyer) -> None:
         order.shipping_note = (order.language == "en" and rate.note_en) or rate.note
         order.shipping_rate_id, order.is_pickup = rate.pk, rate.is_pickup
     # Their foreign key is checked at the commit, by when the order is there.
-    OrderLine.objects.bulk_create(_copy(order, *each) for each in enumerate(priced.lines))
+    insert(*(_copy(order, *each) for each in enumerate(priced.lines)))
 
 
 def _copy(order: Order, position: int, line: QuoteLine) -> OrderLine:
     variant = line.item
-    with translation.override("ar"):
-        options = variant.label
-    with translation.override("en"):
-        options_en = variant.label
     return OrderLine(
         order_id=order.id,
         position=position,
@@ -91,8 +88,8 @@ def _copy(order: Order, position: int, line: QuoteLine) -> OrderLine:
         sku=variant.sku,
         name=variant.product.name,
         name_en=variant.product.name_en,
-        options=options,
-        options_en=options_en,
+        options=_options(variant, "ar"),
+        options_en=_options(variant, "en"),
         quantity=line.quantity,
         unit_price=line.unit_price,
         total=line.total,
@@ -101,3 +98,10 @@ def _copy(order: Order, position: int, line: QuoteLine) -> OrderLine:
         grams=variant.grams,
         took_stock=variant.stock_id is not None,
     )
+
+
+def _options(variant: Variant, language: str) -> str:
+    if not variant.choices:
+        return ""
+    with translation.override(language):
+        return variant.label

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from dallah.infra.database.writing import insert
 from dallah.shop.orders.jobs import mail_buyer
 from dallah.shop.orders.models import Order, OrderEvent
 from dallah.shop.orders.shapes import order_out
@@ -31,8 +32,12 @@ def record(
     """Save a new or locked order, extend its timeline, and tell the buyer and other systems."""
     position = order.version
     order.version += 1
-    order.save(force_insert=order._state.adding)
-    order.events.create(
+    if order._state.adding:
+        insert(order)
+    else:
+        order.save()
+    event = OrderEvent(
+        order_id=order.id,
         position=position,
         kind=kind,
         actor=actor,
@@ -40,6 +45,7 @@ def record(
         text=text,
         created_at=at or timezone.now(),
     )
+    insert(event)
     if mail and order.email and kind in MAILED:
         mail_buyer.enqueue(str(order.id), position)
     if kind not in _WITHOUT_WEBHOOK:

@@ -1,6 +1,6 @@
 """The ways to pay that the shop offers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +12,7 @@ from dallah.shop.payments.gateways import GATEWAYS
 from dallah.shop.payments.gateways.base import Gateway
 from dallah.shop.payments.models import Option
 from dallah.shop.payments.options import gateway_of
+from dallah.shop.payments.queries import enabled_options
 from dallah.shop.store.models import Store
 from dallah.shop.text import localized
 
@@ -36,7 +37,11 @@ class Method:
 
 def payment_methods(store: Store) -> list[Method]:
     """In the order in which the checkout lists them."""
-    options = Option.objects.filter(enabled=True).order_by("gateway", "pk")
+    return methods_among(enabled_options(), store)
+
+
+def methods_among(enabled: Iterable[Option], store: Store) -> list[Method]:
+    options = sorted(enabled, key=lambda option: (option.gateway, option.pk))
     gateways = [gateway_of(option) for option in options if option.gateway]
     return [
         *(_card(gateway, store.currency) for gateway in gateways if gateway.secret_key),

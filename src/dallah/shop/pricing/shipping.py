@@ -5,10 +5,7 @@ from collections.abc import Sequence
 from dallah.shop.geography.countries import Country
 from dallah.shop.money import parse_amount
 from dallah.shop.pricing.models import ShippingRate
-
-
-def active_rates() -> list[ShippingRate]:
-    return list(ShippingRate.objects.filter(is_active=True).order_by("position", "pk"))
+from dallah.shop.pricing.queries import active_rates as active_rates
 
 
 def standard_rate(country: Country, currency: str) -> ShippingRate:

@@ -4,7 +4,8 @@ from django.views.decorators.http import require_http_methods
 
 from dallah.shop.cart.changes import add_to_cart, set_quantities
 from dallah.shop.cart.contents import Contents, cart_contents
-from dallah.shop.catalog.browse import for_sale, published
+from dallah.shop.cart.queries import variants_for_sale
+from dallah.shop.catalog.browse import published
 from dallah.shop.catalog.queries import galleries
 from dallah.shop.customers.carts import add_to_own_cart
 from dallah.shop.paths import local
@@ -12,7 +13,14 @@ from dallah.shop.pictures.models import Picture
 from dallah.shop.refusal import BadInput, Conflict, Refusal
 from dallah.web.limits import CART_CHANGES, client_of
 from dallah.web.storefront.account.cookie import customer_of
-from dallah.web.storefront.cart_cookie import cart_token, device_cart_token, forget_cart, keep_cart
+from dallah.web.storefront.cart_cookie import (
+    attempt_of,
+    cart_token,
+    device_cart_token,
+    forget_cart,
+    keep_cart,
+    next_attempt,
+)
 from dallah.web.storefront.forms import same_origin, see_other, whole_number
 from dallah.web.storefront.frame import Frame
 from dallah.web.storefront.product import Refused, render_product
@@ -46,8 +54,8 @@ def add(request: HttpRequest) -> HttpResponse:
     CART_CHANGES.hit(client_of(request))
     frame, product_id = Frame(request), whole_number(request.POST.get("product")) or 0
     choices = [request.POST[name] for n in range(3) if (name := f"option{n}") in request.POST]
-    typed, attempt = request.POST.get("quantity", "1"), request.POST.get("attempt", "")
-    variants = for_sale().filter(product_id=product_id)
+    typed, attempt = request.POST.get("quantity", "1"), attempt_of(request)
+    variants = variants_for_sale(product_id)
     try:
         variant = next((each for each in variants if each.choices == choices), None)
         if variant is None:
@@ -64,7 +72,8 @@ def add(request: HttpRequest) -> HttpResponse:
             raise Http404 from None
         status = 409 if isinstance(refusal, Conflict) else 422
         return render_product(frame, product, Refused(str(refusal), status, choices, typed[:16]))
-    return keep_cart(see_other(local("/cart")), "" if customer else cart.token, cart.count)
+    response = keep_cart(see_other(local("/cart")), "" if customer else cart.token, cart.count)
+    return next_attempt(response)
 
 
 def line_pictures(contents: Contents) -> dict[int, Picture | None]:

@@ -1,11 +1,12 @@
-"""The two cookies of a cart: its token, and a count that the script shows on cached pages."""
+"""A cart's cookies: its token, a count that the script shows on cached pages, and an attempt."""
 
 import re
+import secrets
 
 from django.http import HttpRequest, HttpResponse
 
 from dallah.shop.cart.jobs import CART_LIFE
-from dallah.web.storefront.account.cookie import customer_of
+from dallah.web.storefront.account.cookie import COOKIE, customer_of
 
 
 def cart_token(request: HttpRequest) -> str:
@@ -27,7 +28,24 @@ def keep_cart(response: HttpResponse, token: str, count: int) -> HttpResponse:
     return response
 
 
+def attempt_of(request: HttpRequest) -> str:
+    """What an add has in common with its resend, and with no other add.
+
+    The script puts one in the form. Without it, a cookie that each answer renews will do: a
+    browser that never had the answer sends the old one again. Until there is such a cookie, a
+    customer's session stands in, and a guest's resend has no cart to double.
+    """
+    cookies = request.COOKIES
+    return request.POST.get("attempt") or cookies.get("cart_attempt") or cookies.get(COOKIE, "")
+
+
+def next_attempt(response: HttpResponse) -> HttpResponse:
+    value = secrets.token_hex(8)
+    response.set_cookie("cart_attempt", value, max_age=CART_LIFE, httponly=True, samesite="Lax")
+    return response
+
+
 def forget_cart(response: HttpResponse) -> HttpResponse:
-    for name in ("cart", "cart_count"):
+    for name in ("cart", "cart_count", "cart_attempt"):
         response.delete_cookie(name, samesite="Lax")
     return response

@@ -8,13 +8,14 @@ from django.views.decorators.http import require_http_methods
 
 from dallah.infra.rate_limit import RateLimited
 from dallah.shop.cart.changes import set_quantities
-from dallah.shop.cart.contents import cart_contents
+from dallah.shop.cart.contents import Contents, cart_contents
+from dallah.shop.cart.queries import find_cart
 from dallah.shop.catalog.quantities import QuantityLimit
 from dallah.shop.catalog.stock import OutOfStock
 from dallah.shop.checkout.buyer import BadDetails
 from dallah.shop.checkout.from_cart import checkout_key, order_cart
-from dallah.shop.checkout.items import UnknownSku
 from dallah.shop.checkout.place_order import OrderRequest, PriceChanged, order_for_key
+from dallah.shop.checkout.queries import Selling, selling
 from dallah.shop.customers.addresses import TooManyAddresses, save_address
 from dallah.shop.orders.models import Order
 from dallah.shop.refusal import Refusal
@@ -31,72 +32,87 @@ from dallah.web.storefront.pay import after_checkout, without_cart
 @same_origin
 @require_http_methods(["GET", "HEAD", "POST"])
 def checkout_page(request: HttpRequest) -> HttpResponse:
-    frame, token = Frame(request), cart_token(request)
+    token = cart_token(request)
+    key, posted_key = checkout_key(token), request.POST.get("key", "")
+    if posted_key not in ("", key) and (order := _ordered_under(posted_key, request)):
+        response = after_checkout(request, order)  # an earlier cart's page, sent again
+        return response if find_cart(token) else forget_cart(response)
+    refusal: Refusal | RateLimited | None = None
+    if request.method == "POST" and token:
+        try:
+            if order := _act(request, token):
+                return forget_cart(after_checkout(request, order))
+        except (Refusal, RateLimited) as error:
+            refusal = error
+    offered = selling()
+    contents = cart_contents(token, offered.store, offered.rates)
     # The cart before the key: if the cart is gone because a twin of this request has just
     # ordered it, then that order is sure to be found.
-    contents = cart_contents(token, frame.store)
-    key = request.POST.get("key") or checkout_key(token)
-    if key.startswith("cart:") and (order := order_for_key(key)) and _may_open(request, order):
-        response = after_checkout(request, order)
-        return response if contents.token else forget_cart(response)
+    if token and not contents.token and (order := _ordered_under(key, request)):
+        return forget_cart(after_checkout(request, order))
     if not contents.quote.lines:
         return without_cart(request)
-    form = CheckoutForm(frame, contents)
-    if request.method != "POST":
-        return form.render()
-    try:
-        if form.typed["coupon"].strip():
-            COUPON_TRIES.hit(client_of(request))
-        if "fit" in request.POST:
-            allowed = {pk: problem.allowed for pk, problem in contents.problems.items()}
-            set_quantities(token, allowed, frame.store)
-            return form.reloaded().render()
-        if "update" in request.POST:
-            return form.render()
+    form = CheckoutForm(Frame(request), offered, contents)
+    return _explain(form, refusal) if refusal else form.render()
+
+
+def _ordered_under(key: str, request: HttpRequest) -> Order | None:
+    order = order_for_key(key) if key.startswith("cart:") else None
+    if order is None or order.customer_id is None:
+        return order
+    # A checkout page that was left open still has the key after its session has ended.
+    customer = customer_of(request)
+    return order if customer and customer.pk == order.customer_id else None
+
+
+def _act(request: HttpRequest, token: str) -> Order | None:
+    """Do what the pressed button asks."""
+    if request.POST.get("coupon", "").strip():
+        COUPON_TRIES.hit(client_of(request))
+    if "fit" in request.POST:
+        store = Frame(request).store
+        problems = cart_contents(token, store).problems
+        set_quantities(token, {pk: problem.allowed for pk, problem in problems.items()}, store)
+    elif "update" not in request.POST:
         CHECKOUTS.hit(client_of(request))
-        return _submit(form)
-    except RateLimited as limited:
+        return _submit(request, token)
+    return None
+
+
+def _submit(request: HttpRequest, token: str) -> Order | None:
+    customer = customer_of(request)
+
+    def request_for(offered: Selling, contents: Contents) -> OrderRequest:
+        form = CheckoutForm(Frame(request), offered, contents)
+        return OrderRequest(
+            key=checkout_key(token),
+            lines=[(item.sku, quantity) for item, quantity in contents.items],
+            buyer=form.buyer(),
+            choices=form.choices,
+            seen_quote=request.POST.get("seen", ""),
+            language=language_of(request),
+            client=client_of(request),
+            customer_id=customer.pk if customer else None,
+        )
+
+    order = order_cart(token, request_for)
+    if order and customer and not order.is_pickup:
+        with suppress(TooManyAddresses):
+            save_address(customer, order)
+    return order
+
+
+def _explain(form: CheckoutForm, refusal: Refusal | RateLimited) -> HttpResponse:
+    if isinstance(refusal, RateLimited):
         form.typed["coupon"] = ""  # or the form itself would say whether the code is good
         notice = _("Too many orders are coming from your network. Try again in a minute.")
         response = form.render(status=429, notice=notice)
-        response["Retry-After"] = str(limited.retry_after)
+        response["Retry-After"] = str(refusal.retry_after)
         return response
-
-
-def _may_open(request: HttpRequest, order: Order) -> bool:
-    """A checkout page that was left open still has the key after its session has ended."""
-    if order.customer_id is None:
-        return True
-    customer = customer_of(request)
-    return customer is not None and customer.pk == order.customer_id
-
-
-def _submit(form: CheckoutForm) -> HttpResponse:
-    request, contents = form.frame.request, form.contents
-    try:
-        order = order_cart(
-            contents.token,
-            OrderRequest(
-                key=checkout_key(contents.token),
-                lines=[(line.item.sku, line.quantity) for line in contents.quote.lines],
-                buyer=form.buyer(),
-                choices=form.choices,
-                seen_quote=request.POST.get("seen", ""),
-                language=language_of(request),
-                client=client_of(request),
-                customer_id=form.customer.pk if form.customer else None,
-            ),
-        )
-    except BadDetails as refusal:
+    if isinstance(refusal, BadDetails):
         return form.render(status=422, errors=refusal.errors)
-    except Refusal as refusal:
-        form = form.reloaded()
-        if refusal.field in FIELDS:
-            return form.render(status=422, errors={refusal.field: str(refusal)})
-        explained = isinstance(refusal, OutOfStock | QuantityLimit) and form.contents.problems
-        changed = isinstance(refusal, PriceChanged | UnknownSku)
-        return form.render(status=409, notice="" if explained or changed else str(refusal))
-    if form.customer and not order.is_pickup:
-        with suppress(TooManyAddresses):
-            save_address(form.customer, order)
-    return forget_cart(after_checkout(request, order))
+    if refusal.field in FIELDS:
+        return form.render(status=422, errors={refusal.field: str(refusal)})
+    explained = isinstance(refusal, OutOfStock | QuantityLimit) and form.contents.problems
+    changed = isinstance(refusal, PriceChanged)
+    return form.render(status=409, notice="" if explained or changed else str(refusal))

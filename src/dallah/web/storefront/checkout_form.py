@@ -5,17 +5,18 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
 
-from dallah.shop.cart.contents import Contents, cart_contents
+from dallah.shop.cart.contents import Contents
 from dallah.shop.checkout.buyer import BadDetails, Buyer, checked
 from dallah.shop.checkout.from_cart import checkout_key
 from dallah.shop.checkout.place_order import fingerprint
+from dallah.shop.checkout.queries import Selling
 from dallah.shop.checkout.terms import Choices, Terms, served_countries, terms_for
-from dallah.shop.paths import local
+from dallah.shop.customers.models import Address, Customer
 from dallah.shop.text import one_line, printable
 from dallah.web.storefront.account.cookie import customer_of
 from dallah.web.storefront.account.prefill import checkout_details
 from dallah.web.storefront.cart import line_pictures
-from dallah.web.storefront.forms import see_other, whole_number
+from dallah.web.storefront.forms import whole_number
 from dallah.web.storefront.frame import Frame
 
 OTHER_CITY = "other"
@@ -28,21 +29,24 @@ FIELDS = (
 
 
 class CheckoutForm:
-    def __init__(self, frame: Frame, contents: Contents) -> None:
-        self.frame, self.contents = frame, contents
+    def __init__(self, frame: Frame, selling: Selling, contents: Contents) -> None:
+        self.frame, self.selling, self.contents = frame, selling, contents
         self.typed = {name: printable(frame.request.POST.get(name, ""))[:1000] for name in FIELDS}
-        self.customer = customer_of(frame.request)
-        self.addresses = list(self.customer.addresses.all()) if self.customer else []
-        if self.customer and frame.request.method != "POST":
+        if frame.request.method != "POST" and self.customer:
             asked = whole_number(frame.request.GET.get("address"))
             chosen = min(self.addresses, key=lambda each: each.pk != asked, default=None)
             self.typed |= checkout_details(self.customer, chosen, OTHER_CITY)
-        self.countries = served_countries(contents.rates, frame.store)
+        self.countries = served_countries(selling.rates, selling.store)
         wanted = self.typed["country_code"]
         self.country = next((c for c in self.countries if c.code == wanted), self.countries[0])
 
-    def reloaded(self) -> "CheckoutForm":
-        return CheckoutForm(self.frame, cart_contents(self.contents.token, self.frame.store))
+    @cached_property
+    def customer(self) -> Customer | None:
+        return customer_of(self.frame.request)
+
+    @cached_property
+    def addresses(self) -> list[Address]:
+        return list(self.customer.addresses.all()) if self.customer else []
 
     @property
     def city(self) -> str:
@@ -57,13 +61,14 @@ class CheckoutForm:
     @cached_property
     def terms(self) -> Terms:
         return terms_for(
-            [(line.item, line.quantity) for line in self.contents.quote.lines],
-            self.frame.store,
+            self.contents.items,
+            self.selling.store,
             timezone.now(),
             self.choices,
-            rates=self.contents.rates,
+            rates=self.selling.rates,
             country=self.country,
             city=self.city,
+            ways_to_pay=self.selling.methods,
         )
 
     @property
@@ -86,8 +91,6 @@ class CheckoutForm:
     def render(
         self, *, status: int = 200, errors: dict[str, str] | None = None, notice: str = ""
     ) -> HttpResponse:
-        if not self.contents.quote.lines:
-            return see_other(local("/cart"))
         seen, errors = fingerprint(self.terms.quote), dict(errors or {})
         for refusal in self.terms.refusals:
             # Before an order is sent, a choice that no longer fits is simply replaced.

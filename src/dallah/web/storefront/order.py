@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from dallah.shop.orders.models import CLOSED, Order, OrderEvent, Status
+from dallah.shop.orders.queries import find_order, lines_of
 from dallah.shop.orders.wording import news_of
 from dallah.shop.payments.gateways import GATEWAYS
 from dallah.shop.payments.models import Refund
@@ -27,7 +28,7 @@ _STEPS = (Status.PENDING, Status.CONFIRMED, Status.SHIPPED, Status.DELIVERED)
 
 
 def order_at(order_id: UUID, secret: str) -> Order:
-    order = Order.objects.filter(pk=order_id).first()
+    order = find_order(order_id)
     if order is None or not constant_time_compare(order.secret, secret):
         raise Http404
     return order
@@ -36,7 +37,8 @@ def order_at(order_id: UUID, secret: str) -> Order:
 @require_safe
 def order_page(request: HttpRequest, order_id: UUID, secret: str) -> HttpResponse:
     order = order_at(order_id, secret)
-    reached = {event.kind: event.created_at for event in order.events.all()}
+    events = order.events.all() if order.version > 1 else ()  # the first only says "placed"
+    reached = {event.kind: event.created_at for event in events}
     reached[Status.PENDING] = order.created_at
     steps = [each for each in _STEPS if each != Status.SHIPPED or not order.is_pickup]
     frame = Frame(request)
@@ -50,7 +52,8 @@ def order_page(request: HttpRequest, order_id: UUID, secret: str) -> HttpRespons
         refunded=_sent_back(order) if order.refunded else 0,
         order=order,
         news=news_of(order, order.status, order.due),
-        lines=list(order.lines.all()),
+        lines=lines_of(order),
+        documents=order.invoices.all() if order.invoiced_at else (),
         asked_to_confirm=order.status == Status.PENDING
         and not order.paid
         and OrderEvent.REMINDED in reached,

@@ -1,0 +1,79 @@
+"""A cart and what can go into it, in plain SQL."""
+
+# ruff: noqa: S608 (only column names and this module's own fragments go into the statements)
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils import timezone
+
+from dallah.infra.database.reading import Columns, rows
+from dallah.infra.database.writing import execute, insert, stored
+from dallah.shop.cart.models import Cart
+from dallah.shop.catalog.models import Product, StockItem, Variant
+from dallah.shop.search.sql import on_sqlite
+
+_NOT_NEEDED = (
+    *("import_key", "featured", "summary", "summary_en", "description", "description_en"),
+    *("sort_price", "reprice_at", "created_at", "updated_at"),
+)
+_VARIANT = Columns(Variant, "v")
+_PRODUCT = Columns(Product, "p", after=_VARIANT, without=_NOT_NEEDED)
+_STOCK = Columns(StockItem, "s", after=_PRODUCT)
+_ITS_CART = Columns(Cart, "c", after=_STOCK, without=("attempts", "updated_at"))
+_CART = Columns(Cart, "c")
+_WITH_PRODUCT_AND_STOCK = """LEFT JOIN catalog_product p ON p.id = v.product_id
+    LEFT JOIN catalog_stockitem s ON s.id = v.stock_id"""
+
+
+def variants_for_sale(product_id: int) -> list[Variant]:
+    sql = f"""SELECT {_STOCK.sql} FROM catalog_variant v {_WITH_PRODUCT_AND_STOCK}
+        WHERE v.product_id = %s"""
+    return _for_sale(rows(sql, [product_id], often=True))
+
+
+def cart_with_variants(token: str) -> tuple[Cart, list[Variant]]:
+    """An empty cart with no token, if there is none. Only variants that are still for sale."""
+    if on_sqlite():
+        held = "IN (SELECT json_extract(value, '$[0]') FROM json_each(c.lines))"
+    else:
+        held = "= ANY(ARRAY(SELECT (value ->> 0)::bigint FROM jsonb_array_elements(c.lines)))"
+    sql = f"""SELECT {_ITS_CART.sql} FROM cart_cart c
+        LEFT JOIN catalog_variant v ON v.id {held} {_WITH_PRODUCT_AND_STOCK} WHERE c.token = %s"""
+    found = rows(sql, [token], often=True) if token else []
+    return (_ITS_CART.of(found[0]) if found else Cart(attempts="")), _for_sale(found)
+
+
+def find_cart(token: str) -> Cart | None:
+    sql = f"SELECT {_CART.sql} FROM cart_cart c WHERE token = %s"
+    found = rows(sql, [token], often=True) if token else []
+    return _CART.of(found[0]) if found else None
+
+
+def save_unless_changed(cart: Cart, lines: list[list[int]], attempts: str) -> bool:
+    """False if someone has written or deleted the cart since it was read."""
+    now, as_read = timezone.now(), _columns(cart)
+    cart.lines, cart.attempts, cart.updated_at = lines, attempts, now
+    if cart._state.adding:
+        insert(cart)
+        return True
+    sql = """UPDATE cart_cart SET lines = %s, attempts = %s, updated_at = %s
+        WHERE lines = %s AND attempts = %s AND token = %s"""
+    when = stored(Cart, "updated_at", now)
+    return bool(execute(sql, [*_columns(cart), when, *as_read, cart.token]))
+
+
+def delete_cart(token: str) -> None:
+    execute("DELETE FROM cart_cart WHERE token = %s", [token])
+
+
+def _columns(cart: Cart) -> list[Any]:
+    return [stored(Cart, "lines", cart.lines), cart.attempts]
+
+
+def _for_sale(found: Sequence[Any]) -> list[Variant]:
+    return [
+        _VARIANT.of(row, product=product, stock=_STOCK.if_joined(row))
+        for row in found
+        if (product := _PRODUCT.if_joined(row)) and product.is_published
+    ]
