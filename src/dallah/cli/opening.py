@@ -24,10 +24,12 @@ def open_shop(*, upgrade: bool = True) -> None:
     from django.utils import translation
 
     from dallah.infra.database.migrate import disconnect, migrate
+    from dallah.infra.events import check_client
     from dallah.infra.shared_cache import shared_cache
     from dallah.infra.telemetry.tracing import check_installed
 
     shared_cache()  # says so now if its client is missing
+    check_client()
     check_installed()
     translation.activate("en")
     atexit.register(disconnect)

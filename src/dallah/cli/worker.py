@@ -29,6 +29,7 @@ def run_jobs(*, quiet: bool) -> None:
     from dallah.infra import settings as operator
     from dallah.infra.alerts.heartbeat import Heartbeat
     from dallah.infra.allocator import keep_trimming
+    from dallah.infra.events import relaying
     from dallah.infra.outbox.worker import Worker
     from dallah.infra.processes import stop_with_parent
     from dallah.web.alerting import start_watch
@@ -45,5 +46,6 @@ def run_jobs(*, quiet: bool) -> None:
     heartbeat.start()
     if not quiet:
         print("The worker is running. Press Ctrl-C to stop.", flush=True)
-    jobs.run()
+    with relaying():
+        jobs.run()
     heartbeat.stop()

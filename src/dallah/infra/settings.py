@@ -7,7 +7,7 @@ from functools import cache
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from dotenv import dotenv_values
 from pydantic import Field, ValidationError, ValidationInfo, field_validator
@@ -43,6 +43,7 @@ class Settings(BaseSettings):
     cloudflare_url: str = "https://api.cloudflare.com"
     storage_url: str = Field(default="", repr=False)
     search_url: str = Field(default="", repr=False)
+    events_url: str = Field(default="", repr=False)
     metrics_token: str = Field(default="", repr=False)
     log_format: Literal["text", "json"] = "text"
     traces_url: str = Field(default="", repr=False)
@@ -116,6 +117,27 @@ class Settings(BaseSettings):
             if not parts.hostname or parts.query or not re.fullmatch("/?[0-9]*", parts.path):
                 raise ValueError
         return url.strip()
+
+    @field_validator("events_url")
+    @classmethod
+    def _broker(cls, url: str) -> str:
+        if not url:
+            return url
+        parts = _split(url, "amqp", "amqps", "valkey", "valkeys", "redis", "rediss")
+        name = r"[\w.:-]{1,200}"
+        if parts.scheme.startswith("amqp"):
+            path, options = "(/[^/]*)?", {"exchange": rf"(?!amq\.){name}"}
+            if parts.username is not None and parts.password is None:
+                raise ValueError
+        else:
+            path, options = "/?[0-9]*", {"stream": name, "maxlen": "[1-9][0-9]{3,9}"}
+        if not parts.hostname or parts.fragment or not re.fullmatch(path, parts.path):
+            raise ValueError
+        parts.hostname.encode("idna")
+        for option, value in parse_qsl(parts.query, keep_blank_values=True):
+            if option not in options or not re.fullmatch(options[option], value, re.ASCII):
+                raise ValueError
+        return parts.geturl()
 
     @field_validator("cdn_purge_url", mode="before")
     @classmethod
@@ -192,6 +214,8 @@ _EXPECTED = {
     "cdn_purge_url": "varnish://host:port (commas between several), or cloudflare://TOKEN@ZONE_ID",
     "cloudflare_url": "an https address with no path, or an http one on this machine",
     "search_url": "Meilisearch's address, like http://:KEY@host:7700",
+    "events_url": "like amqp://user:password@host:5672/vhost?exchange=NAME, or "
+    "valkey://:password@host:6379/0?stream=NAME&maxlen=N with N from 1000; the options may go",
     "log_format": "text or json",
     "traces_url": "an OpenTelemetry collector's HTTP address, like http://host:4318",
     "smtp_url": "like smtp://user:password@host:587 or smtps://user:password@host:465",

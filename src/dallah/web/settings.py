@@ -41,6 +41,7 @@ INSTALLED_APPS = [
     "dallah.shop.transfer",
     "dallah.shop.webhooks",
     "dallah.infra.backups",
+    "dallah.infra.events",
     "dallah.infra.outbox",
     "dallah.infra.pagecache",
     "dallah.infra.smtp",

@@ -17,6 +17,7 @@ class Kind(StrEnum):
     JOBS_DEAD = "jobs_dead"
     JOBS_LATE = "jobs_late"
     ERRORS = "errors"
+    EVENTS_LATE = "events_late"
 
 
 # How long trouble must last to count. A restart causes a little of these.

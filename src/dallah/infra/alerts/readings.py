@@ -90,6 +90,16 @@ def late_jobs(was_open: bool) -> str:
     return ""
 
 
+def late_events(was_open: bool) -> str:
+    if not settings().events_url:
+        return ""
+    from dallah.infra.events.backlog import longest_wait, why_late
+
+    if (waited := longest_wait()) < LATE:
+        return ""
+    return f"Events have waited {waited // timedelta(minutes=1):,} minutes. {why_late()}"
+
+
 def errors(was_open: bool) -> str:
     count = recent_errors()
     if count < (BURST // 3 if was_open else BURST):
@@ -104,5 +114,6 @@ READINGS: dict[Kind, Callable[[bool], str]] = {
     Kind.JOBS_DEAD: dead_jobs,
     Kind.JOBS_LATE: late_jobs,
     Kind.ERRORS: errors,
+    Kind.EVENTS_LATE: late_events,
 }
-NEED_THE_DATABASE = (Kind.BACKUP, Kind.JOBS_DEAD, Kind.JOBS_LATE)
+NEED_THE_DATABASE = (Kind.BACKUP, Kind.JOBS_DEAD, Kind.JOBS_LATE, Kind.EVENTS_LATE)

@@ -45,4 +45,9 @@ WORDING = {
         _("Some of them may be unable to order. Tell whoever runs the server."),
         _("The errors have stopped"),
     ),
+    Kind.EVENTS_LATE: Wording(
+        _("Your other systems are not getting the shop's updates"),
+        _("The shop is working, and keeps the updates for them. Tell whoever runs the server."),
+        _("Your other systems are getting the shop's updates again"),
+    ),
 }

@@ -11,6 +11,7 @@ from django.utils import timezone
 from dallah.infra.database.replicas import replica_aliases
 from dallah.infra.database.time_limits import Limits, limited
 from dallah.infra.outbox.models import Job
+from dallah.infra.settings import settings
 
 _BRIEFLY = limited(Limits(pool=0.7, statement=0.7, lock=1, idle=1))
 _REPLAYED = """
@@ -42,6 +43,10 @@ def read_outbox() -> Outbox | None:
     try:
         for queue, count, oldest in late.annotate(Count("queue"), Min("due_at")):
             due[queue], age[queue] = count, (now - oldest).total_seconds()
+        if settings().events_url:
+            from dallah.infra.events.backlog import longest_wait
+
+            age["events"] = longest_wait().total_seconds()
         return Outbox(due, age, Job.objects.filter(state=Job.State.DEAD).count(), done.count())
     except (DatabaseError, InterfaceError):
         return None

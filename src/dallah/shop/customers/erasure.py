@@ -5,6 +5,7 @@ import secrets
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from dallah.infra.events.models import Unsent
 from dallah.infra.mail import delete_mail_files
 from dallah.infra.outbox.models import Job
 from dallah.shop.cart.models import Cart
@@ -62,6 +63,7 @@ def _forget_orders(orders: list[Order]) -> None:
     ids = [order.pk for order in orders]
     BlockedPhone.objects.filter(phone__in={order.phone for order in orders}).delete()
     Delivery.objects.filter(subject__in=[str(pk) for pk in ids]).delete()
+    Unsent.objects.filter(subject__in=[str(pk) for pk in ids]).delete()
     OrderEvent.objects.filter(order__in=ids).update(text="")
     # This and the request's digest could confirm a guess at the details.
     Redemption.objects.filter(order_id__in=ids).update(customer="")

@@ -1,4 +1,4 @@
-"""Recording an event, in the transaction that makes it true."""
+"""Recording an event for the webhooks and the broker, in the transaction that makes it true."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence
@@ -7,6 +7,7 @@ from typing import Any
 from django.core.serializers.json import DjangoJSONEncoder
 from django.utils import timezone
 
+from dallah.infra.settings import settings
 from dallah.infra.uuid7 import uuid7
 from dallah.shop.webhooks.events import EVENTS
 from dallah.shop.webhooks.jobs import deliver_webhook
@@ -25,8 +26,14 @@ def emit_each(event_type: str, make_all: Callable[[], Iterable[dict[str, Any]]])
     listening = [
         each for each in Endpoint.objects.filter(enabled=True) if event_type in each.events
     ]
-    for data in make_all() if listening else ():
+    has_broker = bool(settings().events_url)
+    all_data = list(make_all()) if listening or has_broker else []
+    for data in all_data if listening else ():
         send_to(listening, event_type, data)
+    if has_broker:
+        from dallah.infra.events.storing import store_events
+
+        store_events(event_type, all_data)
 
 
 def send_to(endpoints: Sequence[Endpoint], event_type: str, data: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""The events that an endpoint can ask for."""
+"""The events that an endpoint can ask for. The broker gets them all."""
 
 from django.utils.translation import gettext_lazy as _
 

@@ -1,0 +1,98 @@
+"""The worker's thread that sends stored events, and forgets each once the broker has it."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from uuid import uuid4
+
+from django.db import DatabaseError, InterfaceError, connection
+
+from dallah.infra.database.time_limits import JOB, limited
+from dallah.infra.events.broker import Broker, NotTaken
+from dallah.infra.events.models import Unsent
+from dallah.infra.events.turn import give_up_turn, note_error, take_turn
+from dallah.infra.telemetry.scrub import scrub
+
+log = logging.getLogger(__name__)
+
+BATCH = 500
+POLL_SECONDS = 0.4
+LONGEST_PAUSE_SECONDS = 5  # between tries
+IDLE_SECONDS = 30  # after which it hangs up, before something on the way does so in silence
+STOP_SECONDS = 5
+
+
+class Relay:
+    def __init__(self, broker: Broker) -> None:
+        self._broker, self._holder = broker, uuid4()
+        self._stopping = threading.Event()
+        self._failures = 0
+        self._has_sent = False
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        thread = threading.Thread(target=self._run, name="events", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            self._stopping.set()
+            thread.join(STOP_SECONDS)
+
+    def send_batch(self) -> int:
+        """Returns how many were sent."""
+        if not Unsent.objects.exists() or not take_turn(self._holder):
+            return 0
+        # A failed batch may have reached some queues, so a broker in trouble is tried with one.
+        events = list(Unsent.objects.order_by("pk")[: 1 if self._failures else BATCH])
+        if not events:
+            return 0
+        _free_connection()
+        try:
+            self._broker.publish(events)
+        except NotTaken as error:
+            self._failures += 1
+            if self._failures == 1:
+                log.warning("Events wait for the broker, and none is lost. %s", error)
+            note_error(scrub(str(error)))
+            raise
+        # By id and not by range: an earlier id may have committed since.
+        Unsent.objects.filter(pk__in=[event.pk for event in events]).delete()
+        if self._failures or not self._has_sent:
+            note_error("")
+        if self._failures:
+            log.warning("The broker takes events again.")
+        self._failures, self._has_sent = 0, True
+        return len(events)
+
+    @limited(JOB)
+    def _run(self) -> None:
+        pause, sent_at, is_broken = 0.0, time.monotonic(), False
+        with closing(self._broker):
+            while not self._stopping.wait(pause):
+                try:
+                    if time.monotonic() - sent_at > IDLE_SECONDS:
+                        self._broker.close()
+                    was_failing, sent = self._failures, self.send_batch()
+                    sent_at, is_broken = time.monotonic() if sent else sent_at, False
+                    # Even with more to send, SQLite's other writers get a gap.
+                    pause = 0.02 if sent == BATCH or (sent and was_failing) else POLL_SECONDS
+                except NotTaken:
+                    pause = min(self._failures, LONGEST_PAUSE_SECONDS)
+                except Exception as error:  # whatever it is, the relay must outlive it
+                    if not is_broken and not isinstance(error, DatabaseError | InterfaceError):
+                        log.exception("Events cannot be relayed.")
+                    pause, is_broken = LONGEST_PAUSE_SECONDS / 2, True
+                    connection.close()
+                _free_connection()
+        with suppress(DatabaseError, InterfaceError):
+            give_up_turn(self._holder)
+        connection.close()
+
+
+def _free_connection() -> None:
+    """The pool is sized for the jobs, so the relay holds none of it while it waits."""
+    if connection.vendor == "postgresql":
+        connection.close()
