@@ -19,6 +19,10 @@ def _programs():
 
 
 class Postgres:
+    # No fsync: the tests crash PostgreSQL, never the machine, so what it wrote is kept.
+    options = "-F"
+    programs = None  # a folder, in place of the newest that is installed
+
     def __init__(self):
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="dallah-postgres-"))
@@ -31,7 +35,7 @@ class Postgres:
 
     def _run(self, program, *arguments):
         done = subprocess.run(
-            [_programs() / program, "-D", self.folder / "data", *arguments],
+            [(self.programs or _programs()) / program, "-D", self.folder / "data", *arguments],
             cwd=self.folder,
             capture_output=True,
             text=True,
@@ -42,8 +46,7 @@ class Postgres:
     def start(self):
         if not (self.folder / "data").exists():
             self._run("initdb", "-U", "dallah", "-A", "trust", "-E", "UTF8", "--locale=C", "-N")
-        # No fsync: the tests crash PostgreSQL, never the machine, so what it wrote is kept.
-        options = f"-F -p {self.port} -h 127.0.0.1 -k {self.folder}"
+        options = f"{self.options} -p {self.port} -h 127.0.0.1 -k {self.folder}"
         self._run("pg_ctl", "start", "-w", "-l", self.folder / "log", "-o", options)
 
     def crash(self):
