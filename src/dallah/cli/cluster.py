@@ -52,13 +52,14 @@ def up(
 
 @app.command()
 def drill(
-    name: Annotated[str | None, typer.Argument(help="Without it, all of them in turn.")] = None,
+    name: Annotated[str | None, typer.Argument(help="Without it, all that can run here.")] = None,
     only_list: Annotated[bool, typer.Option("--list", help="Show what each drill does.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Start a throwaway cluster, break one thing under its shoppers, and judge what they saw."""
     from dallah.capacity.columns import columns
     from dallah.cluster.drills.catalogue import DRILLS, drill_named
+    from dallah.cluster.drills.left_out import left_out_text, sort_out
     from dallah.cluster.drills.report import all_json, all_text, report_json, report_text
     from dallah.cluster.drills.run import run_drill
     from dallah.cluster.local.cluster import require_programs
@@ -69,6 +70,7 @@ def drill(
         lines = columns([(each.name, each.summary) for each in drills])
         print(json.dumps(listed) if as_json else "\n".join(lines))
         return
+    drills, left_out = (drills, {}) if name else sort_out(drills)
     require_programs(*(each.layout for each in drills))
     _interrupt_on_signals()
     reports = []
@@ -82,9 +84,10 @@ def drill(
         _say("Stopped before a verdict. Nothing is left running.")
         raise typer.Exit(INTERRUPTED) from None
     if as_json:
-        print(json.dumps(report_json(reports[0]) if name else all_json(reports)))
+        missed = {"left_out": [{"name": each, "reason": why} for each, why in left_out.items()]}
+        print(json.dumps(report_json(reports[0]) if name else all_json(reports) | missed))
     elif not name:
-        print(all_text(reports))
+        print(all_text(reports), *left_out_text(left_out), sep="\n")
     raise typer.Exit(0 if all(report.verdict.passed for report in reports) else 1)
 
 

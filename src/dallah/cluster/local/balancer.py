@@ -24,10 +24,16 @@ class Balancer(Server):
     role = "the shop's address"
 
     def __init__(
-        self, supervisor: Supervisor, nameserver: Address, *, workers: int = 1, port: int = 0
+        self,
+        supervisor: Supervisor,
+        nameserver: Address,
+        *,
+        workers: int = 1,
+        port: int = 0,
+        name: str = "haproxy",
     ) -> None:
-        super().__init__(supervisor, "haproxy", port)
-        self.status = supervisor.address()
+        super().__init__(supervisor, name, port)
+        self.status, self.edges = supervisor.address(), [LOOPBACK]
         self._nameserver, self._workers = nameserver, workers
 
     def command(self) -> list[str]:
@@ -41,7 +47,7 @@ class Balancer(Server):
             instances=SERVICE,
             most_instances=MOST_INSTANCES,
             workers=self._workers,
-            edges=[LOOPBACK],
+            edges=self.edges,
         )
 
     def answers(self) -> bool:

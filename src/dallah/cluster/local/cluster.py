@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TypeVar
 
 from dallah.cluster.local.balancer import Balancer
@@ -37,6 +37,8 @@ def require_programs(*layouts: Layout) -> None:
     kinds: list[type[Server]] = [Primary, Balancer, *(_SERVERS[part] for part in parts)]
     more = [name for layout in layouts for name in (layout.kind or Cluster).also_needs]
     require([*(name for kind in kinds for name in kind.needs), *more])
+    for layout in layouts:
+        (layout.kind or Cluster).require_permission()
 
 
 @contextmanager
@@ -45,22 +47,31 @@ def running_cluster(
 ) -> Iterator["Cluster"]:
     """However this ends, no process and no file is left."""
     require_programs(layout)
-    with NameServer() as names, Supervisor() as supervisor:
-        cluster = (layout.kind or Cluster)(layout, supervisor, names)
+    kind = layout.kind or Cluster
+    with kind.surroundings(), NameServer(kind.host) as names, Supervisor() as supervisor:
+        cluster = kind(layout, supervisor, names)
         cluster.start(say)
         yield cluster
 
 
 class Cluster:
     also_needs: tuple[str, ...] = ()  # programs, beside those of the layout's parts
+    host = LOOPBACK  # where a balancer finds the name server
+
+    @classmethod
+    def require_permission(cls) -> None:
+        """Raises `UsageError` if this user cannot run it."""
+
+    @classmethod
+    def surroundings(cls) -> AbstractContextManager[object]:
+        """Entered before anything starts, and left once all has ended."""
+        return nullcontext()
 
     def __init__(self, layout: Layout, supervisor: Supervisor, names: NameServer) -> None:
         self.layout, self.supervisor, self.names = layout, supervisor, names
         self.servers: list[Server] = []
-        self.balancer = Balancer(
-            supervisor, names.address, workers=layout.web_workers, port=layout.port
-        )
-        self.url = self.balancer.address.url
+        self.balancer = self._new_balancer()
+        self.url = self._public_url()
         self.settings = {
             "DALLAH_PUBLIC_URL": self.url,
             "DALLAH_TRUSTED_PROXIES": LOOPBACK,
@@ -75,7 +86,7 @@ class Cluster:
     def start(self, say: Callable[[str], None]) -> None:
         supervisor, parts = self.supervisor, self.layout.parts
         say("Starting the database and the other parts…")
-        primary = Primary(supervisor, self.layout.max_connections)
+        primary = self._new_primary()
         makers: dict[Part, Callable[[], Server]] = {
             Part.VALKEY: lambda: Valkey(supervisor),
             Part.VARNISH: lambda: Varnish(supervisor, self.balancer.address),
@@ -146,6 +157,16 @@ class Cluster:
             stocker = Instance(self.supervisor, "demo", self.settings, self._files)
             stocker.options = ["--demo", "--workers", "1"]
             stocker.start().kill()
+
+    def _new_balancer(self) -> Balancer:
+        workers, port = self.layout.web_workers, self.layout.port
+        return Balancer(self.supervisor, self.names.address, workers=workers, port=port)
+
+    def _public_url(self) -> str:
+        return self.balancer.address.url
+
+    def _new_primary(self) -> Primary:
+        return Primary(self.supervisor, self.layout.max_connections)
 
     def _new_instance(self) -> Instance:
         instance = Instance(self.supervisor, self._name("instance"), self.settings, self._files)

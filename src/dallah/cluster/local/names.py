@@ -18,14 +18,15 @@ _AUTHORITATIVE_REPLY, _NO_SUCH_NAME = 0x8400, 3
 
 
 class NameServer:
-    def __init__(self) -> None:
+    def __init__(self, host: str = LOOPBACK) -> None:
+        self._host = host
         self.instances: list[Address] = []
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._serve, name="names", daemon=True)
 
     def __enter__(self) -> Self:
         self._socket = socket.socket(type=socket.SOCK_DGRAM)
-        self._socket.bind((LOOPBACK, 0))
+        self._socket.bind((self._host, 0))
         self._socket.settimeout(0.1)
         self.address = Address(*self._socket.getsockname())
         self._thread.start()

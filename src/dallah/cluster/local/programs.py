@@ -19,6 +19,7 @@ DEBIAN_POSTGRESQL = Path("/usr/lib/postgresql")
 class _Source(NamedTuple):
     installer: str
     package: str
+    module: str = ""  # of a Python package, if a program has that name
 
 
 _SOURCES = {
@@ -30,9 +31,14 @@ _SOURCES = {
     "etcd": _Source(_APT, "etcd-server"),
     "keepalived": _Source(_APT, "keepalived"),
     "ip": _Source(_APT, "iproute2"),
+    "nsenter": _Source(_APT, "util-linux"),
+    "unshare": _Source(_APT, "util-linux"),
+    "setpriv": _Source(_APT, "util-linux"),
+    "curl": _Source(_APT, "curl"),
     "pgbackrest": _Source(_APT, "pgbackrest"),
     "rabbitmq-server": _Source(_APT, "rabbitmq-server"),
     "patroni": _Source(_PIP, '"patroni[etcd3]"'),
+    "python-etcd": _Source(_PIP, '"patroni[etcd3]"', module="etcd"),
     "valkey-server": _Source(_CONDA, "valkey-server"),
     "garage": _Source(_CONDA, "garage"),
     "meilisearch": _Source(_CONDA, "meilisearch"),
@@ -47,13 +53,9 @@ _SOURCES = {
 
 def require(names: Iterable[str]) -> None:
     """One error for all that is missing, so that one round of installing is enough."""
-    missing = [
-        name
-        for name in dict.fromkeys(names)
-        if not (find_spec(name) if _SOURCES[name].installer == _PIP else _find(name))
-    ]
+    missing = [name for name in dict.fromkeys(names) if not _is_installed(name)]
     commands: dict[str, list[str]] = {}
-    for installer, package in map(_SOURCES.__getitem__, missing):
+    for installer, package in dict.fromkeys(_SOURCES[name][:2] for name in missing):
         commands.setdefault(installer, []).append(package)
     if missing:
         lines = [f"  {installer} {' '.join(each)}" for installer, each in commands.items()]
@@ -69,6 +71,11 @@ def program(name: str) -> str:
 def postgresql_program(name: str) -> str:
     """From the folder of `initdb`, so that all are of one version."""
     return str(Path(program("initdb")).resolve().with_name(name))
+
+
+def _is_installed(name: str) -> bool:
+    installer, _, module = _SOURCES[name]
+    return bool(find_spec(module or name) if installer == _PIP else _find(name))
 
 
 def _find(name: str) -> str | None:

@@ -23,6 +23,7 @@ LOG_LINES_SHOWN = 12
 class Server:
     needs: tuple[str, ...] = ()  # names from `programs`
     unprivileged = False  # it refuses to run as root
+    runs_our_python = False  # and is unprivileged
     ending = signal.SIGKILL
     role = ""  # for people
 
@@ -65,6 +66,7 @@ class Server:
                 self.folder,
                 env=self.environment(),
                 ending=self.ending,
+                runs_our_python=self.runs_our_python,
                 stdout=log,
                 stderr=log,
             )

@@ -15,6 +15,7 @@ from typing import Any, Self
 
 from dallah.capacity.errors import UsageError
 from dallah.cluster.local import sweeper
+from dallah.cluster.local.programs import program
 from dallah.cluster.parts.values import Address
 
 LOOPBACK = "127.0.0.1"
@@ -24,6 +25,7 @@ _PORTS = range(15000, 32000)
 _INHERITED = ("PATH", "HOME", "LANG", "TZ", "TMPDIR", "LD_LIBRARY_PATH", "PYTHONPATH")
 # The child tells the sweeper of itself, so there is no moment at which it runs unknown.
 _ANNOUNCE = 'echo "$$ $0" >&0; exec "$@" </dev/null'
+_MAY_READ = ("--clear-groups", "--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search")
 
 
 class Supervisor:
@@ -78,12 +80,17 @@ class Supervisor:
         *,
         env: Mapping[str, str],
         ending: int = signal.SIGKILL,
+        runs_our_python: bool = False,
         **streams: Any,
     ) -> subprocess.Popen[bytes]:
         """In a process group of its own, which the signal `ending` ends."""
         owner, switch = folder.stat(), dict[str, Any]()
         if owner.st_uid != os.geteuid():
             switch = {"user": owner.st_uid, "group": owner.st_gid, "extra_groups": []}
+            if runs_our_python and not _all_may_reach(sys.executable, sys.prefix, __file__):
+                # As under /root. It is the other user still, with leave to read and no more.
+                switch, user = {}, [f"--reuid={owner.st_uid}", f"--regid={owner.st_gid}"]
+                command = [program("setpriv"), *user, *_MAY_READ, *command]
         process = subprocess.Popen(  # noqa: S603
             ["/bin/sh", "-c", _ANNOUNCE, str(int(ending)), *command],
             cwd=folder,
@@ -105,6 +112,11 @@ class Supervisor:
             if self._running.pop(process, None):
                 with suppress(BrokenPipeError):  # someone has killed the sweeper
                     os.write(self._pipe, b"%d\n" % process.pid)
+
+
+def _all_may_reach(*paths: str) -> bool:
+    whole = [Path(path).resolve() for path in paths]
+    return all(each.stat().st_mode & 0o001 for path in whole for each in path.parents)
 
 
 def _is_free(port: int) -> bool:

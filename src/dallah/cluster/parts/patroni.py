@@ -1,0 +1,73 @@
+"""Patroni, which runs PostgreSQL and replaces a dead primary; and HAProxy, which follows it."""
+
+from collections.abc import Sequence
+from ipaddress import ip_network
+from typing import NamedTuple
+
+from dallah.cluster.parts.postgresql import DATABASE
+from dallah.cluster.parts.values import Address, Login, host_name
+from dallah.cluster.rendering import render
+
+MEMBERS = 3
+LEASE_SECONDS = 20
+
+
+class Member(NamedTuple):
+    name: str
+    database: Address
+    api: Address  # on the same host
+
+
+class Logins(NamedTuple):
+    admin: Login
+    replicator: Login
+    shop: Login
+    api: Login
+
+
+def patroni_files(
+    member: Member,
+    *,
+    bind: str,
+    etcd: Sequence[Address],
+    logins: Logins,
+    clients: Sequence[str],
+    max_connections: int,
+    shared_buffers_mb: int,
+    durable: bool = True,
+) -> dict[str, str]:
+    """Unless `durable`, there is no fsync.
+
+    It runs in a folder of its own, which is also its $HOME, with PostgreSQL's programs on the
+    PATH. These files are in that folder, or in $config.
+    """
+    values = {
+        "member": member,
+        "bind": host_name(bind),
+        "etcd": etcd,
+        "logins": logins,
+        "database": DATABASE,
+        "clients": [ip_network(client) for client in dict.fromkeys(clients)],
+        "max_connections": max_connections,
+        "shared_buffers_mb": shared_buffers_mb,
+        "durable": durable,
+        "lease_seconds": LEASE_SECONDS,
+    }
+    return render("patroni", values)
+
+
+def router_files(
+    listen: Address,
+    *,
+    members: Sequence[Member],
+    max_connections: int,
+    nameserver: Address | None = None,
+) -> dict[str, str]:
+    """HAProxy as the primary's address. It needs `nameserver` if the members have names."""
+    values = {
+        "listen": listen,
+        "members": members,
+        "nameserver": nameserver,
+        "most_connections": 2 * max_connections,  # so that it is PostgreSQL that says "too many"
+    }
+    return render("router", values)
