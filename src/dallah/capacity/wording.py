@@ -14,18 +14,21 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from string import Formatter
+from typing import ClassVar
 
 LANGUAGES = ("en", "ar")
 
 
 @dataclass(frozen=True)
 class Text:
+    locale: ClassVar = Path(__file__).parent / "locale"  # a subclass may name another package's
+
     template: str
     values: Mapping[str, object] = field(default_factory=dict)
 
     def render(self, language: str = "en") -> str:
-        parts = []
-        for literal, name, spec, _ in Formatter().parse(_catalog(language).gettext(self.template)):
+        parts, template = [], _catalog(self.locale, language).gettext(self.template)
+        for literal, name, spec, _ in Formatter().parse(template):
             parts.append(literal)
             if name is not None:
                 parts.append(_shown(self.values[name], spec or "", language))
@@ -53,6 +56,5 @@ def _shown(value: object, spec: str, language: str) -> str:
 
 
 @cache
-def _catalog(language: str) -> gettext.NullTranslations:
-    folder = Path(__file__).parent / "locale"
+def _catalog(folder: Path, language: str) -> gettext.NullTranslations:
     return gettext.translation("django", folder, [language], fallback=True)
