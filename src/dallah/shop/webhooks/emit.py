@@ -12,6 +12,7 @@ from dallah.infra.uuid7 import uuid7
 from dallah.shop.webhooks.events import EVENTS
 from dallah.shop.webhooks.jobs import deliver_webhook
 from dallah.shop.webhooks.models import Delivery, Endpoint
+from dallah.shop.webhooks.queries import enabled_endpoints
 
 
 def emit(event_type: str, make_data: Callable[[], dict[str, Any]]) -> None:
@@ -23,9 +24,7 @@ def emit_each(event_type: str, make_all: Callable[[], Iterable[dict[str, Any]]])
     """Many events of one type, for the one query that `emit` costs."""
     if event_type not in EVENTS:
         raise ValueError(f"{event_type} is not listed in webhooks.events.")
-    listening = [
-        each for each in Endpoint.objects.filter(enabled=True) if event_type in each.events
-    ]
+    listening = [each for each in enabled_endpoints() if event_type in each.events]
     has_broker = bool(settings().events_url)
     all_data = list(make_all()) if listening or has_broker else []
     for data in all_data if listening else ():
