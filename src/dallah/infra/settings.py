@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     cdn_purge_url: Annotated[tuple[str, ...], NoDecode] = Field(default=(), repr=False)
     cloudflare_url: str = "https://api.cloudflare.com"
     storage_url: str = Field(default="", repr=False)
+    home_storage_url: str = Field(default="", repr=False)
     search_url: str = Field(default="", repr=False)
     events_url: str = Field(default="", repr=False)
     metrics_token: str = Field(default="", repr=False)

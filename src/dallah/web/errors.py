@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from dallah.infra.disk import is_disk_full
 from dallah.infra.rate_limit import RateLimited
+from dallah.infra.region.state import is_read_only
 from dallah.infra.storage.bucket import FilesUnavailable
 from dallah.web.problems import problem
 from dallah.web.storefront.error_pages import error_page, not_found_page
@@ -68,7 +69,7 @@ class ExpectedFailures:
         if isinstance(error, RateLimited):
             status, code, seconds = 429, "rate_limited", error.retry_after
             title = _("Too many requests")
-        elif isinstance(error, OperationalError | InterfaceError):
+        elif isinstance(error, OperationalError | InterfaceError) or is_read_only(error):
             log.error("The database failed: %s", error)
             status, code, seconds = 503, "unavailable", 5
             title = _("The shop is busy right now")

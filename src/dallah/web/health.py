@@ -4,6 +4,7 @@ from django.db import DatabaseError, connection
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_safe
 
+from dallah.infra.region.state import takes_writes
 from dallah.web.problems import problem
 
 
@@ -18,6 +19,8 @@ def ready(request: HttpRequest) -> JsonResponse:
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1 FROM store_store")
+        if "writes" in request.GET and not takes_writes():
+            return JsonResponse({"status": "read_only"}, status=409)  # a standby is not failing
     except DatabaseError:
         return problem(503, "database_unavailable", "The database does not answer.")
     return JsonResponse({"status": "ok"})

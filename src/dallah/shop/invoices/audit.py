@@ -9,6 +9,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, Subquery, Window
 from django.db.models.functions import Lag
 
 from dallah.shop.invoices.models import Counter, Invoice, InvoiceNumber
+from dallah.shop.invoices.numbers import SET_ASIDE
 from dallah.shop.orders.models import Credit
 
 
@@ -24,14 +25,20 @@ def _gaps() -> Iterator[str]:
     numbers = Invoice.objects.annotate(before=Window(Lag("number", default=0), order_by="number"))
     jumps = numbers.filter(number__gt=F("before") + 1).order_by("number")
     for before, number in jumps.values_list("before", "number"):
-        yield f"No invoice or credit note has a number from {before + 1} to {number - 1}."
+        if not _are_set_aside(before + 1, number - 1):
+            yield f"No invoice or credit note has a number from {before + 1} to {number - 1}."
     highest = Subquery(Invoice.objects.order_by("-number").values("number")[:1])
     counted = Counter.objects.annotate(highest=highest).values_list("last", "highest").first()
     last, found = counted or (0, 0)
-    if last != (found or 0):
+    if not _are_set_aside((found or 0) + 1, last):
         yield f"The invoice counter is at {last}, but the highest number issued is {found or 0}."
     if Invoice.objects.filter(~Exists(Counter.objects.all())).exists():
         yield "There are invoices, but their counter is gone."
+
+
+def _are_set_aside(first: int, last: int) -> bool:
+    aside = InvoiceNumber.objects.filter(number__range=(first, last), order_id=SET_ASIDE)
+    return aside.count() == last - first + 1
 
 
 def _duplicates() -> Iterator[str]:

@@ -6,9 +6,24 @@ from django.db.models import F
 
 from dallah.shop.invoices.models import Counter, InvoiceNumber
 
+SET_ASIDE = UUID(int=0)  # in place of an order's id
+
 
 def take_number(order_id: UUID) -> int:
     """The counter stays locked until the transaction ends, so take no other lock after it."""
-    while not Counter.objects.update(last=F("last") + 1):
+    return InvoiceNumber.objects.create(number=_count_on(1), order_id=order_id).number
+
+
+def set_numbers_aside(count: int) -> range:
+    """Pass over numbers that may be on documents which this database has lost."""
+    last = _count_on(count)
+    numbers = range(last - count + 1, last + 1)
+    rows = (InvoiceNumber(number=number, order_id=SET_ASIDE) for number in numbers)
+    InvoiceNumber.objects.bulk_create(rows, batch_size=5000)
+    return numbers
+
+
+def _count_on(count: int) -> int:
+    while not Counter.objects.update(last=F("last") + count):
         Counter.objects.bulk_create([Counter()], ignore_conflicts=True)
-    return InvoiceNumber.objects.create(number=Counter.objects.get().last, order_id=order_id).number
+    return Counter.objects.get().last

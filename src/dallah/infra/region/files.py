@@ -1,0 +1,49 @@
+"""Copying the home region's pictures and invoices into this region's own storage."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from dallah.infra.backups.manifest import FILES
+from dallah.infra.backups.stored_files import names_in
+from dallah.infra.s3 import Place, parse_place, require_extra
+from dallah.infra.settings import SetupError, settings
+from dallah.infra.storage.bucket import Bucket, storage_place
+
+SETTING = "DALLAH_HOME_STORAGE_URL"
+THREADS = 8  # since each file costs a round trip between the regions
+
+
+def home_place() -> Place:
+    place = parse_place(settings().home_storage_url, SETTING)
+    require_extra(SETTING, "obstore")
+    if place == storage_place():
+        raise SetupError(f"{SETTING} is this region's own bucket; give the other region's.")
+    return place
+
+
+def copy_files(home: Place) -> int:
+    """Those that are missing here, and how many they were. A name never changes its content."""
+    source, here = Bucket(home, in_bulk=True), set(_names_here())
+    missing = [entry.name for entry in source.files() if entry.name not in here]
+    with ThreadPoolExecutor(THREADS) as threads:
+        return sum(threads.map(partial(_copy, source), missing))
+
+
+def _names_here() -> Iterator[str]:
+    if place := storage_place():
+        yield from (entry.name for entry in Bucket(place, in_bulk=True).files())
+    else:
+        yield from names_in(settings().data / FILES)
+
+
+def _copy(source: Bucket, name: str) -> bool:
+    try:
+        content = source.read(name)
+    except FileNotFoundError:  # deleted since the listing
+        return False
+    default_storage.save(name, ContentFile(content))
+    return True

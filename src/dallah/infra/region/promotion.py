@@ -1,0 +1,75 @@
+"""Making a standby's database take writes, but not before it has been made fit to."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import ProgrammingError, connection, transaction
+
+from dallah.infra.refused import Refused, reason_of
+from dallah.infra.region.state import Other, Region, Role
+
+PROMOTE_SECONDS = 600  # it first applies all that it has received
+
+
+def check_may_promote(region: Region) -> None:
+    """Two databases that take orders can never be made one again, so no flag overrides this."""
+    other = f"The other region's database, at {region.other_address},"
+    if region.role == Role.PRIMARY:
+        raise Refused("already_primary", "This region takes writes already.")
+    if region.role == Role.SUPERSEDED:
+        raise Refused(
+            "superseded",
+            "The other region has been promoted, and has orders that this one lacks. "
+            "Copy this one's orders back there, then deploy it again as the standby.",
+        )
+    if region.other == Other.PRIMARY:
+        raise Refused("other_is_primary", f"{other} takes writes; stop it first.")
+    if region.other == Other.REFUSING:
+        raise Refused("other_is_running", f"{other} is running and will not answer; stop it first.")
+    if region.role == Role.STANDBY and region.streaming:
+        raise Refused(
+            "still_streaming",
+            f"{other} was sending changes within the last seconds. Stop it, or try again shortly.",
+        )
+
+
+@contextmanager
+def promoted(region: Region) -> Iterator[None]:
+    """The block is the database's first transaction. The shop can write only after it.
+
+    If this is cut short, the database stays read-only, and a second run finishes the work.
+    """
+    _set_read_only("on")
+    with connection.cursor() as cursor:
+        if region.role != Role.PROMOTING:
+            cursor.execute("SELECT pg_promote(true, %s)", [PROMOTE_SECONDS])
+            if not cursor.fetchone()[0]:
+                raise Refused("promotion_slow", "PostgreSQL is still recovering; run this again.")
+        with transaction.atomic():
+            cursor.execute("SET TRANSACTION READ WRITE")
+            cursor.execute("SET LOCAL synchronous_commit = local")
+            yield
+    _set_read_only("off")
+
+
+def _set_read_only(value: str) -> None:
+    with connection.cursor() as cursor:
+        try:
+            cursor.execute(f"ALTER SYSTEM SET default_transaction_read_only = {value}")
+            cursor.execute("SELECT pg_reload_conf()")
+        except ProgrammingError as error:
+            raise Refused(
+                "not_allowed",
+                f"The shop's user may not promote ({reason_of(error)}); "
+                "run this with a superuser's DALLAH_DATABASE_URL.",
+            ) from None
+        for _ in range(100):  # every session is signalled at once, this one among them
+            cursor.execute("SHOW default_transaction_read_only")
+            if cursor.fetchone()[0] == value:
+                return
+            time.sleep(0.05)
+    raise Refused(
+        "setting_overridden",
+        "default_transaction_read_only is set for this user or database; reset it, and try again.",
+    )
