@@ -1,11 +1,14 @@
 """A function in a process of its own, which shares the memory of everything already loaded."""
 
 import atexit
+import ctypes
 import os
 import signal
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 # The terminal's signals must reach only the parent, which stops its children itself.
@@ -15,13 +18,13 @@ TERMINALS = {signal.SIGINT, signal.SIGHUP}
 class Forked:
     """Has the part of `subprocess.Popen` that `Child` uses. Make it before any other thread."""
 
-    def __init__(self, work: Callable[[], None]) -> None:
+    def __init__(self, work: Callable[[], None], command: list[str]) -> None:
         self.returncode: int | None = None
         sys.stdout.flush()
         before = signal.pthread_sigmask(signal.SIG_BLOCK, {*TERMINALS, signal.SIGTERM})
         self.pid = os.fork()
         if not self.pid:
-            _run(work)
+            _run(work, command)
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     def poll(self) -> int | None:
@@ -42,11 +45,23 @@ class Forked:
         return self.returncode
 
 
-def _run(work: Callable[[], None]) -> NoReturn:
+def _show_as(command: list[str]) -> None:
+    """So that `ps` tells it from its parent. There is room only for as long a line as that had."""
+    with suppress(OSError):
+        fields = Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()
+        start, end = map(int, fields[45:47])
+        words = list(command)
+        while words and len(os.fsencode(" ".join(words))) >= end - start:
+            del words[0]
+        ctypes.memmove(start, os.fsencode("\0".join(words)).ljust(end - start, b"\0"), end - start)
+
+
+def _run(work: Callable[[], None], command: list[str]) -> NoReturn:
     status = 1
     try:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the parent's handler would stop nothing
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+        _show_as(command)
         work()
         status = 0
     except Exception:

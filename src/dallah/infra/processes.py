@@ -44,7 +44,7 @@ class Child:
 
     def start(self, first: Callable[[], None] | None = None) -> None:
         """`first` does what the command does, in a fork. By a restart, forking is unsafe."""
-        self._forked = Forked(first) if first else None
+        self._forked = Forked(first, self._command) if first else None
         self._thread.start()
 
     def ask_to_stop(self) -> None:
