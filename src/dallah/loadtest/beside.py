@@ -1,0 +1,89 @@
+"""The doctor's word, when the shop is on this machine."""
+
+import json
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from dallah.capacity.proc import cmdline, fd
+from dallah.capacity.proc.files import numbered
+from dallah.loadtest.target import Target
+
+ROOT = Path("/")
+_LISTENING = "0A"
+
+
+def is_here(target: Target) -> bool:
+    """Only an address of this machine can be bound."""
+    with suppress(OSError, UnicodeError):
+        for family, kind, _, _, address in socket.getaddrinfo(urlsplit(target.origin).hostname, 0):
+            with suppress(OSError), socket.socket(family, kind) as probe:
+                probe.bind(address)
+                return True
+    return False
+
+
+def shop_process(target: Target) -> int | None:
+    """The `dallah serve` on the target's port. None if a proxy has it, or another user."""
+    sockets = _listening_on(urlsplit(target.origin).port or 0)
+    for pid in numbered("/proc", 100_000) if sockets else ():
+        if _is_serve(pid) and sockets & set((fd.read(ROOT, pid, 256) or {}).values()):
+            with suppress(OSError):
+                parent = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+                return parent if _is_serve(parent) else pid
+    return None
+
+
+def _is_serve(pid: int) -> bool:
+    return "serve" in (cmdline.read(ROOT, pid) or [])
+
+
+def _listening_on(port: int) -> set[str]:
+    sockets = set()
+    for table in ("tcp", "tcp6"):
+        with suppress(OSError):
+            for row in map(str.split, Path("/proc/net", table).read_text().splitlines()):
+                if row[1].endswith(f":{port:04X}") and row[3] == _LISTENING:
+                    sockets.add(f"socket:[{row[9]}]")
+    return sockets
+
+
+class Examination:
+    """`dallah doctor`, in a process of its own while a step runs."""
+
+    def __init__(self, pid: int | None, seconds: float) -> None:
+        self._command = [sys.executable, "-P", "-m", "dallah", "doctor", "--json"]
+        self._command += ["--seconds", str(seconds), *(["--pid", str(pid)] if pid else [])]
+        self._doctor: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> None:
+        self._doctor = self._doctor or subprocess.Popen(  # noqa: S603
+            self._command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+
+    def report(self) -> dict[str, Any] | None:
+        """None if it could not examine this machine, as on any but Linux."""
+        with suppress(subprocess.TimeoutExpired, ValueError):
+            report = json.loads(self._doctor.communicate(timeout=30)[0] if self._doctor else "")
+            if "findings" in report:
+                return {name: report[name] for name in ("findings", "unknown", "services")}
+        return None
+
+    def stop(self) -> None:
+        if self._doctor:
+            with self._doctor:
+                self._doctor.kill()
+
+
+@contextmanager
+def examination(pid: int | None, seconds: float) -> Iterator[Examination]:
+    doctor = Examination(pid, seconds)
+    try:
+        yield doctor
+    finally:
+        doctor.stop()

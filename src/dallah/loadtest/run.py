@@ -1,0 +1,58 @@
+"""A whole load test, with its progress on standard error."""
+
+import signal
+import sys
+from contextlib import suppress
+
+from dallah.capacity.sizes import counted
+from dallah.infra.refused import Refused
+from dallah.loadtest.beside import examination, is_here, shop_process
+from dallah.loadtest.climb import Climb, most_steps
+from dallah.loadtest.generator import Generator
+from dallah.loadtest.report import HEADING, Report, row
+from dallah.loadtest.step import Step
+
+
+def run_load_test(generator: Generator, start: int, most: int, pid: int | None) -> Report:
+    """Ctrl-C or SIGTERM ends it early, with what was learnt so far."""
+    target, seconds = generator.target, generator.seconds
+    if generator.orders and not generator.catalog.for_sale:
+        raise Refused("nothing_in_stock", "Nothing is in stock; add some, or leave out --orders.")
+    here = pid is not None or is_here(target)
+
+    def measure(rate: int, again: bool) -> Step:
+        examined = again and here
+        shop = (pid or shop_process(target)) if examined else None
+        with examination(shop, max(seconds - 2, 0.5)) as doctor:
+
+            def on_second(second: int) -> None:
+                _show_progress(f"{rate:>10,}  {second} of {seconds} s")
+                if examined:
+                    doctor.start()
+
+            step = generator.run(rate, on_second)
+            if examined and step.gave_way(generator.p99_ms):
+                report.doctor = doctor.report()
+        _show_progress("")
+        _say(row(step, generator.p99_ms))
+        return step
+
+    report = Report(target.origin, Climb(measure, generator.p99_ms), here)
+    _say(f"Testing {target.origin}, with {counted(len(generator.catalog.products), 'product')}.")
+    _say(f"At most {most_steps(start, most)} steps of {seconds} s. Ctrl-C stops, and reports.\n")
+    _say(HEADING)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        report.climb.run(start, most)
+    _show_progress("")
+    report.orders_placed = generator.orders_placed
+    return report
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+def _show_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
