@@ -11,6 +11,8 @@ import pytest
 from django.db import OperationalError
 from django.db.utils import ConnectionHandler
 
+from dallah.cluster.local.database import Bouncer, Primary
+from dallah.cluster.local.supervisor import Supervisor
 from dallah.infra.database.config import databases
 from dallah.infra.database.time_limits import REQUEST, Limits, limited
 from tests.support import build
@@ -169,3 +171,25 @@ def test_a_full_pool_gives_503_while_cached_pages_go_on(live, primary):
     assert live.sql("SELECT count(*) FROM orders_order") == [(len(orders) - len(refused),)]
     for setting in ("DALLAH_SECRET_KEY", "DALLAH_STORAGE_URL", "DALLAH_CACHE_URL"):
         assert f"(set {setting})" in live.log
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+def test_repeats_are_prepared_only_with_no_pooler_between(configure, django_db_blocker, pooled):
+    with Supervisor() as supervisor, django_db_blocker.unblock():
+        server = Primary(supervisor, 20).start()
+        server.set_up()
+        server = Bouncer(supervisor, server).start() if pooled else server
+        configure(database_url=server.settings()["DALLAH_DATABASE_URL"])
+        connection = ConnectionHandler({"default": {}, "trial": databases()["default"]})["trial"]
+        try:
+            for number in range(5):
+                with connection.cursor_for_repeats() as cursor:
+                    cursor.execute("SELECT %s::text", [str(number)])
+                    assert cursor.fetchall() == [(str(number),)]
+                ask(connection, "SELECT 'through Django'")
+            prepared = ask(connection, "SELECT array_agg(statement) FROM pg_prepared_statements")
+        finally:
+            connection.close()
+            connection.close_pool()
+
+    assert prepared == (None if pooled else ["SELECT $1::text"])

@@ -1,7 +1,7 @@
 """The Jinja2 environment of the storefront and of mail."""
 
 from datetime import datetime, tzinfo
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from django.contrib.staticfiles.storage import staticfiles_storage
@@ -14,20 +14,23 @@ from markupsafe import Markup
 from dallah.shop.geography.phones import format_phone
 from dallah.shop.money import currency_symbol, decimal_string, format_money
 from dallah.shop.paths import local, order_path
+from dallah.shop.pictures.models import full_url_of
 from dallah.shop.pricing.totals import total_rows
 from dallah.shop.text import localized
 from dallah.web import long_numbers
 from dallah.web.cards import cards_of
+from dallah.web.compiling import ByLanguage
 
 
 def environment(**options: Any) -> Environment:
     options.update(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     options["autoescape"] = lambda name: not (name or "").endswith(".txt")
-    env = Environment(extensions=["jinja2.ext.i18n"], **options)  # noqa: S701 (set just above)
+    env = ByLanguage(extensions=["jinja2.ext.i18n"], **options)
     env.install_gettext_translations(translation, newstyle=True)  # type: ignore[attr-defined]
     env.globals.update(
         _=_translated,
         cards_of=cards_of,
+        full_url_of=full_url_of,
         static=cache(lambda name: staticfiles_storage.url(name)),
         local=local,
         order_path=order_path,
@@ -43,20 +46,9 @@ def environment(**options: Any) -> Environment:
 
 @pass_eval_context
 def _translated(context: EvalContext, message: str, /, **values: object) -> str:
-    """Jinja's own `_`, remembering the fixed phrases, of which a page has dozens."""
-    if values:
-        return _pattern(message, context.autoescape) % values
-    return _phrase(translation.get_language(), message, context.autoescape)
-
-
-@lru_cache(maxsize=2048)
-def _phrase(language: str, message: str, as_html: bool) -> str:
-    return _pattern(message, as_html) % {}
-
-
-def _pattern(message: str, as_html: bool) -> str:
+    """Jinja's own `_`, without its detour through the context."""
     text = translation.gettext(message)
-    return Markup(text) if as_html else text  # noqa: S704 (our own catalogs)
+    return (Markup(text) if context.autoescape else text) % values  # noqa: S704 (our own catalogs)
 
 
 def _day(moment: datetime, zone: tzinfo) -> str:

@@ -1,9 +1,11 @@
 """Starting Django with the shop's settings."""
 
 import os
+import threading
 
 import django
 from django.apps import apps
+from django.utils.translation import trans_real
 
 from dallah.infra.disk import make_room_to_start
 
@@ -12,4 +14,7 @@ def start_django() -> None:
     if not apps.ready:
         make_room_to_start()
         os.environ["DJANGO_SETTINGS_MODULE"] = "dallah.web.settings"
+        # Django keeps the active language where coroutines can share it, which takes ten times as
+        # long to read. A page reads it a hundred times, and nothing here is a coroutine.
+        trans_real._active = threading.local()  # type: ignore[attr-defined]
         django.setup()

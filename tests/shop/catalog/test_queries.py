@@ -18,7 +18,7 @@ def test_rows_equal_the_orms_even_in_fields_that_were_left_out(shop):
     made = build.product(categories=[shelf], pictures=[picture])
     Variant.objects.update(sale_ends=datetime(2030, 1, 2, 3, tzinfo=UTC), choices=["كبير"])
 
-    products = queries.products_by_id([made.pk, made.pk + 1], described=False)
+    products = queries.products_by_id([made.pk, made.pk + 1])
     (variant,) = queries.variants_of(products)
     (entry,) = queries.galleries([made.pk])[made.pk]
     (category,) = queries.categories_in_order()

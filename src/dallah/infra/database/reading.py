@@ -14,10 +14,15 @@ from dallah.infra.database.replicas import read_alias
 M = TypeVar("M", bound=Model)
 
 
-def rows(sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
-    with connections[read_alias()].cursor() as cursor:
+def rows(sql: str, parameters: Sequence[Any] = (), *, often: bool = False) -> list[Any]:
+    """PostgreSQL keeps the plan of a statement that is run `often`, unless a pooler is between."""
+    database: Any = connections[read_alias()]
+    keeps_plans = often and database.vendor == "postgresql"
+    with database.cursor_for_repeats() if keeps_plans else database.cursor() as cursor:
         cursor.execute(sql, parameters)
-        return cursor.fetchall() if cursor.description else []
+        # `description` would build an object for each column.
+        has_rows = cursor.cursor.rownumber is not None if keeps_plans else cursor.description
+        return cursor.fetchall() if has_rows else []
 
 
 class Columns(Generic[M]):

@@ -1,6 +1,5 @@
 """The WSGI layer that answers from stored pages."""
 
-import gzip
 import time
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
@@ -9,18 +8,21 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from zlib_ng import zlib_ng
+
 from dallah.infra.cdn.choice import cdns
 from dallah.infra.pagecache.choice import page_store
+from dallah.infra.pagecache.keeper import KEEPER, STAMP, Keeper
 from dallah.infra.pagecache.pages import Memory, Page, Stamp
 from dallah.infra.pagecache.versions import EVERYTHING, slots_of
 from dallah.infra.settings import settings
 
 # The query as the client sent it, for redirects that should keep its tracking parameters.
 FULL_QUERY = "dallah.full_query"
-# In a request whose reply may be cached: the moment that it must not be older than.
-STAMP = "dallah.stamp"
 # After the reply, for the layers outside: HIT or MISS, as in X-Cache.
 OUTCOME = "dallah.cache"
+
+GZIP_LEVEL = 2  # a tenth larger than zlib's usual, in a fifth of the time
 
 _PERSONAL = ("HTTP_COOKIE", "HTTP_AUTHORIZATION", "HTTP_ACCEPT_LANGUAGE", "HTTP_IF_NONE_MATCH")
 _OURS = ("surrogate-key", "surrogate-control")
@@ -53,11 +55,12 @@ class PageCache:
         self._edition = edition
         self._by_host = not settings().public_url  # which otherwise is in every link
         self._store = page_store()
+        self._keeper = Keeper(self._store)
         self._cdn = next(iter(cdns()), None)
         self.memory = Memory(capacity)
 
     def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
-        path = environ["PATH_INFO"]
+        path, environ[KEEPER] = environ["PATH_INFO"], self._keeper
         parameters = self._parameters_of(path)
         if parameters is None or environ["REQUEST_METHOD"] not in ("GET", "HEAD"):
             return self._app(environ, start)
@@ -132,7 +135,8 @@ def _page_from(reply: _Reply, key: str, stamp: Stamp, started: float) -> Page | 
     named = {name.lower(): value for name, value in reply.headers}
     if reply.status[:3] != "200" or "surrogate-key" not in named or "set-cookie" in named:
         return None
-    etag = f'W/"{blake2b(reply.body, digest_size=12).hexdigest()}"'
+    gzipped = zlib_ng.compress(reply.body, GZIP_LEVEL, wbits=31)
+    etag = f'W/"{blake2b(gzipped, digest_size=12).hexdigest()}"'
     headers = [pair for pair in reply.headers if pair[0].lower() not in (*_OURS, "content-length")]
     return Page(
         key=key,
@@ -143,7 +147,7 @@ def _page_from(reply: _Reply, key: str, stamp: Stamp, started: float) -> Page | 
         etag=etag,
         headers=[*headers, ("ETag", etag), ("Vary", "Accept-Encoding")],
         body=reply.body,
-        gzipped=gzip.compress(reply.body, compresslevel=6, mtime=0),
+        gzipped=gzipped,
     )
 
 

@@ -14,7 +14,7 @@ from hashlib import blake2b
 
 from dallah.infra.pagecache.on_server import ServerStore
 from dallah.infra.pagecache.pages import Page, Stamp
-from dallah.infra.pagecache.store import Line, Turn
+from dallah.infra.pagecache.store import Line, Stamped, Turn
 from dallah.infra.pagecache.versions import EVERYTHING, LOG_SLOTS, slots_of
 from dallah.infra.shared_cache import RUN_ID, SharedCache, Unavailable
 
@@ -23,8 +23,8 @@ RENDER_LEASE_SECONDS = 1.5
 LARGEST_SHARED = 4 * 2**20
 MOST_OWED = 200  # lines; past that, one that purges everything stands for them
 
-# KEYS: versions, page, lease. ARGV: run id, token, lease in ms.
-_TURN = """
+# KEYS: versions. ARGV: run id, token.
+_STAMP = """
 local epoch = redis.call('HGET', KEYS[1], 'epoch')
 if not epoch or epoch:sub(1, #ARGV[1]) ~= ARGV[1] then
     if epoch then redis.call('DEL', KEYS[1]) end
@@ -32,6 +32,12 @@ if not epoch or epoch:sub(1, #ARGV[1]) ~= ARGV[1] then
     redis.call('HSET', KEYS[1], 'epoch', epoch)
 end
 local clock = tonumber(redis.call('HGET', KEYS[1], 'clock') or 0)
+"""
+_NOW = f"{_STAMP} return {{epoch, clock}}"
+# KEYS: versions, page, lease. ARGV: run id, token, lease in ms.
+_TURN = (
+    _STAMP
+    + """
 local page = redis.call('HMGET', KEYS[2], 'epoch', 'clock', 'slots')
 if page[1] == epoch then
     local fresh = true
@@ -43,6 +49,7 @@ if page[1] == epoch then
 end
 return {epoch, clock, redis.call('SET', KEYS[3], ARGV[2], 'NX', 'PX', ARGV[3]) and 1 or 0, ''}
 """
+)
 # KEYS: page, lease. ARGV: token, then to keep a page its life in ms, epoch, clock, slots, content.
 _END_TURN = """
 if ARGV[2] then
@@ -73,7 +80,15 @@ class ValkeyStore:
         self._owed: list[Line] = []
         self._owing = threading.Lock()
 
-    def is_fresh(self, page: Page) -> bool:
+    def now(self) -> Stamp:
+        try:
+            self._settle()
+            epoch, clock = self._valkey.run(_NOW, [self._versions], RUN_ID, secrets.token_hex(8))
+        except Unavailable:
+            return self._own.now()
+        return Stamp(epoch.decode(), clock)
+
+    def is_fresh(self, page: Stamped) -> bool:
         try:
             self._settle()
             epoch, *purged = self._valkey.call("HMGET", self._versions, "epoch", *page.slots)

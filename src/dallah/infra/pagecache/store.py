@@ -23,9 +23,21 @@ class Line(NamedTuple):
     keys: Sequence[str]
 
 
+class Stamped(Protocol):
+    """A page, or anything else that was read from the database after a stamp."""
+
+    @property
+    def stamp(self) -> Stamp: ...
+
+    @property
+    def slots(self) -> tuple[int, ...]: ...
+
+
 class PageStore(Protocol):
-    def is_fresh(self, page: Page) -> bool:
-        """Whether none of its keys has been purged since its render began."""
+    def now(self) -> Stamp: ...
+
+    def is_fresh(self, page: Stamped) -> bool:
+        """Whether none of its keys has been purged since its stamp."""
 
     def turn(self, key: str) -> AbstractContextManager[Turn]:
         """Wait while another renders `key`, but not for ever."""

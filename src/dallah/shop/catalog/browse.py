@@ -1,19 +1,19 @@
 """Reading the published catalog, in a fixed number of queries however large it is."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from dallah.shop.catalog.briefs import Brief
 from dallah.shop.catalog.models import Availability, Membership, Product, ProductPicture, Variant
 from dallah.shop.catalog.offer import Offer, offer_for
 from dallah.shop.catalog.page_keys import product_key
 from dallah.shop.catalog.queries import galleries, products_by_id, variants_of
 
-_DESCRIPTIONS = ("description", "description_en")
 ORDERINGS = {
     "featured": ("-featured", "-pk"),
     "newest": ("-pk",),
@@ -32,7 +32,7 @@ class Filters:
 
 @dataclass
 class Showing:
-    """A product with all that a card, its page or the API shows of it."""
+    """A product with all that its page or the API shows of it."""
 
     product: Product
     offers: list[tuple[Variant, Offer]]
@@ -47,8 +47,8 @@ class Showing:
         return min(self.offers, key=lambda pair: (pair[0].quantity == 0, pair[1].price))
 
     @property
-    def prices_differ(self) -> bool:
-        return len({offer.price for _, offer in self.offers}) > 1
+    def until(self) -> datetime | None:
+        return min((offer.until for _, offer in self.offers if offer.until), default=None)
 
     @property
     def availability(self) -> Availability:
@@ -68,23 +68,11 @@ def for_sale() -> QuerySet[Variant]:
     )
 
 
-def matching(filters: Filters) -> QuerySet[Product]:
-    products = published().defer(*_DESCRIPTIONS)
-    if filters.category_ids:
-        members = Membership.objects.filter(category_id__in=filters.category_ids)
-        products = products.filter(pk__in=members.values("product_id"))
-    return _by_price_and_stock(products, filters)
-
-
 def passing(products: QuerySet[Product], filters: Filters) -> QuerySet[Product]:
     """For testing products one at a time, as a search does, without listing a whole category."""
     if filters.category_ids:
         members = Membership.objects.filter(category_id__in=filters.category_ids)
         products = products.filter(Exists(members.filter(product_id=OuterRef("pk"))))
-    return _by_price_and_stock(products, filters)
-
-
-def _by_price_and_stock(products: QuerySet[Product], filters: Filters) -> QuerySet[Product]:
     if filters.min_price is not None:
         products = products.filter(sort_price__gte=filters.min_price)
     if filters.max_price is not None:
@@ -95,15 +83,10 @@ def _by_price_and_stock(products: QuerySet[Product], filters: Filters) -> QueryS
     return products
 
 
-def in_order(ids: Sequence[int], *, described: bool = False) -> list[Product]:
+def in_order(ids: Sequence[int]) -> list[Product]:
     """Those that are published. With the status in the query, SQLite would read its whole index."""
-    found = products_by_id(ids, described=described)
+    found = products_by_id(ids)
     return [found[pk] for pk in ids if pk in found and found[pk].is_published]
-
-
-def related_to(product: Product, category_ids: Collection[int], limit: int) -> list[Product]:
-    others = matching(Filters(category_ids=category_ids)).exclude(pk=product.pk)
-    return list(others.order_by("-pk")[:limit])
 
 
 def show(products: Sequence[Product]) -> list[Showing]:
@@ -132,10 +115,9 @@ def _showing(
     return showing
 
 
-def page_keys(showings: Sequence[Showing]) -> list[str]:
-    return [key for showing in showings for key in showing.page_keys]
+def page_keys(shown: Iterable[Showing | Brief]) -> list[str]:
+    return [key for each in shown for key in each.page_keys]
 
 
-def next_price_change(showings: Sequence[Showing]) -> datetime | None:
-    ends = (offer.until for showing in showings for _, offer in showing.offers if offer.until)
-    return min(ends, default=None)
+def next_price_change(shown: Iterable[Showing | Brief]) -> datetime | None:
+    return min(filter(None, (each.until for each in shown)), default=None)

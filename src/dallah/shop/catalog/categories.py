@@ -24,6 +24,7 @@ class Tree:
 
     def __init__(self) -> None:
         self.by_id = {category.pk: category for category in categories_in_order()}
+        self._by_slug = {category.slug: category for category in self.by_id.values()}
         self._children: defaultdict[int | None, list[Category]] = defaultdict(list)
         for category in self.by_id.values():
             self._children[category.parent_id].append(category)
@@ -32,7 +33,7 @@ class Tree:
         return self._children.get(parent.pk if parent else None, [])
 
     def with_slug(self, slug: str) -> Category | None:
-        return next((each for each in self.by_id.values() if each.slug == slug), None)
+        return self._by_slug.get(slug)
 
     def trail(self, category_id: int | None) -> list[Category]:
         """From the top down to the category."""

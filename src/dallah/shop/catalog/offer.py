@@ -1,10 +1,10 @@
 """The price of one unit at one moment."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
-from dallah.shop.catalog.models import Product, Variant
+from dallah.shop.catalog.models import Product, SaleTerms, Variant
 from dallah.shop.money import WHOLE, share_of
 
 
@@ -14,25 +14,35 @@ class Offer(NamedTuple):
     until: datetime | None  # when a sale next starts or ends
 
 
-class _Reduction(NamedTuple):
-    price: int
-    starts: datetime | None
-    ends: datetime | None
+# A lower price, with when it starts and ends.
+Reduction = tuple[int, datetime | None, datetime | None]
 
 
 def offer_for(item: Variant, now: datetime) -> Offer:
-    """Sales do not stack: the lowest price wins. With `item.product` loaded, no query is made."""
-    price, changes = item.price, []
-    for reduced, starts, ends in _reductions(item):
+    """With `item.product` loaded, no query is made."""
+    own = None if item.sale_price is None else (item.sale_price, item.sale_starts, item.sale_ends)
+    return offer_from(item.price, item.compare_at, own, item.product.sale_terms, now)
+
+
+def offer_from(
+    listed: int,
+    compare_at: int | None,
+    own_sale: Reduction | None,
+    sales: Sequence[SaleTerms],
+    now: datetime,
+) -> Offer:
+    """Sales do not stack: the lowest price wins."""
+    price, until = listed, None
+    for reduced, starts, ends in _reductions(listed, own_sale, sales) if own_sale or sales else ():
         if ends and now >= ends:
             continue
         if starts and now < starts:
-            changes.append(starts)
+            change: datetime | None = starts
         else:
-            price = min(price, reduced)
-            changes += [ends] if ends else []
-    usual = max(item.price, item.compare_at or 0)
-    return Offer(price, usual if usual > price else None, min(changes, default=None))
+            price, change = min(price, reduced), ends
+        until = min(until, change) if until and change else until or change
+    usual = compare_at if compare_at and compare_at > listed else listed
+    return Offer(price, usual if usual > price else None, until)
 
 
 def place_in_price_order(product: Product, variants: Sequence[Variant], now: datetime) -> None:
@@ -45,13 +55,17 @@ def place_in_price_order(product: Product, variants: Sequence[Variant], now: dat
     product.reprice_at = min((offer.until for offer in offers if offer.until), default=None)
 
 
-def _reductions(item: Variant) -> Iterator[_Reduction]:
-    if item.sale_price is not None and item.sale_price < item.price:
-        yield _Reduction(item.sale_price, item.sale_starts, item.sale_ends)
-    for terms in item.product.sale_terms:
-        price = max(1, share_of(item.price, WHOLE - terms["rate"], WHOLE))
-        yield _Reduction(price, _moment(terms["starts"]), _moment(terms["ends"]))
+def _reductions(
+    listed: int, own_sale: Reduction | None, sales: Sequence[SaleTerms]
+) -> Iterator[Reduction]:
+    if own_sale and own_sale[0] < listed:
+        yield own_sale
+    for terms in sales:
+        price = max(1, share_of(listed, WHOLE - terms["rate"], WHOLE))
+        yield price, moment_of(terms["starts"]), moment_of(terms["ends"])
 
 
-def _moment(text: str | None) -> datetime | None:
-    return datetime.fromisoformat(text) if text else None
+def moment_of(text: str | None) -> datetime | None:
+    """From ISO 8601. SQLite's times have no zone, and are UTC."""
+    moment = datetime.fromisoformat(text) if text else None
+    return moment.replace(tzinfo=UTC) if moment and not moment.tzinfo else moment

@@ -4,7 +4,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from dallah.infra.database.reading import Columns, rows
 from dallah.shop.catalog.models import Category, Product, ProductPicture, StockItem, Variant
@@ -13,11 +13,15 @@ from dallah.shop.search.sql import among, listed
 
 _NOT_SHOWN = ("import_key", "reprice_at", "created_at", "updated_at")
 _DESCRIBED = Columns(Product, "p", without=_NOT_SHOWN)
-_BRIEF = Columns(Product, "p", without=(*_NOT_SHOWN, "description", "description_en"))
 _VARIANT = Columns(Variant, "v")
 _STOCK = Columns(StockItem, "s", after=_VARIANT)
 _IN_GALLERY = Columns(ProductPicture, "g")
 _CATEGORY = Columns(Category, "c")
+
+
+class Placed(NamedTuple):
+    product: Product
+    category_ids: list[int]
 
 
 def picture_after(part: Columns[Any]) -> Columns[Picture]:
@@ -27,10 +31,17 @@ def picture_after(part: Columns[Any]) -> Columns[Picture]:
 _GALLERY_PICTURE, _CATEGORY_PICTURE = picture_after(_IN_GALLERY), picture_after(_CATEGORY)
 
 
-def products_by_id(ids: Collection[int], *, described: bool) -> dict[int, Product]:
-    columns = _DESCRIBED if described else _BRIEF
-    sql = f"SELECT {columns.sql} FROM catalog_product p WHERE {among('p.id', 'bigint')}"
-    return {product.id: product for product in map(columns.of, _for_each(sql, ids))}
+def products_by_id(ids: Collection[int]) -> dict[int, Product]:
+    sql = f"SELECT {_DESCRIBED.sql} FROM catalog_product p WHERE {among('p.id', 'bigint')}"
+    return {product.id: product for product in map(_DESCRIBED.of, _for_each(sql, ids))}
+
+
+def product_with_categories(column: Literal["id", "slug"], value: int | str) -> Placed | None:
+    sql = f"""SELECT {_DESCRIBED.sql}, m.category_id FROM catalog_product p
+        LEFT JOIN catalog_product_categories m ON m.product_id = p.id WHERE p.{column} = %s"""
+    if found := rows(sql, [value], often=True):
+        return Placed(_DESCRIBED.of(found[0]), sorted(row[-1] for row in found if row[-1]))
+    return None
 
 
 def variants_of(products: Mapping[int, Product]) -> list[Variant]:
@@ -62,4 +73,4 @@ def categories_in_order() -> list[Category]:
 
 
 def _for_each(sql: str, ids: Collection[int]) -> list[Any]:
-    return rows(sql, [listed(ids)]) if ids else []
+    return rows(sql, [listed(ids)], often=True) if ids else []

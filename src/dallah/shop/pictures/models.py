@@ -1,7 +1,22 @@
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from django.db import models
 from django.utils import timezone
 
 from dallah.infra.settings import settings
+
+Size = tuple[int, int, str]  # width, height, file name
+USUAL_WIDTH = 400  # for a browser that reads no `srcset`
+
+
+class Sources(NamedTuple):
+    """The attributes of an `<img>`."""
+
+    src: str
+    srcset: str
+    width: int
+    height: int
 
 
 class Picture(models.Model):
@@ -18,7 +33,7 @@ class Picture(models.Model):
 
     @property
     def page_key(self) -> str:
-        return f"picture:{self.pk}"
+        return picture_key(self.pk)
 
     @property
     def original_name(self) -> str:
@@ -26,13 +41,41 @@ class Picture(models.Model):
         return f"originals/{self.digest}"
 
     def url(self, width: int) -> str:
-        """The smallest size at least `width` wide, or else the largest."""
-        name = next((name for w, _, name in self.sizes if w >= width), self.sizes[-1][2])
-        return f"{settings().cdn_url}/media/{name}"
+        return _folder() + _name_for(self.sizes, width)
 
     def full_url(self, width: int, origin: str) -> str:
-        return ("" if settings().cdn_url else origin) + self.url(width)
+        return full_url_of(self.sizes, width, origin)
+
+    @property
+    def sources(self) -> Sources:
+        return sources_of(self.sizes)
 
     @property
     def srcset(self) -> str:
-        return ", ".join(f"{self.url(width)} {width}w" for width, _, _ in self.sizes)
+        return self.sources.srcset
+
+
+def picture_key(picture_id: int) -> str:
+    return f"picture:{picture_id}"
+
+
+def sources_of(sizes: Sequence[Size]) -> Sources:
+    folder, (width, height, _) = _folder(), sizes[-1]
+    srcset = ", ".join([f"{folder}{name} {across}w" for across, _, name in sizes])
+    return Sources(folder + _name_for(sizes, USUAL_WIDTH), srcset, width, height)
+
+
+def full_url_of(sizes: Sequence[Size], width: int, origin: str) -> str:
+    return ("" if settings().cdn_url else origin) + _folder() + _name_for(sizes, width)
+
+
+def _name_for(sizes: Sequence[Size], width: int) -> str:
+    """Of the smallest size at least `width` wide, or else the largest."""
+    for across, _, name in sizes:
+        if across >= width:
+            return name
+    return sizes[-1][2]
+
+
+def _folder() -> str:
+    return f"{settings().cdn_url}/media/"

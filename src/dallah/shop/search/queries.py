@@ -23,45 +23,30 @@ _ID_IN_FTS = f"({LARGEST_ID} - (search_index.rowid & {LARGEST_ID}))"
 # for a rare word. So it is shown neither query, and a sample of the table picks the way.
 _BY_GIN = "vector @@ (SELECT %s::tsquery)"
 _BY_READING = "CASE WHEN vector @@ (SELECT %s::tsquery) THEN true END"
-_EITHER_WAY = f"""WITH sample AS (
-        SELECT count(*) FILTER (WHERE {_BY_READING}) > 2 + count(*) * %s AS common
-        FROM search_document TABLESAMPLE SYSTEM (0.25))
-    (SELECT {{columns}} FROM search_document
-        WHERE (SELECT common FROM sample) AND {_BY_READING} {{condition}} {{by_index}} LIMIT %s)
-    UNION ALL (SELECT {{columns}} FROM (
-            SELECT id, place, names, place + 0 AS sorted FROM search_document
-            WHERE NOT (SELECT common FROM sample) AND {_BY_GIN} {{by_sort}} OFFSET 0
-        ) AS search_document WHERE true {{condition}} {{by_sort}} LIMIT %s)"""
 
 
 def best_placed(match: Match, limit: int, among: QuerySet[Any] | None = None) -> dict[int, str]:
     """The names of the first documents that match, by their place."""
     condition, parameters = _is_among(among)
-    asked = [_written(match), *parameters, limit]
+    asked = [_written(match), *parameters]
     if on_sqlite():
         sql = f"""SELECT place, names FROM search_index
             CROSS JOIN search_document ON id = {_ID_IN_FTS}
-            WHERE search_index MATCH %s {condition} ORDER BY search_index.rowid LIMIT %s"""
-        return dict(rows(sql, asked))
-    # The more matches must be met before the limit is reached, the longer GIN stays the cheaper.
-    common = 0.06 if condition or limit > 100 else 0.015
-    sql = _EITHER_WAY.format(
-        columns="place, names",
-        condition=condition,
-        by_index="ORDER BY place",
-        by_sort="ORDER BY sorted",
-    )
-    return dict(rows(sql, [asked[0], common, *asked, *asked]))
+            WHERE search_index MATCH %s {condition} ORDER BY search_index.rowid LIMIT {limit:d}"""
+    else:
+        # The more matches must be met before the limit is reached, the longer GIN stays cheaper.
+        common = 0.06 if condition or limit > 100 else 0.015
+        sql, asked = _either_way("place, names", condition, asked, limit, common, in_order=True)
+    return dict(rows(sql, asked, often=not condition))
 
 
 def count(match: Match, up_to: int, among: QuerySet[Any] | None = None) -> int:
     condition, parameters = _is_among(among)
-    asked = [_written(match), *parameters, up_to]
+    asked = [_written(match), *parameters]
     if on_sqlite():
-        some = f"SELECT 1 FROM search_index WHERE search_index MATCH %s {condition} LIMIT %s"
+        some = f"SELECT 1 FROM search_index WHERE search_index MATCH %s {condition} LIMIT {up_to:d}"
     else:
-        some = _EITHER_WAY.format(columns="1", condition=condition, by_index="", by_sort="")
-        asked = [asked[0], 0.1, *asked, *asked]
+        some, asked = _either_way("1", condition, asked, up_to, 0.1)
     return int(rows(f"SELECT count(*) FROM ({some}) AS some_matches", asked)[0][0])
 
 
@@ -70,26 +55,51 @@ def survey(
 ) -> tuple[int, dict[int, str]]:
     """`count`, and with it `best_placed` if that is at most `few`, from one pass over the index."""
     condition, parameters = _is_among(among)
-    asked = [_written(match), *parameters, up_to]
+    asked = [_written(match), *parameters]
     if on_sqlite():
         some = f"""SELECT rowid AS place FROM search_index
-            WHERE search_index MATCH %s {condition} LIMIT %s"""
+            WHERE search_index MATCH %s {condition} LIMIT {up_to:d}"""
         named = f"""place, (SELECT names FROM search_document
             WHERE id = {LARGEST_ID} - (met.place & {LARGEST_ID}))"""
     else:
         named = "place, names"
-        some = _EITHER_WAY.format(columns=named, condition=condition, by_index="", by_sort="")
-        asked = [asked[0], 0.1, *asked, *asked]
+        some, asked = _either_way(named, condition, asked, up_to, 0.1)
     sql = f"""WITH met AS ({some}) SELECT count(*), NULL FROM met
-        UNION ALL SELECT {named} FROM met WHERE (SELECT count(*) FROM met) <= %s"""
-    found = rows(sql, [*asked, few])
+        UNION ALL SELECT {named} FROM met WHERE (SELECT count(*) FROM met) <= {few:d}"""
+    found = rows(sql, asked, often=not condition)
     total = next(number for number, names in found if names is None)
     return total, dict(sorted(row for row in found if row[1] is not None))
 
 
+def _either_way(
+    columns: str,
+    condition: str,
+    asked: list[Any],
+    limit: int,
+    common: float,
+    *,
+    in_order: bool = False,
+) -> tuple[str, list[Any]]:
+    """The table is read if more than the share `common` of it matches.
+
+    The numbers are written in, or PostgreSQL would plan the statement afresh every time.
+    """
+    by_index, by_sort = ("ORDER BY place", "ORDER BY sorted") if in_order else ("", "")
+    sql = f"""WITH sample AS (
+            SELECT count(*) FILTER (WHERE {_BY_READING}) > 2 + count(*) * {common:f} AS common
+            FROM search_document TABLESAMPLE SYSTEM (0.25))
+        (SELECT {columns} FROM search_document WHERE (SELECT common FROM sample)
+            AND {_BY_READING} {condition} {by_index} LIMIT {limit:d})
+        UNION ALL (SELECT {columns} FROM (
+                SELECT id, place, names, place + 0 AS sorted FROM search_document
+                WHERE NOT (SELECT common FROM sample) AND {_BY_GIN} {by_sort} OFFSET 0
+            ) AS search_document WHERE true {condition} {by_sort} LIMIT {limit:d})"""
+    return sql, [asked[0], *asked, *asked]
+
+
 def terms_of(ids: Collection[int]) -> dict[int, set[str]]:
     sql = f"SELECT id, terms FROM search_document WHERE {is_in('id', 'bigint')}"
-    return {pk: set(terms.split()) for pk, terms in rows(sql, [listed(ids)])}
+    return {pk: set(terms.split()) for pk, terms in rows(sql, [listed(ids)], often=True)}
 
 
 def is_met(match: Match, terms: set[str]) -> bool:
@@ -112,7 +122,7 @@ def first_met(match: Match, ids: QuerySet[Any, int], limit: int) -> list[int]:
 def with_term(term: str) -> list[int]:
     """The ids of the few documents that have a rare term."""
     match = matching_ids([[(frozenset([term]),)]])
-    return sorted(document_id for (document_id,) in rows(match.sql, match.params))
+    return sorted(document_id for (document_id,) in rows(match.sql, match.params, often=True))
 
 
 def matching_ids(match: Match) -> RawSQL:

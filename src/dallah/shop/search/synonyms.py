@@ -82,7 +82,7 @@ def synonyms_in(folded: Sequence[str]) -> list[tuple[range, list[str]]]:
                 spans.setdefault(key, []).append(range(start, end))
     sql = f"""SELECT own.key, other.key FROM search_synonymkey own JOIN search_synonymkey other
         ON other.group_id = own.group_id AND other.id != own.id WHERE {among("own.key")}"""  # noqa: S608
-    pairs = sorted(set(rows(sql, [listed(spans)])))[:MOST_USED] if spans else []
+    pairs = sorted(set(rows(sql, [listed(spans)], often=True)))[:MOST_USED] if spans else []
     return [(span, other.split()) for own, other in pairs for span in spans[own]]
 
 

@@ -31,7 +31,7 @@ class Vocabulary:
         if new := set(stems) - self._asked:
             self._asked |= new
             sql = f"SELECT stem, term, doubt FROM search_word WHERE {among('stem')}"
-            for stem, term, doubt in rows(sql, [listed(new)]):
+            for stem, term, doubt in rows(sql, [listed(new)], often=True):
                 self._known.setdefault(stem, {})[term] = doubt
 
     def terms(self, stem: str) -> Terms:
@@ -43,10 +43,10 @@ class Vocabulary:
         in_text = f"substr(term, 1, 1) = '{TEXT}'"
         most_doubt = 2 if len(start) > 3 else 1  # a few letters fit inside too many words
         sql = f"""SELECT stem, term FROM search_word
-            WHERE stem > %s AND stem < %s AND doubt <= %s
+            WHERE stem > %s AND stem < %s AND doubt <= {most_doubt}
             {f"AND NOT {in_text}" if names_only else ""}
             ORDER BY {in_text}, length(stem), stem, term LIMIT {MOST_COMPLETIONS}"""
-        return rows(sql, [start, start + _AFTER_ALL, most_doubt])
+        return rows(sql, [start, start + _AFTER_ALL], often=True)
 
     def similar_in_length(self, word: str) -> list[str]:
         """Stems with the same two first letters, and at most two letters more or fewer."""

@@ -82,7 +82,7 @@ def list_products(
         SEARCHES.hit(client_of(request))
         found = search(q, limit=start + limit + 1)
         ids, corrected, soon = found.ids[start:], found.corrected, count_if_missed(q, found)
-        products = in_order(ids[:limit], described=True)
+        products = in_order(ids[:limit])
         after = start + limit if len(ids) > limit else None
     else:
         products = list(published().filter(pk__gt=start).order_by("pk")[: limit + 1])

@@ -11,16 +11,14 @@ from django.utils.translation import get_language
 from dallah.infra.pagecache.layer import FULL_QUERY
 from dallah.infra.pagecache.marking import cacheable
 from dallah.infra.settings import settings
+from dallah.shop.catalog.briefs import Brief
 from dallah.shop.catalog.browse import Showing, next_price_change, page_keys
 from dallah.shop.catalog.categories import Tree
 from dallah.shop.pixels.models import pixel_ids
-from dallah.shop.pricing.models import ShippingRate
-from dallah.shop.pricing.shipping import active_rates, sure_rate
 from dallah.shop.store.models import Store
 from dallah.web.middleware import CONTENT_SECURITY_POLICY
 from dallah.web.storefront import pixels
-from dallah.web.storefront.queries import footer_pages, store_with_logo_and_pixels
-from dallah.web.theme import theme_path
+from dallah.web.storefront.surroundings import Surroundings, surroundings_of
 
 
 class Frame:
@@ -28,21 +26,20 @@ class Frame:
         self.request = request
 
     @cached_property
+    def around(self) -> Surroundings:
+        return surroundings_of(self.request)
+
+    @property
     def store(self) -> Store:
-        return store_with_logo_and_pixels()
+        return self.around.store
+
+    @property
+    def tree(self) -> Tree:
+        return self.around.tree
 
     @property
     def pixel_ids(self) -> dict[str, str]:
         return pixel_ids(self.store)
-
-    @cached_property
-    def tree(self) -> Tree:
-        return Tree()
-
-    @cached_property
-    def rate(self) -> ShippingRate | None:
-        """The delivery that pages can promise before they know the shopper's city."""
-        return sure_rate(active_rates(), self.store.country_code)
 
     def render(
         self, template: str, *, status: int = 200, here: str = "", **context: object
@@ -52,8 +49,7 @@ class Frame:
         context |= {
             "store": self.store,
             "tree": self.tree,
-            "page_links": footer_pages(),
-            "theme": theme_path(self.store),
+            "around": self.around,
             "language": get_language(),
             "origin": origin_of(self.request),
             "here": here or (path[3:] if get_language() == "en" else path),
@@ -71,7 +67,7 @@ class Frame:
         return response
 
     def public(
-        self, response: HttpResponse, shown: Sequence[Showing], keys: Iterable[str]
+        self, response: HttpResponse, shown: Sequence[Showing | Brief], keys: Iterable[str]
     ) -> HttpResponse:
         """Cache a page until one of `keys` or of its products changes, or a sale starts or ends."""
         logo = [self.store.logo.page_key] if self.store.logo else []

@@ -5,24 +5,17 @@ from dataclasses import replace
 from urllib.parse import urlencode
 
 from django.core.paginator import InvalidPage, Paginator
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from dallah.infra.pagecache.marking import cacheable
-from dallah.shop.catalog.browse import (
-    ORDERINGS,
-    Filters,
-    in_order,
-    matching,
-    passing,
-    published,
-    show,
-)
+from dallah.shop.catalog.briefs import briefs_of
+from dallah.shop.catalog.browse import ORDERINGS, Filters, passing, published
 from dallah.shop.catalog.models import Category, Product
 from dallah.shop.catalog.page_keys import IN_STOCK, LISTINGS
+from dallah.shop.catalog.shelves import count_passing, ids_on_shelf
 from dallah.shop.catalog.slugs import moved_to
 from dallah.shop.money import parse_amount
 from dallah.shop.refusal import BadInput
@@ -31,10 +24,12 @@ from dallah.shop.search.highlight import highlight
 from dallah.shop.text import one_line
 from dallah.web.limits import SEARCHES, client_of
 from dallah.web.searching import SEARCH_KEYS, count_if_missed
+from dallah.web.storefront.assortment import sizes_of
 from dallah.web.storefront.forms import whole_number
 from dallah.web.storefront.frame import Frame, moved
 
 PAGE_SIZE = 24
+COUNTED_AHEAD = 10 * PAGE_SIZE
 MOST_CATEGORIES = 100
 
 
@@ -66,8 +61,8 @@ def search_page(request: HttpRequest) -> HttpResponse:
     if sort := listing.asked["sort"]:
         among = passing(published(), listing.filters).order_by(*ORDERINGS[sort])
     found = search(query, among=among, limit=listing.number * PAGE_SIZE, counting=True)
-    ids = found.ids + [0] * (found.count - len(found.ids))  # later pages need only be counted
-    response = listing.render(ids, SEARCH_KEYS, found=found)
+    ids = found.ids[listing.start :]
+    response = listing.render(ids, found.count, found.more, SEARCH_KEYS, found=found)
     if soon := count_if_missed(query, found):
         cacheable(response, response["Surrogate-Key"].split(), soon)
     return response
@@ -77,8 +72,18 @@ def _browse(frame: Frame, category: Category | None = None) -> HttpResponse:
     listing = _Listing(frame)
     if category:
         listing.narrow_to(category)
-    products = matching(listing.filters).order_by(*ORDERINGS[listing.asked["sort"] or "featured"])
-    return listing.render(products.values_list("pk", flat=True), [LISTINGS], category=category)
+    filters, start = listing.filters, listing.start
+    sizes = sizes_of(frame.request, filters.category_ids)
+    count, more = sizes.shelf, False
+    if start and start >= count:
+        raise Http404
+    if filters != Filters(filters.category_ids):  # each product is tested, so counting stops
+        up_to = start + COUNTED_AHEAD
+        passed = count_passing(filters, sizes, up_to + 1)
+        count, more = min(passed, up_to), passed > up_to
+    order = listing.asked["sort"] or "featured"
+    ids = ids_on_shelf(filters, order, sizes, start, start + PAGE_SIZE)
+    return listing.render(ids, count, more, [LISTINGS], category=category)
 
 
 class _Listing:
@@ -94,29 +99,34 @@ class _Listing:
         self.asked["category"] = ""
         self.filters, self._error = _filters(self.asked, frame.store.currency)
         self.number = whole_number(given.get("page")) or 1
+        self.start = (self.number - 1) * PAGE_SIZE
 
     def narrow_to(self, category: Category) -> None:
         self.filters = replace(self.filters, category_ids=self._frame.tree.family_ids(category))
 
     def render(
         self,
-        ids: QuerySet[Product, int] | list[int],
+        ids: list[int],
+        count: int,
+        more: bool,
         keys: Iterable[str],
         *,
         category: Category | None = None,
         found: Found | None = None,
     ) -> HttpResponse:
-        pages = Paginator(ids, PAGE_SIZE)
+        """`ids` are those of this page. With `more`, there are products beyond `count`."""
+        pages = Paginator(range(count), PAGE_SIZE)
         try:
             page = pages.page(self.number)
         except InvalidPage:
             raise Http404 from None
-        shown = show(in_order(list(page)))
+        shown = briefs_of(ids)
         response = self._frame.render(
             "listing.html",
             category=category,
             query=self._query,
             found=found,
+            more=more,
             marked=(lambda text: highlight(text, found.words)) if found else None,
             asked=self.asked,
             sorts=self._sorts,

@@ -1,20 +1,25 @@
 from dataclasses import dataclass
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.utils.text import Truncator
 from django.views.decorators.http import require_safe
 
-from dallah.shop.catalog.browse import Showing, published, related_to, show
+from dallah.shop.catalog.briefs import Brief, briefs_of
+from dallah.shop.catalog.browse import Showing, show
 from dallah.shop.catalog.descriptions import plain_text
-from dallah.shop.catalog.models import Availability, Membership, Product
+from dallah.shop.catalog.models import Availability, Category, Product
 from dallah.shop.catalog.page_keys import ASSORTMENT
+from dallah.shop.catalog.queries import Placed, product_with_categories
 from dallah.shop.catalog.slugs import moved_to
 from dallah.shop.money import format_money
 from dallah.shop.paths import product_path
 from dallah.shop.text import localized
+from dallah.web.storefront.assortment import newest_of
 from dallah.web.storefront.forms import whole_number
 from dallah.web.storefront.frame import Frame, moved, origin_of
 from dallah.web.storefront.structured_data import product_data
+
+RELATED = 4
+LONGEST_BLURB = 160
 
 
 @dataclass(frozen=True)
@@ -29,22 +34,27 @@ class Refused:
 
 @require_safe
 def product_page(request: HttpRequest, slug: str) -> HttpResponse:
-    if product := published().filter(slug=slug).first():
-        return render_product(Frame(request), product)
+    placed = product_with_categories("slug", slug)
+    if placed and placed.product.is_published:
+        return _render(Frame(request), placed, None)
     if (product := moved_to(Product, slug)) and product.is_published:
         return moved(request, product.path)
     raise Http404
 
 
 def render_product(frame: Frame, product: Product, refused: Refused | None = None) -> HttpResponse:
-    homes = Membership.objects.filter(product=product).values_list("category_id", flat=True)
-    trail = max((frame.tree.trail(pk) for pk in sorted(homes)), key=len, default=[])
-    # The wider family, so that a product alone in its category still has neighbours.
-    family = frame.tree.family_ids(trail[-2:][0]) if trail else []
-    shown = show([product, *related_to(product, family, limit=4)])
-    if not shown or shown[0].product is not product:
+    if placed := product_with_categories("id", product.pk):
+        return _render(frame, placed, refused)
+    raise Http404
+
+
+def _render(frame: Frame, placed: Placed, refused: Refused | None) -> HttpResponse:
+    product = placed.product
+    if not (shown := show([product])):
         raise Http404
     showing = shown[0]
+    trail = max(map(frame.tree.trail, placed.category_ids), key=len, default=[])
+    related = _related(frame, product, trail)
 
     wanted = whole_number(frame.request.GET.get("variant"))
     variant, offer = next(
@@ -62,19 +72,25 @@ def render_product(frame: Frame, product: Product, refused: Refused | None = Non
         status=refused.status if refused else 200,
         here=product_path(product.slug, "ar"),
         showing=showing,
-        rate=frame.rate,
         product=product,
         variant=variant,
         offer=offer,
         refused=refused,
         trail=trail,
         description=description,
-        blurb=Truncator(blurb).chars(160),
+        blurb=blurb if len(blurb) <= LONGEST_BLURB else f"{blurb[: LONGEST_BLURB - 1]}…",
         variants=_for_script(showing, frame.store.currency),
         data=product_data(showing, trail, blurb, frame.store, origin_of(frame.request)),
-        related=shown[1:],
+        related=related,
     )
-    return response if refused else frame.public(response, shown, [ASSORTMENT])
+    return response if refused else frame.public(response, [showing, *related], [ASSORTMENT])
+
+
+def _related(frame: Frame, product: Product, trail: list[Category]) -> list[Brief]:
+    # The wider family, so that a product alone in its category still has neighbours.
+    family = frame.tree.family_ids(trail[-2:][0]) if trail else []
+    newest = newest_of(frame.request, family, RELATED + 1)
+    return briefs_of([pk for pk in newest if pk != product.pk][:RELATED])
 
 
 def _for_script(showing: Showing, currency: str) -> list[dict[str, object]]:

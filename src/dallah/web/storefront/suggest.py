@@ -7,12 +7,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from dallah.infra.pagecache.marking import cacheable
-from dallah.shop.catalog.browse import (
-    in_order,
-    next_price_change,
-    page_keys,
-    show,
-)
+from dallah.shop.catalog.briefs import briefs_of
+from dallah.shop.catalog.browse import next_price_change, page_keys
 from dallah.shop.search.find import LONGEST_QUERY, search
 from dallah.shop.search.highlight import highlight
 from dallah.shop.store.queries import shop_currency
@@ -29,7 +25,7 @@ def suggestions(request: HttpRequest) -> HttpResponse:
     SUGGESTIONS.hit(client_of(request))
     query = one_line(request.GET.get("q", ""))[:LONGEST_QUERY]
     found = search(query, limit=MOST_SUGGESTED, typing=True)
-    shown = show(in_order(found.ids))
+    shown = briefs_of(found.ids)
     context = {
         "shown": shown,
         "currency": shop_currency(),

@@ -1,4 +1,4 @@
-"""Django's PostgreSQL backend with time limits, and with no state in a session.
+"""Django's PostgreSQL backend with time limits.
 
-So it works the same through PgBouncer in transaction mode.
+Behind a pooler it keeps no state in a session, so it works through PgBouncer in transaction mode.
 """

@@ -1,10 +1,13 @@
+from functools import cache
 from typing import Any
 
 from django.db.backends.base.base import NO_DB_ALIAS
 from django.db.backends.postgresql import base
 
-from dallah.infra.database.postgresql.pool import Pool
-from dallah.infra.database.time_limits import current_limits
+from dallah.infra.database.postgresql.pool import Connection, Pool
+from dallah.infra.database.time_limits import Limits, current_limits
+
+PREPARED_AFTER = 2  # runs on one connection
 
 _pools: dict[str, Pool] = base.DatabaseWrapper._connection_pools  # type: ignore[attr-defined]
 
@@ -19,7 +22,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
             made = Pool(
                 name=self.alias,
                 kwargs=self.get_connection_params() | {"autocommit": True},
-                configure=self._configure_connection,  # type: ignore[attr-defined]
+                configure=self._configure_connection,
                 **options,
             )
             _pools.setdefault(self.alias, made)  # another thread may have been first
@@ -30,15 +33,42 @@ class DatabaseWrapper(base.DatabaseWrapper):
         if not autocommit and (limits := current_limits()):  # a transaction begins
             try:
                 with self.wrap_database_errors:
-                    self.connection.execute(
-                        f"SET LOCAL statement_timeout = {limits.statement * 1000:.0f};"
-                        f"SET LOCAL lock_timeout = {limits.lock * 1000:.0f};"
-                        f"SET LOCAL idle_in_transaction_session_timeout = {limits.idle * 1000:.0f}"
-                    )
+                    self.connection.execute(_setting(limits))
             except BaseException:
                 self.close()  # Django does not know of this transaction, and would not end it
                 raise
 
+    def cursor_for_repeats(self) -> Any:
+        """A cursor whose statements are prepared once they recur, if the session is ours alone."""
+        self.close_if_health_check_failed()
+        self.ensure_connection()
+        if getattr(self.connection, "prepare_threshold", None) is None:
+            return self.cursor()
+        with self.wrap_database_errors:
+            cursor = base.ServerBindingCursor(self.connection)
+        return self._prepare_cursor(cursor)  # type: ignore[attr-defined]
+
+    def _configure_connection(self, connection: Any) -> bool:
+        # A pooler greets its client with a made-up process id. Django's own cursors prepare
+        # nothing either way.
+        if isinstance(connection, Connection) and connection.autocommit:
+            ((process,),) = connection.execute("SELECT pg_backend_pid()")
+            is_direct = process == connection.info.backend_pid
+            connection.prepare_threshold = PREPARED_AFTER if is_direct else None
+        return bool(super()._configure_connection(connection))  # type: ignore[misc]
+
     def chunked_cursor(self) -> Any:
         """Outside a transaction a server's cursor would belong to the session."""
         return super().chunked_cursor() if self.in_atomic_block else self.cursor()
+
+
+@cache
+def _setting(limits: Limits) -> str:
+    """One statement that is three SET LOCALs."""
+    seconds = {
+        "statement_timeout": limits.statement,
+        "lock_timeout": limits.lock,
+        "idle_in_transaction_session_timeout": limits.idle,
+    }
+    each = (f"set_config('{name}', '{value * 1000:.0f}', true)" for name, value in seconds.items())
+    return f"SELECT {', '.join(each)}"

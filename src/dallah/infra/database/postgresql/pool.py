@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 import psycopg
+from psycopg import generators
 from psycopg.errors import IdleInTransactionSessionTimeout
 from psycopg_pool import ConnectionPool, PoolTimeout
 
@@ -19,6 +20,14 @@ LONGEST_QUEUE_SECONDS = 8
 class Connection(psycopg.Connection[Any]):
     patience: float | None = None
     lender: "Pool | None" = None
+
+    def ping(self) -> None:
+        """`execute("")` without a cursor, at a third of the cost: every request pays for it."""
+        with self.lock:
+            self.pgconn.send_query(b"")
+            results = self.wait(generators.execute(self.pgconn))
+        if [result.status for result in results] != [psycopg.pq.ExecStatus.EMPTY_QUERY]:
+            raise psycopg.OperationalError("The connection was closed")
 
     def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
         limits = current_limits()
@@ -82,7 +91,7 @@ class Pool(ConnectionPool[Connection]):
                 raise PoolTimeout(f"couldn't get a connection in {waited:.1f} s") from None
             connection.patience, connection.lender = seconds, self
             try:
-                connection.execute("")
+                connection.ping()
             except psycopg.Error:
                 self.drain()  # the idle ones went the same way
                 connection.close()

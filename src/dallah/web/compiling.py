@@ -1,0 +1,64 @@
+"""Compiling each template once for each language, with its fixed phrases and links written in.
+
+A page has dozens of calls like `_("Cart")` and `static("shop.css")`, and Jinja would make and
+escape each at every render.
+"""
+
+from collections.abc import MutableMapping
+from typing import Any
+
+from django.utils.translation import get_language
+from jinja2 import Environment, Template, nodes
+from jinja2.nodes import EvalContext
+from jinja2.visitor import NodeTransformer
+
+# Globals whose result follows from their arguments and the language.
+_FIXED = frozenset({"_", "static", "local"})
+
+
+class ByLanguage(Environment):
+    """A template must be rendered in the language that was active when it was asked for."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._languages: dict[str | None, Environment] = {}
+
+    def get_template(self, name: Any, parent: Any = None, globals: Any = None) -> Template:  # noqa: A002
+        if self.overlayed:
+            return super().get_template(name, parent, globals)
+        if (language := get_language()) not in self._languages:
+            self._languages[language] = self.overlay()
+        return self._languages[language].get_template(name, parent, globals)
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        return {**self.globals, **(d or {})}  # a ChainMap is slow to copy, and each render does
+
+    def _generate(self, source: nodes.Template, name: str | None, *more: Any, **named: Any) -> str:
+        if self.overlayed:
+            source = _Folder(source, EvalContext(self, name)).visit(source)
+        return super()._generate(source, name, *more, **named)
+
+
+class _Folder(NodeTransformer):
+    def __init__(self, template: nodes.Template, context: EvalContext) -> None:
+        self._context = context
+        own = {each.name for each in template.find_all(nodes.Name) if each.ctx != "load"}
+        own |= {each.name for each in template.find_all(nodes.Macro)}
+        # Escaping that changes within a template is known only as it runs.
+        self._fixed = frozenset() if template.find(nodes.EvalContextModifier) else _FIXED - own
+
+    def visit_Concat(self, joined: nodes.Concat) -> nodes.Node:
+        return joined  # Jinja would join constants as plain text, and escape a phrase twice
+
+    def visit_Call(self, call: nodes.Call) -> nodes.Node:
+        self.generic_visit(call)
+        values = [each.value for each in call.args if isinstance(each, nodes.Const)]
+        is_plain = len(values) == len(call.args) and not (
+            call.kwargs or call.dyn_args or call.dyn_kwargs
+        )
+        if not (is_plain and isinstance(call.node, nodes.Name) and call.node.name in self._fixed):
+            return call
+        environment = self._context.environment
+        function: Any = environment.globals[call.node.name]
+        value = function(self._context, *values) if call.node.name == "_" else function(*values)
+        return nodes.Const(value, lineno=call.lineno, environment=environment)

@@ -1,0 +1,74 @@
+"""The plain SQL of lists, held to the ORM's answer whichever way it goes."""
+
+import random
+from datetime import timedelta
+from itertools import product as every
+
+import pytest
+from django.utils import timezone
+
+from dallah.shop.catalog.briefs import briefs_of
+from dallah.shop.catalog.browse import ORDERINGS, Filters, in_order, passing, published, show
+from dallah.shop.catalog.models import Availability, Variant
+from dallah.shop.catalog.shelves import Sizes, count_passing, count_published, ids_on_shelf
+from dallah.shop.pictures.uploads import add_picture
+from tests.support import build
+
+
+@pytest.fixture
+def shelves(shop):
+    pick, made = random.Random(3), [build.category(f"رف {number}") for number in range(3)]
+    for number in range(30):
+        build.product(
+            f"منتج {number}",
+            price=pick.choice([100, 200, 300, 400]),
+            stock=pick.choice([0, 3, None]),
+            categories=pick.sample(made, pick.randrange(3)),
+            featured=pick.random() < 0.3,
+            status=pick.choice(["published"] * 4 + ["draft"]),
+        )
+    return [each.pk for each in made]
+
+
+def test_every_page_of_every_list(shelves):
+    for ids, prices, in_stock in every(
+        [[], shelves[:1], shelves[1:]], [(None, None), (200, None), (200, 300)], [False, True]
+    ):
+        filters = Filters(ids, *prices, in_stock)
+        size = count_published(ids)
+        assert size == passing(published(), Filters(ids)).count()
+        for sizes in (Sizes(1, size), Sizes(10**6, size)):  # a walk, and a sort
+            total = passing(published(), filters).count()
+            assert [count_passing(filters, sizes, n) for n in (2, 99)] == [min(2, total), total]
+            for order, fields in ORDERINGS.items():
+                expected = [each.pk for each in passing(published(), filters).order_by(*fields)]
+                pages = [ids_on_shelf(filters, order, sizes, at, at + 7) for at in range(0, 42, 7)]
+                assert pages == [expected[at : at + 7] for at in range(0, 42, 7)]
+
+
+def test_a_brief_says_what_the_products_own_page_does(shelves):
+    now, day = timezone.now(), timedelta(days=1)
+    ready = build.picture()
+    build.sale(2000, categories=[build.category("عروض")], ends=now + 3 * day)
+    build.product_with_options()
+    Variant.objects.filter(sku="CO-500").update(sale_price=4000, sale_ends=now + day)
+    Variant.objects.filter(sku="CO-250").update(sale_price=10, sale_starts=now + 2 * day)
+    build.product(pictures=[add_picture(build.image_bytes(colour="teal")), ready])
+    build.product(pictures=[ready])
+    ids = list(range(Variant.objects.latest("product_id").product_id + 1, 0, -1))
+
+    briefs, shown = briefs_of(ids), show(in_order(ids))
+
+    assert [(b.slug, b.lead, b.until, b.sold_out, b.sizes, b.page_keys) for b in briefs] == [
+        (
+            each.product.slug,
+            each.lead[1],
+            each.until,
+            each.availability == Availability.OUT,
+            each.gallery[0].picture.sizes if each.gallery else [],
+            each.page_keys,
+        )
+        for each in shown
+    ]
+    assert [each.prices_differ for each in briefs[:4]] == [False, False, True, False]
+    assert (briefs[2].lead, len(briefs[1].page_keys)) == ((4000, 9000, now + day), 2)

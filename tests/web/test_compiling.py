@@ -1,0 +1,34 @@
+import pytest
+from django.utils import translation
+from jinja2 import DictLoader
+
+from dallah.web.jinja import environment
+
+
+def rendered(source, name="page.html", language="en"):
+    with translation.override(language):
+        return environment(loader=DictLoader({name: source})).get_template(name).render()
+
+
+def test_each_language_has_its_own_phrases_and_links():
+    templates = environment(loader=DictLoader({"a.html": "{{ _('Cart') }} {{ local('/cart') }}"}))
+    seen = []
+    for language in ("ar", "en", "ar"):
+        with translation.override(language):
+            seen.append(templates.get_template("a.html").render())
+
+    assert seen == ["السلة /cart", "Cart /en/cart", "السلة /cart"]
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "expected"),
+    [
+        ("{{ local('/a&b') }}", "page.html", "/en/a&amp;b"),
+        ("{{ local('/a&b') }}", "page.txt", "/en/a&b"),
+        ("{{ _('<b>100%%</b>') ~ '<' }}", "page.html", "<b>100%</b>&lt;"),
+        ("{{ _('<b>%(x)s</b>', x='<') }}", "page.html", "<b>&lt;</b>"),
+        ("{% macro local(x) %}own{% endmacro %}{{ local('/') }}", "page.html", "own"),
+    ],
+)
+def test_writing_a_call_in_changes_no_output(source, name, expected):
+    assert rendered(source, name) == expected
