@@ -1,7 +1,8 @@
 """One connection to RabbitMQ, on which every wait has a time-out.
 
-pika's blocking connection waits for each confirm by itself, which is a disk write for each
-message, and has no time-out for a frozen server. So this turns the loop of its other one by hand.
+pika's `BlockingConnection` waits for each confirm by itself, which is a disk write a message. Its
+`Connection` (1.5) has no limit on a publish to a frozen server, and leaves three descriptors to the
+collector at each failed try. So this turns the loop of a `SelectConnection` by hand.
 """
 
 import logging
