@@ -47,10 +47,10 @@ class _Folder(NodeTransformer):
         # Escaping that changes within a template is known only as it runs.
         self._fixed = frozenset() if template.find(nodes.EvalContextModifier) else _FIXED - own
 
-    def visit_Concat(self, joined: nodes.Concat) -> nodes.Node:
+    def visit_Concat(self, joined: nodes.Concat) -> nodes.Node:  # noqa: N802
         return joined  # Jinja would join constants as plain text, and escape a phrase twice
 
-    def visit_Call(self, call: nodes.Call) -> nodes.Node:
+    def visit_Call(self, call: nodes.Call) -> nodes.Node:  # noqa: N802
         self.generic_visit(call)
         values = [each.value for each in call.args if isinstance(each, nodes.Const)]
         is_plain = len(values) == len(call.args) and not (

@@ -57,7 +57,8 @@ def briefs_of(ids: Sequence[int]) -> list[Brief]:
 def _prices(
     variants: list[Any], terms: list[SaleTerms], now: datetime
 ) -> tuple[Offer, bool, bool, datetime | None]:
-    ranked, prices, changes = [], set(), []
+    ranked: list[tuple[bool, int, int, int, Offer]] = []
+    prices, changes = set(), []
     for position, quantity, price, was, sale, starts, ends in variants:
         own = None if sale is None else (sale, moment_of(starts), moment_of(ends))
         offer = offer_from(price, was, own, terms, now)

@@ -18,7 +18,8 @@ from dallah.shop.search.sql import among, listed, on_sqlite
 _IN_CATEGORIES = among("m.category_id", "bigint")
 _IS_MEMBER = f"""(SELECT 1 FROM catalog_product_categories m WHERE m.product_id = p.id
     AND {among("m.category_id + 0", "bigint")} LIMIT 1) IS NOT NULL"""
-_IS_IN_STOCK = """(SELECT 1 FROM catalog_variant v LEFT JOIN catalog_stockitem s ON s.id = v.stock_id
+_IS_IN_STOCK = """(SELECT 1 FROM catalog_variant v
+    LEFT JOIN catalog_stockitem s ON s.id = v.stock_id
     WHERE v.product_id = p.id AND (s.id IS NULL OR s.quantity > 0) LIMIT 1) IS NOT NULL"""
 
 

@@ -45,7 +45,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         if getattr(self.connection, "prepare_threshold", None) is None:
             return self.cursor()
         with self.wrap_database_errors:
-            cursor = base.ServerBindingCursor(self.connection)
+            cursor = base.ServerBindingCursor(self.connection)  # type: ignore[call-arg]
         return self._prepare_cursor(cursor)  # type: ignore[attr-defined]
 
     def _configure_connection(self, connection: Any) -> bool:
