@@ -1,9 +1,7 @@
 """The files, as each program's own checker reads them. Each is also shown a broken one."""
 
 import json
-import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 
@@ -11,22 +9,11 @@ import pytest
 from dotenv import dotenv_values
 
 from dallah.cluster.deploy import write
-from tests.support.deploying import PATH, deploy
+from tests.support.deploying import deploy, passes, run
 
 pytestmark = pytest.mark.live
 
 EVERYTHING = ("--domain", "shop.example.com", "--www", "--apps", "3", "--with", "all")
-
-
-def run(folder, *command):
-    env = os.environ | {"PATH": PATH, "XDG_DATA_HOME": str(folder), "XDG_CONFIG_HOME": str(folder)}
-    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=200)
-
-
-def passes(folder, *command):
-    done = run(folder, *command)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def spoil(file, old, new):

@@ -38,6 +38,17 @@ def contents(folder):
     return {str(path.relative_to(folder)): path.read_text() for path in files}
 
 
+def run(folder, *command):
+    env = os.environ | {"PATH": PATH, "XDG_DATA_HOME": str(folder), "XDG_CONFIG_HOME": str(folder)}
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=200)
+
+
+def passes(folder, *command, both=False):
+    done = run(folder, *command)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr if both else done.stdout
+
+
 class Machine:
     """Does systemd's part: a folder, a user, an environment and an order for each service."""
 

@@ -70,6 +70,27 @@ def search_fallback():
     swap(Breaker, "failed", pass_it_on)
 
 
+def event_confirms():
+    from contextlib import suppress
+
+    from dallah.infra.events.broker import NotTaken
+    from dallah.infra.events.on_rabbitmq import RabbitMQ
+
+    publish = RabbitMQ.publish
+
+    def and_forget(self, events):
+        with suppress(NotTaken):
+            publish(self, events)
+
+    swap(RabbitMQ, "publish", and_forget)
+
+
+def event_persistence():
+    from dallah.infra.events import on_rabbitmq
+
+    swap(on_rabbitmq, "_properties", lambda event: None)
+
+
 if __name__ == "__main__":
     start_django()
     globals()[sys.argv.pop(1)]()

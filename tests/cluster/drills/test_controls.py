@@ -99,6 +99,8 @@ CONTROLS = {
     "leases": ("kill-worker", without("leases"), "Some buyers got no mail"),
     "search-fallback": ("kill-search", without("search_fallback"), "Requests failed"),
     "cdn": ("kill-storage", nothing_kept, "Requests failed"),
+    "confirms": ("kill-broker", without("event_confirms"), "whose event never came"),
+    "persistence": ("kill-broker", without("event_persistence"), "whose event never came"),
     "idempotency": ("kill-app", without("idempotency"), "Orders were doubled"),
     "stock-guard": ("kill-app", run_as("unguarded.py"), "Goods were oversold"),
 }

@@ -100,9 +100,10 @@ def test_a_frozen_broker_times_out(bench, monkeypatch):
     Turn.objects.all().delete()
     bench.server.freeze()
     try:
-        with monkeypatch.context() as patch, pytest.raises(NotTaken):
+        with monkeypatch.context() as patch:
             patch.setattr(broker, "TIMEOUT_SECONDS", 0.3)
-            bench.new_relay().send_batch()
+            with pytest.raises(NotTaken):
+                bench.new_relay().send_batch()
     finally:
         bench.server.thaw()
     Turn.objects.all().delete()

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Mapping
 
 from dallah.capacity.errors import UsageError
 from dallah.cluster.deploy.addition import Addition
+from dallah.cluster.deploy.brokers import RABBITMQ, STREAM
 from dallah.cluster.deploy.topology import PORTS, Topology
 from dallah.cluster.local.layout import Part, parse_parts
 
 # They are applied in this order.
 ADDITIONS: list[Addition] = [
-    # one a line
+    RABBITMQ,
+    STREAM,
 ]
 
 

@@ -14,7 +14,7 @@ def image_files(services: Sequence[Service], extras: Iterable[str]) -> dict[str,
     values = {
         "stages": stages(services),
         "own_stages": sorted({service.stage.strip() for service in services if service.stage}),
-        "extras": ["postgres", "valkey", "s3", *extras],
+        "extras": dict.fromkeys(["postgres", "valkey", "s3", *extras]),
         "user_id": USER_ID,
     }
     return render("deploy/image", values)
