@@ -13,6 +13,7 @@ from django.utils.module_loading import import_string
 
 from dallah.infra.outbox import GiveUp
 from dallah.infra.outbox.models import Job
+from dallah.infra.outbox.queries import lock_due_jobs, save_lease, update_while_leased
 from dallah.infra.telemetry.jobs import caused_by, timed
 
 log = logging.getLogger(__name__)
@@ -25,21 +26,18 @@ LONGEST_DELAY_SECONDS = 3600
 
 def take(queue: str, limit: int) -> list[Job]:
     """Lease up to `limit` due jobs, oldest first."""
-    due = Job.objects.filter(queue=queue, due_at__lte=timezone.now())
-    if not due.exists():  # an idle worker only reads
-        return []
     with transaction.atomic():
-        jobs = list(due.select_for_update(skip_locked=True).order_by("due_at")[:limit])
+        jobs = lock_due_jobs(queue, limit)
         for job in jobs:
             job.state, job.lease, job.due_at = Job.State.RUNNING, uuid4(), timezone.now() + LEASE
             job.attempts += 1
-            job.save(update_fields=["state", "lease", "due_at", "attempts"])
+            save_lease(job)
     return jobs
 
 
 def renew(jobs: Iterable[Job]) -> None:
     for job in jobs:
-        _while_leased(job).update(due_at=timezone.now() + LEASE)
+        update_while_leased(job, due_at=timezone.now() + LEASE)
 
 
 def run(job: Job) -> None:
@@ -85,17 +83,12 @@ def _record_failure(job: Job, error: Exception) -> None:
         reason,
         exc_info=not isinstance(error, OSError),  # a server that is down needs no traceback
     )
-    _while_leased(job).update(
-        state=Job.State.WAITING, due_at=timezone.now() + delay, lease=None, error=reason
+    update_while_leased(
+        job, state=Job.State.WAITING, due_at=timezone.now() + delay, lease=None, error=reason
     )
 
 
 def _end(job: Job, state: Job.State, error: str) -> None:
-    _while_leased(job).update(
-        state=state, due_at=None, lease=None, error=error, ended_at=timezone.now()
+    update_while_leased(
+        job, state=state, due_at=None, lease=None, error=error, ended_at=timezone.now()
     )
-
-
-def _while_leased(job: Job) -> QuerySet[Job]:
-    """The job's row, unless its lease ran out and another worker has it now."""
-    return Job.objects.filter(pk=job.pk, lease=job.lease)

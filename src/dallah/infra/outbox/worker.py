@@ -3,15 +3,19 @@
 import logging
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from django.db import DatabaseError, InterfaceError, connection
 
 from dallah.infra.database.time_limits import JOB, limited
 from dallah.infra.outbox import leases, schedule
 from dallah.infra.outbox.models import Job
+from dallah.infra.outbox.queries import with_due_jobs
+from dallah.infra.outbox.threads import Threads
 from dallah.infra.telemetry.jobs import caused_by
 
 log = logging.getLogger(__name__)
@@ -46,6 +50,7 @@ class Worker:
         self._on_turn = on_turn
         self._failing = False
         self._running: list[_Running] = []
+        self._threads = Threads()
         self._job_ended = threading.Event()
         self._upkeep_at = 0.0
         self._stop_by: float | None = None
@@ -60,6 +65,7 @@ class Worker:
             self._job_ended.clear()
             self._running = [each for each in self._running if not each.ended.is_set()]
             if self._stop_by and (not self._running or time.monotonic() > self._stop_by):
+                self._threads.close()
                 return
             try:
                 kept_up = self._keep_up()
@@ -81,17 +87,18 @@ class Worker:
         if now < self._upkeep_at:
             return False
         self._upkeep_at = now + UPKEEP_SECONDS
+        self._threads.retire()
         leases.renew(r.job for r in self._running if not r.is_stuck(now))
         schedule.enqueue_due(self._intervals)
         return True
 
     def _start_jobs(self) -> None:
-        for queue, threads in THREADS.items():
-            free = threads - sum(each.job.queue == queue for each in self._running)
-            for job in leases.take(queue, free) if free else ():
+        free = Counter(THREADS) - Counter(each.job.queue for each in self._running)
+        for queue in with_due_jobs(list(free)):  # an idle worker only reads
+            for job in leases.take(queue, free[queue]):
                 running = _Running(job, time.monotonic(), threading.Event())
                 self._running.append(running)
-                threading.Thread(target=self._work, args=[running], daemon=True).start()
+                self._threads.start(partial(self._work, running))
 
     def _work(self, running: _Running) -> None:
         try:
@@ -101,6 +108,8 @@ class Worker:
             with caused_by(running.job.origin, str(running.job)):
                 log.warning("Job %s was not recorded, so it runs again: %s", running.job, error)
         finally:
-            connection.close()
+            # PostgreSQL's goes back to its pool. SQLite's is slow to open, so the thread keeps it.
+            if connection.vendor != "sqlite" or connection.errors_occurred:
+                connection.close()
             running.ended.set()
             self._job_ended.set()

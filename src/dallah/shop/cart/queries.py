@@ -57,8 +57,9 @@ def save_unless_changed(cart: Cart, lines: list[list[int]], attempts: str) -> bo
     if cart._state.adding:
         insert(cart)
         return True
-    sql = """UPDATE cart_cart SET lines = %s, attempts = %s, updated_at = %s
-        WHERE lines = %s AND attempts = %s AND token = %s"""
+    same_lines = "json(lines) = json(%s)" if on_sqlite() else "lines = %s"
+    sql = f"""UPDATE cart_cart SET lines = %s, attempts = %s, updated_at = %s
+        WHERE {same_lines} AND attempts = %s AND token = %s"""
     when = stored(Cart, "updated_at", now)
     return bool(execute(sql, [*_columns(cart), when, *as_read, cart.token]))
 

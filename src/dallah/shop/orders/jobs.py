@@ -1,6 +1,7 @@
 """Mail about an order."""
 
 import logging
+from uuid import UUID
 
 from django.template.loader import render_to_string
 from django.utils import translation
@@ -12,8 +13,9 @@ from dallah.infra.public_url import public_url
 from dallah.shop.accounts.models import User
 from dallah.shop.accounts.roles import Role
 from dallah.shop.orders.models import Order
+from dallah.shop.orders.queries import find_order, kind_and_amount, lines_of, store_for_mail
 from dallah.shop.orders.wording import News, news_of
-from dallah.shop.store.models import Store, current_store
+from dallah.shop.store.models import Store
 
 log = logging.getLogger(__name__)
 
@@ -21,15 +23,15 @@ log = logging.getLogger(__name__)
 @task()
 def mail_buyer(order_id: str, position: int) -> None:
     """Tell the buyer of one event on the order's timeline."""
-    order, store = Order.objects.get(pk=order_id), current_store()
+    order, store = _order(order_id), store_for_mail()
     if not order.email:  # erased since
         return
-    event = order.events.get(position=position)
+    kind, amount = kind_and_amount(order, position)
     with translation.override(order.language):
         _send(
             order,
             store,
-            news_of(order, event.kind, event.amount),
+            news_of(order, kind, amount),
             key=f"order-{order.id}-buyer-{position}",
             to=[order.email],
             reply_to=store.email,
@@ -41,9 +43,8 @@ def mail_buyer(order_id: str, position: int) -> None:
 @task()
 def mail_merchant(order_id: str, about: str = "new", occasion: int | None = None) -> None:
     """To the shop's address, or else to its owners. `occasion` tells repeated news apart."""
-    order, store = Order.objects.get(pk=order_id), current_store()
-    owners = User.objects.filter(role=Role.OWNER, is_active=True)
-    recipients = [store.email] if store.email else [owner.email for owner in owners]
+    order, store = _order(order_id), store_for_mail()
+    recipients = [store.email] if store.email else _owners()
     if not recipients:
         log.warning("Nobody was mailed about order %s: the shop has no owner yet.", order.number)
         return
@@ -59,6 +60,17 @@ def mail_merchant(order_id: str, about: str = "new", occasion: int | None = None
             button=_("Open the order"),
             path=f"/admin/orders/order/{order.id}/change/",
         )
+
+
+def _order(order_id: str) -> Order:
+    if order := find_order(UUID(order_id)):
+        return order
+    raise Order.DoesNotExist(f"There is no order {order_id}.")
+
+
+def _owners() -> list[str]:
+    owners = User.objects.filter(role=Role.OWNER, is_active=True)
+    return list(owners.values_list("email", flat=True))
 
 
 def _merchant_news() -> dict[str, tuple[str, str]]:
@@ -97,7 +109,7 @@ def _send(
 ) -> None:
     context = {
         "order": order,
-        "lines": list(order.lines.all()),
+        "lines": lines_of(order),
         "store": store,
         "language": translation.get_language(),
         "url": public_url() + path,

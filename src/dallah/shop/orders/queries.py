@@ -8,8 +8,10 @@ from django.db import DEFAULT_DB_ALIAS
 
 from dallah.infra.database.reading import Columns, rows
 from dallah.shop.orders.models import Order, OrderLine
+from dallah.shop.store.models import Store
 
 _ORDER = Columns(Order, "o")
+_STORE = Columns(Store, "store")
 _OF_LINE = [field.attname for field in OrderLine._meta.concrete_fields]
 
 
@@ -30,3 +32,15 @@ def lines_of(order: Order) -> list[OrderLine]:
     for line in lines:
         line.order = order
     return lines
+
+
+def kind_and_amount(order: Order, position: int) -> tuple[str, int | None]:
+    """Of one event on the order's timeline."""
+    sql = "SELECT kind, amount FROM orders_orderevent WHERE order_id = %s AND position = %s"
+    ((kind, amount),) = rows(sql, [order.id.hex, position], often=True)
+    return kind, amount
+
+
+def store_for_mail() -> Store:
+    found = rows(f"SELECT {_STORE.sql} FROM store_store store", often=True)
+    return _STORE.of(found[0]) if found else Store()

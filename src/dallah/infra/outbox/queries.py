@@ -1,0 +1,51 @@
+"""What the worker asks several times a second, and for every job, in plain SQL."""
+
+# ruff: noqa: S608 (only column names and this module's own fragments go into the statements)
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import connection
+from django.utils import timezone
+
+from dallah.infra.database.reading import Columns, rows
+from dallah.infra.database.writing import execute, stored
+from dallah.infra.outbox.models import Job
+
+_JOB = Columns(Job, "job", without=("lease",))
+# By the earliest, since a kept plan for EXISTS might read the finished jobs too.
+_IS_DUE = "(SELECT min(due_at) FROM outbox_job WHERE queue = %s AND due_at IS NOT NULL) <= %s"
+
+
+def with_due_jobs(queues: Sequence[str]) -> list[str]:
+    if not queues:
+        return []
+    now = stored(Job, "due_at", timezone.now())
+    sql = f"SELECT {', '.join([_IS_DUE] * len(queues))}"
+    (answers,) = rows(sql, [value for queue in queues for value in (queue, now)], often=True)
+    return [queue for queue, is_due in zip(queues, answers, strict=True) if is_due]
+
+
+def lock_due_jobs(queue: str, limit: int) -> list[Job]:
+    """Oldest first, and none that another worker is taking."""
+    locking = "FOR UPDATE SKIP LOCKED" if connection.vendor == "postgresql" else ""
+    sql = f"""SELECT {_JOB.sql} FROM outbox_job job WHERE queue = %s AND due_at <= %s
+        ORDER BY due_at LIMIT %s {locking}"""
+    now = stored(Job, "due_at", timezone.now())
+    return [_JOB.of(row) for row in rows(sql, [queue, now, limit])]
+
+
+def save_lease(job: Job) -> None:
+    names = ("state", "lease", "due_at", "attempts")
+    _update({name: getattr(job, name) for name in names}, "id = %s", [job.pk])
+
+
+def update_while_leased(job: Job, **changes: object) -> None:
+    """Not if its lease ran out and another worker has it now."""
+    _update(changes, "id = %s AND lease = %s", [job.pk, stored(Job, "lease", job.lease)])
+
+
+def _update(changes: dict[str, Any], condition: str, parameters: list[Any]) -> None:
+    assignments = ", ".join(f"{name} = %s" for name in changes)
+    values = [stored(Job, name, value) for name, value in changes.items()]
+    execute(f"UPDATE outbox_job SET {assignments} WHERE {condition}", values + parameters)

@@ -1,0 +1,63 @@
+import threading
+
+import pytest
+from django.db import transaction
+
+from dallah.shop.checkout.queries import held_selling, selling
+from dallah.shop.payments.methods import payment_methods
+from dallah.shop.payments.models import Option
+from dallah.shop.pricing.models import ShippingRate
+from dallah.shop.store.editing import editing_store
+from dallah.shop.store.models import Store, current_store
+from tests.support.together import together
+
+pytestmark = pytest.mark.usefixtures("shop")
+
+
+def fields(row):
+    return {name: value for name, value in vars(row).items() if name != "_state"}
+
+
+def test_one_statement_reads_what_three_would(django_assert_num_queries):
+    Store(name="متجر", cod_fee=700, prices_include_tax=False).save()
+    for position, is_on in ((2, True), (0, False), (1, True)):
+        ShippingRate.objects.create(
+            name="توصيل", country_code="SA", cities=["جدة"], position=position, is_active=is_on
+        )
+        Option.objects.create(name=f"تحويل {position}", enabled=is_on)
+
+    with django_assert_num_queries(1):
+        store, rates, methods = selling()
+
+    active = ShippingRate.objects.filter(is_active=True).order_by("position", "pk")
+    assert fields(store) == fields(Store.objects.get())
+    assert [fields(rate) for rate in rates] == [fields(rate) for rate in active]
+    assert [method.name for method in methods] == ["الدفع عند الاستلام", "تحويل 2", "تحويل 1"]
+    assert [m.code for m in methods] == [m.code for m in payment_methods(current_store())]
+
+
+def test_a_shop_with_no_settings_has_the_defaults():
+    ShippingRate.objects.all().delete()
+
+    store, rates, methods = selling()
+
+    assert (store.currency, rates, [method.code for method in methods]) == ("SAR", [], ["cod"])
+
+
+def test_an_order_waits_for_settings_that_are_being_saved():
+    editing, read = threading.Event(), threading.Event()
+
+    def edit():
+        with editing_store() as store:
+            store.cod_fee = 900
+            editing.set()
+            read.wait(0.3)
+
+    def order():
+        editing.wait()
+        with transaction.atomic():
+            fee = held_selling("a key").store.cod_fee
+        read.set()
+        return fee
+
+    assert together(2, lambda n: (edit, order)[n]()) == [None, 900]

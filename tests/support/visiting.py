@@ -1,0 +1,17 @@
+"""The demo shop's pages that a first visit lands on."""
+
+import re
+
+from tests.support.live import wait_for
+
+
+def demo_pages(shop, prefix=""):
+    """Start `shop` as the demo, and give its home page and that page's first links."""
+    shop.serve("--demo", "--workers", 1)
+    pending = "SELECT 1 FROM outbox_job WHERE queue = 'compute' AND due_at IS NOT NULL"
+    wait_for(lambda: not shop.sql(pending), 120, "the demo's pictures")
+    home = shop.http.get(f"{prefix}/").text
+    paths = {"Home": f"{prefix}/"}
+    for name, folder in (("Category", "categories"), ("Product", "products")):
+        paths[name] = re.search(f'href="({prefix}/{folder}/[^"]+)"', home)[1]
+    return {name: shop.url + path for name, path in paths.items()}
