@@ -26,6 +26,11 @@ def render(kind: str, values: Mapping[str, object]) -> dict[str, str]:
     }
 
 
+def joined(files: Mapping[str, str], more: Mapping[str, str]) -> dict[str, str]:
+    """A file that is in both has the lines of `more` after its own."""
+    return {name: files.get(name, "") + more.get(name, "") for name in (*files, *more)}
+
+
 def write_files(folder: Path, files: Mapping[str, str], *, force: bool) -> list[Path]:
     contents = {folder / name: text.encode() for name, text in files.items()}
     drafts: dict[Path, Path] = {}

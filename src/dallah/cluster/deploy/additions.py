@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from dallah.capacity.errors import UsageError
+from dallah.cluster.deploy import pgbackrest, region
 from dallah.cluster.deploy.addition import Addition
 from dallah.cluster.deploy.brokers import RABBITMQ, STREAM
 from dallah.cluster.deploy.topology import PORTS, Topology
@@ -13,6 +14,8 @@ from dallah.cluster.local.layout import Part, parse_parts
 ADDITIONS: list[Addition] = [
     RABBITMQ,
     STREAM,
+    pgbackrest.ADDITION,
+    region.ADDITION,
 ]
 
 

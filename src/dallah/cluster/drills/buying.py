@@ -1,6 +1,7 @@
 """Placing an order, through the storefront's form or the API."""
 
 import random
+from typing import Any
 from uuid import uuid4
 
 from dallah.cluster.drills.cart import Cart
@@ -13,7 +14,10 @@ DOUBLE_TAPS = 0.25  # the share of orders that are sent a second time, answered 
 NEW_TOTALS_ACCEPTED = 3
 
 
-def order_by_api(visitor: Visitor, lines: dict[str, int], chance: random.Random) -> None:
+def order_by_api(
+    visitor: Visitor, lines: dict[str, int], chance: random.Random | None = None
+) -> dict[str, Any]:
+    """Returns the last reply. Without `chance`, one that is answered is not sent again."""
     purchase = _begin(visitor, lines)
     body = {
         "lines": [{"sku": sku, "quantity": units} for sku, units in lines.items()],
@@ -23,11 +27,12 @@ def order_by_api(visitor: Visitor, lines: dict[str, int], chance: random.Random)
         "note": purchase.reference,
     }
     headers = {"Idempotency-Key": purchase.reference}
-    for _ in range(1 + (chance.random() < DOUBLE_TAPS)):
+    for _ in range(2 if chance and chance.random() < DOUBLE_TAPS else 1):
         reply = visitor.send("POST", "/api/v1/orders", [201, 409], json=body, headers=headers)
         if reply.status_code == 201:
             purchase.order_paths.add(reply.json()["url"])
         purchase.outcome = Outcome.PLACED if purchase.order_paths else Outcome.REFUSED
+    return dict(reply.json())
 
 
 def check_out(visitor: Visitor, cart: Cart, chance: random.Random) -> None:

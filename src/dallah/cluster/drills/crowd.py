@@ -2,8 +2,8 @@
 
 import random
 import threading
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 
 from dallah.cluster.drills.browsing import Browsing
 from dallah.cluster.drills.buying import check_out, order_by_api
@@ -24,6 +24,7 @@ class Crowd:
         self._record, self._listing, self._pause = record, listing, pause
         self._closing = threading.Event()
         self._threads: list[threading.Thread] = []
+        self._regulars: list[Callable[[], None]] = []
 
     def add_shopper(self, url: str) -> None:
         chance = self._chance()
@@ -34,6 +35,7 @@ class Crowd:
                     visitor.become_someone_else()
                     self._attempt(lambda: self._visit(visitor, chance))
 
+        self._regulars.append(shop)
         self._start(shop)
 
     def add_buyer(self, url: str) -> None:
@@ -45,6 +47,24 @@ class Crowd:
                 order_by_api(visitor, {chance.choice(STEADY).sku: 1}, chance)
 
         self._start(buy)
+
+    @contextmanager
+    def repeating(self, step: Callable[[], None], seconds: float) -> Iterator[None]:
+        """Meanwhile `step` is begun every so often, whether or not the last has ended."""
+        done, threads = threading.Event(), list[threading.Thread]()
+
+        def repeat() -> None:
+            while not done.wait(seconds) and not self._record.is_abandoned:
+                threads.append(threading.Thread(target=self._attempt, args=[step], daemon=True))
+                threads[-1].start()
+
+        (timer := threading.Thread(target=repeat, daemon=True)).start()
+        try:
+            yield
+        finally:
+            done.set()
+            timer.join()
+            self._threads += threads
 
     def add_merchant(self, merchant: Merchant) -> None:
         chance = self._chance()
@@ -60,6 +80,7 @@ class Crowd:
                 if skus := [good.sku for good in REPRICED if good.sku not in merchant.unsure]:
                     self._attempt(lambda: reprice_and_look(chance.choice(skus)))
 
+        self._regulars.append(work)
         self._start(work)
 
     def close(self) -> None:
@@ -70,6 +91,12 @@ class Crowd:
         self.close()
         for thread in self._threads:
             thread.join()
+
+    def reopen(self) -> None:
+        """After `go_home`, the same shoppers and merchant come back."""
+        self._closing.clear()
+        for work in self._regulars:
+            self._start(work)
 
     def _visit(self, visitor: Visitor, chance: random.Random) -> None:
         browsing = Browsing(visitor, self._listing, chance)

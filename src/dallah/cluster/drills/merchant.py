@@ -31,6 +31,11 @@ class Merchant:
             self.visitor.send("PATCH", path, [200], **content)
         record.price_changes.append(PriceChange(sku, price, record.now(), sku in self.unsure))
 
+    def mark_paid(self, order: dict[str, Any]) -> None:
+        """Which issues its invoice. It is sent once, as the order may be lost by a second try."""
+        path = f"/api/v1/staff/orders/{order['id']}/mark-paid"
+        self.visitor.try_send("POST", path, [200], headers=self._staff)
+
     def everything_in(self, route: str) -> list[dict[str, Any]]:
         """Every page of one of the staff API's lists. This is no part of the traffic."""
         items, query = [], {"limit": "100"}

@@ -52,6 +52,7 @@ def report_json(report: Report) -> dict[str, Any]:
         "problems": report.verdict.problems,
         "timeline": timeline(report.record),
         "logs": report.logs,
+        **({"second_run": report_json(report.second_run)} if report.second_run else {}),
     }
 
 
@@ -80,6 +81,8 @@ def report_text(report: Report) -> str:
         if report.verdict.figures[fault]:
             summary.append(("Excused", f"{FAULTS[fault]}: {because}"))
     lines = ["", *columns(rows, right=range(5)), "", *columns(summary), ""]
+    if second := report.second_run:  # first, so that the comparison and the verdict come last
+        lines = [report_text(second), *lines]
     if report.verdict.passed:
         return "\n".join([*lines, f"{report.name}: passed."])
     lines.append(f"{report.name}: FAILED. With --json it also gives the end of each log.")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 import httpx
@@ -26,9 +27,24 @@ class Report(NamedTuple):
     record: Record
     verdict: Verdict
     logs: dict[str, list[str]]  # the last lines of each server, if the drill failed
+    second_run: "Report | None" = None
 
 
 def run_drill(drill: Drill, say: Callable[[str], None] = lambda _: None) -> Report:
+    """One with a second run passes only if both do, and has the counts of its first."""
+    first = _run_once(drill, say)
+    if drill.then is None:
+        return first
+    second = _run_once(drill.then, say)
+    first.verdict.problems.extend(f"{second.name}: {each}" for each in second.verdict.problems)
+    with suppress(KeyError):  # a run that stopped early lacks its figures, and has said why
+        compared = drill.compare(first.verdict.figures, second.verdict.figures)
+        first.record.figures |= compared
+        first.verdict.figures.update({name: each.value for name, each in compared.items()})
+    return first._replace(second_run=second)
+
+
+def _run_once(drill: Drill, say: Callable[[str], None]) -> Report:
     with running_cluster(drill.layout, say) as cluster:
         token = cluster.console.dallah("token", "create", "drill").strip()
         record = Record()

@@ -16,6 +16,7 @@ from dallah.cluster.local.cluster import Cluster
 from dallah.cluster.local.layout import Layout, Part
 
 REQUESTS_IN_A_HOLD = 60
+Figures = Mapping[str, float]
 
 
 class Unmet(Exception):
@@ -96,6 +97,9 @@ class Drill:
     pause: float = 0.25  # a shopper's mean time on a page
     prepare: Callable[[Scene], None] = lambda scene: None  # before the shoppers come
     conclude: Callable[[Scene], None] = lambda scene: None  # after they have left
+    # A second run, on a cluster of its own, and the figures that come of comparing the two.
+    then: "Drill | None" = None
+    compare: Callable[[Figures, Figures], Mapping[str, Figure]] = lambda first, second: {}
 
 
 def layout_with(*parts: Part, apps: int = 2, workers: int = 1) -> Layout:

@@ -44,8 +44,9 @@ _STATE = """
 SELECT current_setting('dallah.region', true), current_setting('dallah.other_region', true),
     pg_is_in_recovery(), current_setting('default_transaction_read_only') = 'on',
     current_setting('dallah.superseded', true) = 'on',
-    current_setting('dallah.synchronous', true) = 'on'
-        OR current_setting('synchronous_standby_names') <> '',
+    CASE WHEN current_setting('dallah.region', true) = 'standby'
+        THEN current_setting('dallah.synchronous', true) = 'on'
+        ELSE current_setting('synchronous_standby_names') <> '' END,
     EXISTS (SELECT FROM pg_stat_wal_receiver WHERE status = 'streaming'),
     (SELECT max(coalesce(extract(epoch FROM replay_lag), 0))::float FROM pg_stat_replication
         WHERE application_name = %s AND state = 'streaming'),

@@ -61,7 +61,7 @@ def add_pictures(scene: Scene) -> None:
         for sku, colour in goods.items():
             upload_picture(owner, scene.listing[sku].id, colour)
         scene.until(
-            lambda: all(_picture_of(scene, owner, sku) for sku in goods),
+            lambda: all(picture_of(scene, owner, sku) for sku in goods),
             60,
             "The uploaded pictures did not appear",
         )
@@ -70,7 +70,7 @@ def add_pictures(scene: Scene) -> None:
 def kill_storage(scene: Scene) -> None:
     garage = scene.cluster.the(Garage)
     with Visitor(scene.record, scene.cluster.url) as visitor:
-        known, unseen = (_picture_of(scene, visitor, good.sku) for good in (STEADY[0], LAUNCH))
+        known, unseen = (picture_of(scene, visitor, good.sku) for good in (STEADY[0], LAUNCH))
 
         def loads(picture: str) -> bool:
             with suppress(GaveUp):
@@ -92,7 +92,7 @@ def kill_storage(scene: Scene) -> None:
     scene.note("The picture that was refused loads")
 
 
-def _picture_of(scene: Scene, visitor: Visitor, sku: str) -> str:
+def picture_of(scene: Scene, visitor: Visitor, sku: str) -> str:
     """The product's own, which its page shows before those of other products."""
     own = scene.browsing(visitor).product_page(sku).text.partition('class="buy"')[0]
     return next((url for url in files_in(own) if "/media/" in url), "")

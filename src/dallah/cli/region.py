@@ -1,0 +1,111 @@
+import json
+import sys
+import time
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from dallah.cli.opening import open_shop
+
+app = typer.Typer(help="Watch over a standby region, and promote it.", no_args_is_help=True)
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+MOST_SKIPPED = 1_000_000
+
+
+@app.command()
+def status(as_json: AsJson = False) -> None:
+    """Show what this region is, and how far copying has got. Exits with 1 if it has stopped."""
+    open_shop(upgrade=False)
+
+    from dallah.infra.region.state import this_region
+    from dallah.shop.recovery.promote import last_numbers, ranges_set_aside
+    from dallah.shop.recovery.wording import status_lines
+
+    region, numbers, aside = this_region(), last_numbers(), ranges_set_aside()
+    if as_json:
+        facts = asdict(region) | numbers._asdict() | {"invoices_set_aside": aside}
+        print(json.dumps(facts, default=lambda moment: moment.isoformat()))
+    else:
+        print(*status_lines(region, numbers, aside), sep="\n")
+    raise typer.Exit(0 if region.streaming else 1)
+
+
+@app.command()
+def promote(
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Do it. Without this, only say what it would do.")
+    ] = False,
+    skip_orders: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=MOST_SKIPPED, help="Order numbers to pass over.", show_default="a day's"
+        ),
+    ] = None,
+    skip_invoices: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=MOST_SKIPPED,
+            help="Invoice numbers to set aside.",
+            show_default="a day's; none if synchronous",
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make this region take orders, because the other is lost. It cannot be undone."""
+    open_shop(upgrade=False)
+
+    from dallah.infra.refused import Refused
+    from dallah.infra.region.promotion import check_may_promote
+    from dallah.infra.region.state import this_region
+    from dallah.shop.recovery import promote as promoting
+    from dallah.shop.recovery.wording import plan_text, promoted_text
+
+    region = this_region()
+    check_may_promote(region)
+    usual = promoting.usual_skips(region)
+    skips = promoting.Skips(
+        usual.orders if skip_orders is None else skip_orders,
+        usual.invoices if skip_invoices is None else skip_invoices,
+    )
+    if not yes:
+        raise Refused("not_confirmed", plan_text(region, promoting.last_numbers(), skips))
+    copied, aside = promoting.promote(region, skips)
+    if as_json:
+        ranges = [[aside[0], aside[-1]]] if aside else []
+        skipped = {"orders_skipped": skips.orders, "invoices_set_aside": ranges}
+        print(json.dumps({"role": "primary", **copied._asdict(), **skipped}))
+    else:
+        print(promoted_text(region, aside))
+
+
+@app.command()
+def copy_files(
+    every: Annotated[
+        int | None,
+        typer.Option(min=1, max=86400, metavar="SECONDS", help="Repeat it, while a standby."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Copy the pictures and invoices that this region lacks, from DALLAH_HOME_STORAGE_URL."""
+    open_shop(upgrade=False)
+
+    from django.db import OperationalError, connection
+
+    from dallah.infra.region import files
+    from dallah.infra.region.state import takes_writes
+    from dallah.infra.storage.bucket import FilesUnavailable
+
+    home = files.home_place()
+    while every:
+        try:
+            if not takes_writes():  # or what is missing here may have been deleted here
+                files.copy_files(home)
+        except (FilesUnavailable, OperationalError) as error:
+            print(f"{error} It is tried again in {every} s.", file=sys.stderr, flush=True)
+        connection.close()
+        time.sleep(every)
+    copied = files.copy_files(home)
+    print(json.dumps({"copied": copied}) if as_json else f"Files copied: {copied:,}.")

@@ -1,0 +1,1 @@
+"""After a disaster: promoting the standby region, and copying orders back from another copy."""

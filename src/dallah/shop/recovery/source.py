@@ -1,0 +1,51 @@
+"""Opening the copy that orders come back from, if it is fit for that."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import DatabaseError, connection
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from dallah.infra.database.another import ALIAS, another_database, require_postgresql
+from dallah.infra.refused import Refused
+from dallah.infra.region.state import takes_writes
+
+_IS_RECOVERING = """
+SELECT CASE WHEN pg_is_in_recovery() AND current_setting('recovery_target_time') <> ''
+    THEN pg_get_wal_replay_pause_state() <> 'paused' END
+"""
+
+
+@contextmanager
+def opened_source(address: str) -> Iterator[str]:
+    """Its alias. All that is read through it is of one moment."""
+    require_postgresql("Copying orders back")
+    with another_database(address) as other, other.cursor() as cursor:
+        if not takes_writes():
+            raise Refused("read_only", "This database takes no writes; run this where one does.")
+        cursor.execute(_IS_RECOVERING)
+        if cursor.fetchone()[0]:
+            raise Refused("still_recovering", f"{address} has not reached its moment yet; wait.")
+        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+        ours, theirs = _migrations(connection), _migrations(other)
+        if ours[:1] != theirs[:1]:
+            raise Refused("another_shop", f"{address} is not a copy of this shop's database.")
+        if ours != theirs:
+            raise Refused(
+                "another_version",
+                f"{address} is from before an upgrade, so its tables may differ. Promote it with "
+                "SELECT pg_promote() as its superuser, run `dallah check` on it, and try again.",
+            )
+        yield ALIAS
+
+
+def _migrations(database: BaseDatabaseWrapper) -> list[object]:
+    """The time of the first is the same only in a physical copy."""
+    try:
+        with database.cursor() as cursor:
+            cursor.execute("SELECT min(applied) FROM django_migrations")
+            first = cursor.fetchone()
+            cursor.execute("SELECT app, name FROM django_migrations ORDER BY app, name")
+            return [first, *cursor.fetchall()]
+    except DatabaseError:
+        return []

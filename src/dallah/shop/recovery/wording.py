@@ -1,0 +1,86 @@
+"""What `dallah region` tells the operator."""
+
+import textwrap
+from collections.abc import Sequence
+
+from dallah.capacity.columns import columns
+from dallah.infra.region.state import Other, Region, Role
+from dallah.shop.recovery.promote import Numbers, Skips
+
+_ROLES = {
+    Role.PRIMARY: "takes orders",
+    Role.STANDBY: "follows the other, and serves the catalog",
+    Role.PROMOTING: "is half promoted; run `dallah region promote` again",
+    Role.WAITING: "is read-only until the other answers that it has not been promoted",
+    Role.SUPERSEDED: "is read-only for good, since the other was promoted",
+}
+_OTHERS = {
+    Other.PRIMARY: "takes orders",
+    Other.READ_ONLY: "is read-only",
+    Other.REFUSING: "runs, and refuses to connect",
+    Other.UNREACHABLE: "does not answer",
+}
+
+
+def status_lines(region: Region, last: Numbers, aside: Sequence[tuple[int, int]]) -> list[str]:
+    copying = "running" if region.streaming else "STOPPED"
+    copying += ", synchronous" if region.synchronous else ", asynchronous"
+    if region.lag_seconds is not None:
+        copying += f", {region.lag_seconds * 1000:,.0f} ms behind"
+    rows = [
+        ("This region", f"{region.name}: {_ROLES[region.role]}"),
+        ("The other", f"{region.other_address}: {_OTHERS[region.other]}"),
+        ("Copying", copying),
+    ]
+    if region.copied_until:
+        rows.append(("Last copied", f"{region.copied_until:%Y-%m-%d %H:%M:%S %Z}"))
+    rows.append(("Last numbers", _numbers(last)))
+    if aside:
+        runs = ", ".join(f"{first} to {end}" for first, end in aside)
+        rows.append(("Set aside", f"invoice numbers {runs}"))
+    return columns(rows)
+
+
+def plan_text(region: Region, last: Numbers, skips: Skips) -> str:
+    other = f"The other region, at {region.other_address}, {_OTHERS[region.other]}."
+    if region.name == "home":
+        risk = "Make sure that it has not been promoted, and will not be."
+    elif region.synchronous:
+        risk = (
+            "Copying was synchronous, so every order that it acknowledged is here, unless that "
+            "was turned off since the link failed."
+        )
+    else:
+        when = f"{region.copied_until:%Y-%m-%d %H:%M:%S %Z}" if region.copied_until else "those"
+        risk = f"Copying was asynchronous, so whatever it took after {when} is lost."
+    return _paragraphs(
+        f"{other} The last numbers here are {_numbers(last)}. {risk}",
+        f"Promoting passes over {skips.orders:,} order numbers, sets {skips.invoices:,} invoice "
+        "numbers aside and empties the page cache. It cannot be undone.",
+        "Nothing was changed. If only the link has failed, the other region is still running: "
+        "stop it there first. Then run this again with --yes.",
+    )
+
+
+def promoted_text(region: Region, aside: range) -> str:
+    said = "This region takes orders now, and its page cache has been emptied."
+    if aside:
+        said += (
+            f" Invoice numbers {aside[0]} to {aside[-1]} are set aside, since the other region "
+            "may have issued some of them; tell whoever keeps the books."
+        )
+    if region.name == "home":
+        return _paragraphs(said)
+    return _paragraphs(
+        said,
+        "Next: point the shop's name at this region. If the other comes back, it stays read-only, "
+        f"and `dallah copy-back {region.other_address}` fetches the orders that only it has.",
+    )
+
+
+def _numbers(last: Numbers) -> str:
+    return f"order {last.last_order or 'none'}, invoice {last.last_invoice or 'none'}"
+
+
+def _paragraphs(*paragraphs: str) -> str:
+    return "\n\n".join(textwrap.fill(each, 100, break_on_hyphens=False) for each in paragraphs)
