@@ -1,14 +1,14 @@
 import json
-import signal
 import sys
 from typing import Annotated
 
 import typer
 
+from dallah.cli.interrupts import INTERRUPTED, interrupt_on_signals
+
 app = typer.Typer(help="Run a whole cluster on this machine, and break it.", no_args_is_help=True)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-INTERRUPTED = 130
 
 
 @app.command(context_settings={"allow_extra_args": True})
@@ -40,7 +40,7 @@ def up(
         raise UsageError("Name the parts after --with, like `--with valkey replica`.")
     chosen = parse_parts([*(parts or []), *context.args])
     layout = Layout(chosen, apps=apps, workers=workers, port=port, demo=demo)
-    _interrupt_on_signals()
+    interrupt_on_signals()
     try:
         with running_cluster(layout, _say) as cluster:
             facts = overview(cluster)
@@ -72,7 +72,7 @@ def drill(
         return
     drills, left_out = (drills, {}) if name else sort_out(drills)
     require_programs(*(each.layout for each in drills))
-    _interrupt_on_signals()
+    interrupt_on_signals()
     reports = []
     try:
         for each in drills:
@@ -98,18 +98,3 @@ def _say(text: str) -> None:
 def _show_progress(text: str) -> None:
     if sys.stderr.isatty():
         _say(f"  {text}")
-
-
-def _interrupt_on_signals() -> None:
-    """The first of them unwinds as Ctrl-C does. Later ones must not cut the clearing up short."""
-    stops = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under `nohup`
-        stops.append(signal.SIGHUP)
-
-    def interrupt(*_: object) -> None:
-        for number in stops:
-            signal.signal(number, signal.SIG_IGN)
-        raise KeyboardInterrupt
-
-    for number in stops:
-        signal.signal(number, interrupt)
