@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from dallah.capacity.doctor import phrases
+from dallah.capacity.doctor.demonstrations import demonstration
 from dallah.capacity.doctor.recording.entry import Load, add_up
 from dallah.capacity.doctor.summary import Seen, Summary
 from dallah.capacity.health.step import NEXT
@@ -56,7 +57,7 @@ def _body(summary: Summary, language: str) -> Iterator[Html]:
 
 def _finding(seen: Seen, language: str, *, dated: bool) -> Html:
     finding = seen.finding
-    rows = phrases.details(seen, dated=dated)
+    rows = phrases.details(seen, dated=dated) + demonstration(finding.code)
     return tag(
         "section",
         tag("p", phrases.SEVERITIES[finding.severity].render(language), style="badge"),

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from dallah.capacity.doctor import phrases
+from dallah.capacity.doctor.demonstrations import demonstration
 from dallah.capacity.doctor.finding import Severity
 from dallah.capacity.doctor.summary import Seen, Summary
 from dallah.capacity.health.step import NEXT
@@ -46,7 +47,7 @@ class Terminal:
         title = self._wrap(f"{severity}: {finding.title.render(self.language)}")
         yield self._paint(title, _COLOURS[finding.severity])
         yield "  " + "  ".join(filter(None, [finding.code, phrases.subject(finding)]))
-        for label, text in phrases.details(seen, dated=dated):
+        for label, text in phrases.details(seen, dated=dated) + demonstration(finding.code):
             yield self._wrap(text.render(self.language), f"  {label.render(self.language):10}")
 
     def _services(self, summary: Summary) -> Iterator[str]:

@@ -1,0 +1,61 @@
+"""What an experiment works with."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from dallah.capacity.errors import UsageError
+from dallah.capacity.host.limits import read_limits
+from dallah.capacity.wording import Text
+from dallah.cluster.local.supervisor import Supervisor
+from dallah.infra.refused import Refused
+from dallah.lab.launcher import Command, Launcher, Skipped
+from dallah.lab.result import Gap
+from dallah.lab.runtimes import Runtimes
+from dallah.lab.wording import gettext_lazy as _
+from dallah.lab.wording import listed
+
+T = TypeVar("T")
+
+
+class Bench:
+    def __init__(
+        self, supervisor: Supervisor, say: Callable[[Text | str], None], *, small: bool
+    ) -> None:
+        self.small, self._say = small, say
+        self.cpus = read_limits().effective_cpus or 1.0
+        self.launcher = Launcher(supervisor)
+        self.runtimes = Runtimes(self.launcher, say)
+        self.gaps: list[Gap] = []
+
+    def sized(self, full: T, small: T) -> T:
+        return small if self.small else full
+
+    def cores(self, most: int) -> int:
+        return min(math.ceil(self.cpus), most)
+
+    def step(self, *parts: Text | str) -> None:
+        self._say(listed(parts))
+
+    def python(self, program: str) -> Command:
+        return self.runtimes.command(self.runtimes.python, program)
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """What is missing or breaks in here costs only the rows that were still to come in it."""
+        try:
+            yield
+        except Skipped as skipped:
+            self._note(skipped.gap)
+        except UsageError as error:  # the local cluster's list of what to install
+            commands = listed(f"`{line.strip()}`" for line in str(error).splitlines()[1:])
+            reason = _("This needs servers or drivers that are missing: {how}", how=commands)
+            self._note(Gap("no_servers", reason, failed=False))
+        except Refused as error:
+            reason = _("A server failed: {words}", words=" ".join(str(error).split()))
+            self._note(Gap("server_failed", reason, failed=True))
+
+    def _note(self, gap: Gap) -> None:
+        if gap not in self.gaps:
+            self.gaps.append(gap)
