@@ -1,0 +1,45 @@
+"""Fills the empty shop that the environment names.
+
+python -m benchmarks.growth.fill PRODUCTS ORDERS DAYS
+"""
+
+import sys
+
+from benchmarks.peers import catalog
+from benchmarks.peers.dallah_fill import fill
+from dallah.cli.opening import open_shop
+
+
+def vary(number: int, edit) -> None:
+    """In every hundred: three drafts, one on the home page, one sold out and two low in stock."""
+    from dallah.shop.catalog.edits import Count
+
+    place = number * 37 % 101
+    edit.product.status = "draft" if place in (1, 2, 3) else "published"
+    edit.product.featured = place == 4
+    if place in (5, 6, 7):
+        for each in edit.variants:
+            each.count = Count(place - 5)
+
+
+def main(products: int, orders: int, days: int) -> None:
+    open_shop()
+    from django.db import connection
+
+    from benchmarks.growth.history import write_history
+    from dallah.shop.store.models import Store
+    from tests.support import build
+
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA cache_size = -1000000")
+    build.staff()
+    Store.objects.update(is_set_up=True, name="متجر البيت")
+    fill(catalog.generate(products), vary)
+    build.sale(1000)
+    write_history(orders, days)
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would have
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
