@@ -1,5 +1,6 @@
 """The Valkey or Redis server in `DALLAH_CACHE_URL`. The shop can always do without it."""
 
+import os
 from functools import cache
 from importlib.util import find_spec
 from typing import Any
@@ -8,11 +9,13 @@ from django.utils.crypto import salted_hmac
 
 from dallah.infra.breaker import Breaker
 from dallah.infra.settings import SetupError, settings
-from dallah.infra.telemetry.tracing import span
+from dallah.infra.telemetry import tracing
 
 TIMEOUT_SECONDS = 0.5
 PAUSE_SECONDS = 1.5
 RUN_ID = "\0run id"  # as an argument, stands for that of the server which gets the command
+
+Command = tuple[str | bytes | int, ...]
 
 
 class Unavailable(Exception):
@@ -36,6 +39,8 @@ class SharedCache:
             "Valkey", pause=PAUSE_SECONDS, meanwhile="pages and rate limits are this server's own"
         )
         self._errors = valkey.exceptions
+        self._idle: list[Any] = []
+        os.register_at_fork(after_in_child=lambda: self._idle.clear())
         self._pool = valkey.ConnectionPool.from_url(  # type: ignore[no-untyped-call]
             url,
             socket_timeout=TIMEOUT_SECONDS,
@@ -47,8 +52,11 @@ class SharedCache:
         if not self.breaker.allows():
             raise Unavailable
         try:
-            with span(f"valkey {command[0]!s}", {"db.system.name": "valkey"}):
-                reply = self._send(*command)
+            if tracing.tracer:
+                with tracing.span(f"valkey {command[0]!s}", {"db.system.name": "valkey"}):
+                    reply = self._send(command)
+            else:
+                reply = self._send(command)
         except (self._errors.ValkeyError, OSError) as error:
             self.breaker.failed(error)
             raise Unavailable from error
@@ -60,15 +68,36 @@ class SharedCache:
         return self.call("EVAL", script, len(keys), *keys, *arguments)
 
     def close(self) -> None:
-        self._pool.disconnect()
+        idle, self._idle = self._idle, []
+        for connection in idle:
+            connection.disconnect()
 
-    def _send(self, *command: str | bytes | int) -> Any:
-        connection: Any = self._pool.get_connection("")
+    def _send(self, command: Command) -> Any:
+        """The client's own pool tests a connection before each use, which doubles a call's cost."""
         try:
-            connection.send_command(*(self.run_id if part is RUN_ID else part for part in command))
-            return connection.read_response()
-        finally:
-            self._pool.release(connection)
+            connection = self._idle.pop()
+        except IndexError:
+            pass
+        else:
+            try:
+                return self._ask(connection, command)
+            except self._errors.ConnectionError:
+                self.close()  # the server has closed them all, and may be back by now
+        connection = self._pool.connection_class(**self._pool.connection_kwargs)
+        connection.connect()
+        return self._ask(connection, command)
+
+    def _ask(self, connection: Any, command: Command) -> Any:
+        if RUN_ID in command:
+            command = tuple(self.run_id if part is RUN_ID else part for part in command)
+        try:
+            connection.send_packed_command(connection.pack_command(*command), check_health=False)
+            reply = connection.read_response()
+        except BaseException:
+            connection.disconnect()
+            raise
+        self._idle.append(connection)
+        return reply
 
     def _greet(self, connection: Any) -> None:
         connection.on_connect()

@@ -3,6 +3,8 @@
 A path that is not listed here is personal: the page cache never sees it.
 """
 
+from functools import lru_cache
+
 _LISTING = frozenset({"sort", "min", "max", "stock", "page"})
 _NONE: frozenset[str] = frozenset()
 
@@ -21,6 +23,7 @@ _STOREFRONT = {
 _API = {"products": frozenset({"q", "limit", "cursor"}), "products/": _NONE}
 
 
+@lru_cache(maxsize=2048)
 def parameters_of(path: str) -> frozenset[str] | None:
     if path.startswith("/api/v1/"):
         pages, rest = _API, path[8:]

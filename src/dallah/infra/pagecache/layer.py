@@ -64,13 +64,24 @@ class PageCache:
         parameters = self._parameters_of(path)
         if parameters is None or environ["REQUEST_METHOD"] not in ("GET", "HEAD"):
             return self._app(environ, start)
-        query = _significant(environ.get("QUERY_STRING", ""), parameters)
+        query = environ.get("QUERY_STRING", "")
+        query = query and _significant(query, parameters)
         host = environ.get("HTTP_HOST") if self._by_host else ""
-        key = ascii((self._edition, environ["wsgi.url_scheme"], host, path, query))
+        # Only the path can hold a line end, so two requests cannot give one key.
+        key = f"{self._edition}\n{environ['wsgi.url_scheme']}\n{host}\n{query}\n{path}"
         remembered = self.memory.get(key)
-        if remembered and self._is_fresh(remembered):
+        if remembered and remembered.expires > time.time() and self._store.is_fresh(remembered):
             return self._send(remembered, "HIT", environ, start)
+        return self._find_or_render(key, query, remembered, environ, start)
 
+    def _find_or_render(
+        self,
+        key: str,
+        query: str,
+        remembered: Page | None,
+        environ: WSGIEnvironment,
+        start: StartResponse,
+    ) -> Iterable[bytes]:
         with self._store.turn(key) as turn:
             if turn.found:
                 self.memory.put(turn.found)
@@ -79,7 +90,7 @@ class PageCache:
             if page and page is not remembered and self._is_fresh(page):
                 return self._send(page, "HIT", environ, start)
             started = time.time()
-            reply = self._render(environ | {STAMP: turn.stamp}, query)
+            reply = self._render(environ, query, turn.stamp)
             if page := _page_from(reply, key, turn.stamp, started):
                 self.memory.put(page)
                 turn.keep(page)
@@ -100,7 +111,7 @@ class PageCache:
         if self._cdn and (outcome == "HIT" or self._is_fresh(page)):
             seconds = max(0, int(page.expires - time.time()))
             headers += self._cdn.headers(page.surrogate_keys, seconds)
-        if page.etag[2:] in environ.get("HTTP_IF_NONE_MATCH", ""):
+        if "HTTP_IF_NONE_MATCH" in environ and page.etag[2:] in environ["HTTP_IF_NONE_MATCH"]:
             start("304 Not Modified", headers)
             return []
         body = page.body
@@ -111,10 +122,11 @@ class PageCache:
         start("200 OK", headers)
         return [] if environ["REQUEST_METHOD"] == "HEAD" else [body]
 
-    def _render(self, environ: WSGIEnvironment, query: str) -> _Reply:
-        anonymous = {name: value for name, value in environ.items() if name not in _PERSONAL}
+    def _render(self, environ: WSGIEnvironment, query: str, stamp: Stamp) -> _Reply:
+        anonymous = environ | {"REQUEST_METHOD": "GET", "QUERY_STRING": query, STAMP: stamp}
         anonymous[FULL_QUERY] = environ.get("QUERY_STRING", "")
-        anonymous.update(REQUEST_METHOD="GET", QUERY_STRING=query)
+        for name in _PERSONAL:
+            anonymous.pop(name, None)
         began: list[Any] = []
         chunks: list[bytes] = []
 
@@ -152,8 +164,6 @@ def _page_from(reply: _Reply, key: str, stamp: Stamp, started: float) -> Page | 
 
 
 def _significant(query: str, parameters: Collection[str]) -> str:
-    if not query:
-        return ""
     raw = query.encode("latin-1", "replace").decode("utf-8", "replace")
     return urlencode(sorted({n: v for n, v in parse_qsl(raw) if n in parameters}.items()))
 

@@ -90,14 +90,15 @@ class ValkeyStore:
 
     def is_fresh(self, page: Stamped) -> bool:
         try:
-            self._settle()
+            if self._owed:
+                self._settle()
             epoch, *purged = self._valkey.call("HMGET", self._versions, "epoch", *page.slots)
         except Unavailable:
             return self._own.is_fresh(page)
         return (
             epoch == page.stamp.epoch.encode()
             and page.stamp.epoch.startswith(self._valkey.run_id)
-            and all(int(clock or 0) <= page.stamp.clock for clock in purged)
+            and max(map(int, filter(None, purged)), default=0) <= page.stamp.clock
         )
 
     @contextmanager

@@ -58,11 +58,11 @@ class Memory:
         self._lock = threading.Lock()
 
     def get(self, key: str) -> Page | None:
-        with self._lock:
-            page = self._pages.get(key)
-            if page is not None:
-                self._pages.move_to_end(key)
-            return page
+        try:  # each of these is one step under the GIL, so a hit takes no lock
+            self._pages.move_to_end(key)
+            return self._pages[key]
+        except KeyError:
+            return None
 
     def put(self, page: Page) -> None:
         with self._lock:

@@ -30,6 +30,8 @@ class Versions:
         return self._slots[_CLOCK]
 
     def unchanged_since(self, clock: int, slots: tuple[int, ...]) -> bool:
+        if self._slots[_CLOCK] == clock:  # nothing at all was purged
+            return True
         return max(map(self._slots.__getitem__, slots)) <= clock
 
     def bump(self, keys: Iterable[str]) -> None:
