@@ -10,7 +10,7 @@ from django.utils import timezone
 from dallah.shop.catalog.briefs import briefs_of
 from dallah.shop.catalog.browse import ORDERINGS, Filters, in_order, passing, published, show
 from dallah.shop.catalog.models import Availability, Variant
-from dallah.shop.catalog.shelves import Sizes, count_passing, count_published, ids_on_shelf
+from dallah.shop.catalog.shelves import Sizes, count_published, id_ranges_in_use, ids_on_shelf
 from dallah.shop.pictures.uploads import add_picture
 from tests.support import build
 
@@ -38,12 +38,15 @@ def test_every_page_of_every_list(shelves):
         size = count_published(ids)
         assert size == passing(published(), Filters(ids)).count()
         for sizes in (Sizes(1, size), Sizes(10**6, size)):  # a walk, and a sort
-            total = passing(published(), filters).count()
-            assert [count_passing(filters, sizes, n) for n in (2, 99)] == [min(2, total), total]
             for order, fields in ORDERINGS.items():
                 expected = [each.pk for each in passing(published(), filters).order_by(*fields)]
                 pages = [ids_on_shelf(filters, order, sizes, at, at + 7) for at in range(0, 42, 7)]
                 assert pages == [expected[at : at + 7] for at in range(0, 42, 7)]
+
+
+def test_the_ranges_of_ids_that_have_a_published_product(shelves):
+    for size in (1, 4, 1000):
+        assert id_ranges_in_use(size) == sorted({each.pk // size for each in published()})
 
 
 def test_a_brief_says_what_the_products_own_page_does(shelves):

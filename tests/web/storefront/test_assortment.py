@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from dallah.shop.catalog.editing import delete_products
 from dallah.web.storefront import listing
 from tests.support import build
@@ -31,14 +33,21 @@ def test_a_lists_size_and_a_products_neighbours(visitor):
     ]
 
 
-def test_a_filtered_list_is_counted_some_pages_ahead(visitor, monkeypatch):
+@pytest.mark.parametrize(
+    ("in_full", "first_says"), [(7, "5 products"), (6, "More than 2 products")]
+)
+def test_a_long_filtered_list_is_counted_only_as_far_as_its_page(
+    visitor, monkeypatch, in_full, first_says
+):
     monkeypatch.setattr(listing, "PAGE_SIZE", 2)
-    monkeypatch.setattr(listing, "COUNTED_AHEAD", 4)
-    for _ in range(7):
-        build.product()
+    monkeypatch.setattr(listing, "COUNTED_IN_FULL", in_full)
+    for number in range(7):
+        build.product(stock=number % 4)
 
-    first, third, fifth = (visitor.get(f"/en/products?stock=1&page={n}") for n in (1, 3, 5))
+    first, third, fourth = (visitor.get(f"/en/products?stock=1&page={n}") for n in (1, 3, 4))
 
-    assert "More than 4 products" in first.text
-    assert ">7 products<" in third.text
-    assert fifth.status_code == 404
+    assert f">{first_says}<" in first.text
+    assert 'rel="next"' in first.text
+    assert ">5 products<" in third.text
+    assert third.text.count('<li class="card') == 1
+    assert fourth.status_code == 404

@@ -29,6 +29,11 @@ class Filters:
     max_price: int | None = None
     in_stock: bool = False
 
+    @property
+    def tests_each(self) -> bool:
+        """Whether a category's size says nothing of how many pass."""
+        return self.in_stock or self.min_price is not None or self.max_price is not None
+
 
 @dataclass
 class Showing:

@@ -112,7 +112,9 @@ class Product(models.Model):
         verbose_name_plural = _("products")
         indexes = [
             models.Index(name="product_by_price", fields=["status", "sort_price", "id"]),
-            models.Index(name="product_featured", fields=["status", "featured", "id"]),
+            # These hold all that a list sorts and filters by, since the rows are far larger.
+            models.Index(name="product_picks", fields=["status", "featured", "id", "sort_price"]),
+            models.Index(name="product_by_id", fields=["status", "id", "featured", "sort_price"]),
             models.Index(
                 name="product_reprice",
                 fields=["reprice_at"],

@@ -149,8 +149,10 @@ def unused(terms: Collection[str]) -> list[str]:
 def _is_among(among: QuerySet[Any] | None) -> tuple[str, Sequence[Any]]:
     if among is None or not among.query.has_filters():
         return "", ()
-    document_id = _ID_IN_FTS if on_sqlite() else "search_document.id"
-    one = among.filter(pk=RawSQL(document_id, [])).order_by().values("pk")  # noqa: S611
+    its = RawSQL(_ID_IN_FTS if on_sqlite() else "search_document.id", [])  # noqa: S611
+    # Given a range, SQLite reads a narrow index. Given one id, it reads the whole row.
+    one = among.filter(pk__gte=its, pk__lte=its) if on_sqlite() else among.filter(pk=its)
+    one = one.order_by().values("pk")
     sql, parameters = one.query.sql_with_params()
     # As a value, so that PostgreSQL makes no join of it, and tests rows only until it has enough.
     return f"AND ({sql}) IS NOT NULL", parameters

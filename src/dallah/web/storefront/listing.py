@@ -13,9 +13,9 @@ from django.views.decorators.http import require_safe
 from dallah.infra.pagecache.marking import cacheable
 from dallah.shop.catalog.briefs import briefs_of
 from dallah.shop.catalog.browse import ORDERINGS, Filters, passing, published
-from dallah.shop.catalog.models import Category, Product
+from dallah.shop.catalog.models import Category
 from dallah.shop.catalog.page_keys import IN_STOCK, LISTINGS
-from dallah.shop.catalog.shelves import count_passing, ids_on_shelf
+from dallah.shop.catalog.shelves import ids_on_shelf
 from dallah.shop.catalog.slugs import moved_to
 from dallah.shop.money import parse_amount
 from dallah.shop.refusal import BadInput
@@ -29,7 +29,7 @@ from dallah.web.storefront.forms import whole_number
 from dallah.web.storefront.frame import Frame, moved
 
 PAGE_SIZE = 24
-COUNTED_AHEAD = 10 * PAGE_SIZE
+COUNTED_IN_FULL = 500  # a longer list, once filtered, is read only as far as the page
 MOST_CATEGORIES = 100
 
 
@@ -56,13 +56,12 @@ def search_page(request: HttpRequest) -> HttpResponse:
     if within := frame.tree.with_slug(request.GET.get("category", "")):
         listing.narrow_to(within)
         listing.asked["category"] = within.slug
-    # Only published products are indexed, so with no filter and no order there is nothing to join.
-    among = passing(Product.objects.all(), listing.filters)
-    if sort := listing.asked["sort"]:
-        among = passing(published(), listing.filters).order_by(*ORDERINGS[sort])
+    among = None
+    if (sort := listing.asked["sort"]) or listing.filters != Filters():
+        among = passing(published(), listing.filters).order_by(*ORDERINGS.get(sort, ()))
     found = search(query, among=among, limit=listing.number * PAGE_SIZE, counting=True)
     ids = found.ids[listing.start :]
-    response = listing.render(ids, found.count, found.more, SEARCH_KEYS, found=found)
+    response = listing.render(ids, found.count, found.more * found.count, SEARCH_KEYS, found=found)
     if soon := count_if_missed(query, found):
         cacheable(response, response["Surrogate-Key"].split(), soon)
     return response
@@ -74,16 +73,20 @@ def _browse(frame: Frame, category: Category | None = None) -> HttpResponse:
         listing.narrow_to(category)
     filters, start = listing.filters, listing.start
     sizes = sizes_of(frame.request, filters.category_ids)
-    count, more = sizes.shelf, False
-    if start and start >= count:
+    if start and start >= sizes.shelf:
         raise Http404
-    if filters != Filters(filters.category_ids):  # each product is tested, so counting stops
-        up_to = start + COUNTED_AHEAD
-        passed = count_passing(filters, sizes, up_to + 1)
-        count, more = min(passed, up_to), passed > up_to
-    order = listing.asked["sort"] or "featured"
-    ids = ids_on_shelf(filters, order, sizes, start, start + PAGE_SIZE)
-    return listing.render(ids, count, more, [LISTINGS], category=category)
+    order, stop = listing.asked["sort"] or "featured", start + PAGE_SIZE
+    count, more_than = sizes.shelf, 0
+    if not filters.tests_each:
+        ids = ids_on_shelf(filters, order, sizes, start, stop)
+    elif sizes.shelf <= COUNTED_IN_FULL:
+        every = ids_on_shelf(filters, order, sizes, 0, sizes.shelf)
+        ids, count = every[start:stop], len(every)
+    else:
+        ids = ids_on_shelf(filters, order, sizes, start, stop + 1)
+        count = start + len(ids)
+        ids, more_than = ids[:PAGE_SIZE], stop if count > stop else 0
+    return listing.render(ids, count, more_than, [LISTINGS], category=category)
 
 
 class _Listing:
@@ -108,13 +111,13 @@ class _Listing:
         self,
         ids: list[int],
         count: int,
-        more: bool,
+        more_than: int,
         keys: Iterable[str],
         *,
         category: Category | None = None,
         found: Found | None = None,
     ) -> HttpResponse:
-        """`ids` are those of this page. With `more`, there are products beyond `count`."""
+        """`ids` are those of this page. With `more_than`, `count` is only those seen so far."""
         pages = Paginator(range(count), PAGE_SIZE)
         try:
             page = pages.page(self.number)
@@ -126,7 +129,7 @@ class _Listing:
             category=category,
             query=self._query,
             found=found,
-            more=more,
+            more_than=more_than,
             marked=(lambda text: highlight(text, found.words)) if found else None,
             asked=self.asked,
             sorts=self._sorts,

@@ -1,6 +1,5 @@
 """What crawlers read. Products are split by ranges of ids, so every file stays small."""
 
-from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -9,6 +8,7 @@ from dallah.infra.pagecache.marking import cacheable
 from dallah.shop.catalog.browse import published
 from dallah.shop.catalog.models import Category
 from dallah.shop.catalog.page_keys import LISTINGS
+from dallah.shop.catalog.shelves import id_ranges_in_use
 from dallah.shop.pages.models import page_links
 from dallah.shop.paths import category_path, page_path, product_path
 from dallah.web.storefront.frame import origin_of
@@ -27,8 +27,7 @@ def robots(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    files = published().annotate(file=F("pk") / IDS_PER_FILE).order_by("file")
-    numbers = files.values_list("file", flat=True).distinct()
+    numbers = id_ranges_in_use(IDS_PER_FILE)
     return _xml(request, "sitemap_index.xml", ["pages", *(f"products-{n}" for n in numbers)])
 
 
