@@ -91,6 +91,13 @@ def event_persistence():
     swap(on_rabbitmq, "_properties", lambda event: None)
 
 
+def promotions_care():
+    from dallah.shop.recovery import promote
+
+    swap(promote, "purge", lambda keys: None)
+    swap(promote, "usual_skips", lambda region: promote.Skips(0, 0))
+
+
 if __name__ == "__main__":
     start_django()
     globals()[sys.argv.pop(1)]()

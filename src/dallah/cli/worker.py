@@ -13,6 +13,7 @@ def worker(
     open_shop()
 
     from dallah.infra.allocator import share_one_heap
+    from dallah.infra.region.state import wait_for_writes
     from dallah.infra.storage.starting import check_bucket
     from dallah.infra.telemetry.logs import log_what_python_would_print
 
@@ -20,6 +21,8 @@ def worker(
     if not quiet:  # or `serve` has just done so
         check_bucket()
     log_what_python_would_print()
+    # A standby region's would send the home region's events again, and its heartbeat too.
+    wait_for_writes(lambda: print("The database is read-only, so the worker waits.", flush=True))
     run_jobs(quiet=quiet)
 
 

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,10 +12,15 @@ import pytest
 from dallah.cluster.drills.catalogue import DRILLS, drill_named
 from dallah.cluster.drills.report import report_text
 from dallah.cluster.drills.run import run_drill
+from dallah.cluster.drills.scripts import lost_region
 from dallah.cluster.local import balancer, cluster, shop
+from dallah.cluster.local.archiving import ArchivingPrimary
 from dallah.cluster.local.balancer import Balancer
 from dallah.cluster.local.caches import Valkey, Varnish
 from dallah.cluster.local.database import Primary
+from dallah.cluster.local.floating import Keepalived
+from dallah.cluster.local.patroni import Patroni
+from dallah.cluster.local.region_parts import HomePrimary
 
 SUPPORT = Path(__file__).parents[2] / "support"
 
@@ -43,6 +49,7 @@ def without(protection):
 
 no_retries = configured(Balancer, "retries 2", "retries 0")
 no_short_time_out = configured(Balancer, "set-timeout server 3s", "set-timeout server 60s")
+unwatched_haproxy = configured(Keepalived, "    track_script {\n        serves\n    }\n", "")
 no_bans = configured(Varnish, "obj.http.Surrogate-Key ~", "obj.http.Other ~")
 nothing_kept = configured(Varnish, "return (hash);", "return (pass);")
 carts_kept = configured(
@@ -66,6 +73,21 @@ def lazy_commits(monkeypatch):
         crash(self)
 
     monkeypatch.setattr(Primary, "kill", kill)
+
+
+def no_waiting_for_a_standby(monkeypatch):
+    configured(Patroni, 'synchronous_commit: "on"', "synchronous_commit: local")(monkeypatch)
+
+
+def backup_alone(monkeypatch):
+    """The side instance stops at the end of the backup, and reads no more of the log."""
+    moment = '--type=time --target="$moment" \\\n    --target-exclusive'
+    configured(ArchivingPrimary, moment, "--type=immediate")(monkeypatch)
+
+
+def no_waiting_for_the_region(monkeypatch):
+    configured(HomePrimary, "synchronous_standby_names", "# ")(monkeypatch)
+    monkeypatch.setattr(lost_region, "time_checkouts", lambda *_: None)
 
 
 def no_spare_slot(monkeypatch):
@@ -101,6 +123,10 @@ CONTROLS = {
     "cdn": ("kill-storage", nothing_kept, "Requests failed"),
     "confirms": ("kill-broker", without("event_confirms"), "whose event never came"),
     "persistence": ("kill-broker", without("event_persistence"), "whose event never came"),
+    "synchronous-standby": ("kill-primary", no_waiting_for_a_standby, "Orders were lost"),
+    "address-check": ("kill-balancer", unwatched_haproxy, "did not flow again within 5 s"),
+    "archived-log": ("restore", backup_alone, "Orders were lost"),
+    "synchronous-region": ("lose-region", no_waiting_for_the_region, "Orders were lost: "),
     "idempotency": ("kill-app", without("idempotency"), "Orders were doubled"),
     "stock-guard": ("kill-app", run_as("unguarded.py"), "Goods were oversold"),
 }
@@ -116,8 +142,23 @@ def test_a_drill_fails_without(protection, monkeypatch):
     name, take_away, reason = CONTROLS[protection]
     take_away(monkeypatch)
 
-    report = run_drill(drill_named(name))
+    report = run_drill(replace(drill_named(name), then=None))
 
     print(report_text(report))
     assert not report.verdict.passed
     assert reason in " ".join(report.verdict.problems)
+
+
+@pytest.mark.slow
+def test_losing_a_region_fails_without_each_step_of_the_promotion(monkeypatch):
+    """In one run, since each has a complaint of its own."""
+    without("promotions_care")(monkeypatch)
+    configured(HomePrimary, "touch data/standby.signal", ":")(monkeypatch)
+
+    report = run_drill(drill_named("lose-region").then)
+
+    print(report_text(report))
+    said = " ".join(report.verdict.problems)
+    assert "cached before the promotion was served after" in said
+    assert "An invoice number was issued in both regions" in said
+    assert "The old primary took a write" in said

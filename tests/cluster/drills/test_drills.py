@@ -27,8 +27,9 @@ def test_the_list():
     listed = json.loads(drill("--list", "--json").stdout)["drills"]
 
     assert " ".join(sorted(each["name"] for each in listed)) == (
-        "add-app freeze-app freeze-cache kill-app kill-cache kill-replica kill-search kill-storage "
-        "kill-worker lag-replica price-change restart-database rolling-deploy stampede"
+        "add-app freeze-app freeze-cache kill-app kill-balancer kill-broker kill-cache "
+        "kill-primary kill-replica kill-search kill-storage kill-worker lag-replica lose-region "
+        "price-change restart-database restore rolling-deploy stampede"
     )
 
 

@@ -1,7 +1,11 @@
 """Each question of the verdict, on a record that is clean but for one thing."""
 
+from dataclasses import replace
+
 import pytest
 
+from dallah.cluster.drills import run
+from dallah.cluster.drills.catalogue import drill_named
 from dallah.cluster.drills.goods import GOODS
 from dallah.cluster.drills.record import (
     Audit,
@@ -189,6 +193,20 @@ def test_no_fault_no_audit_or_little_traffic_is_no_pass(record):
     ]
     record.faults.clear()
     assert "The fault never happened." in judge(record, audit()).problems
+
+
+def test_a_second_run_lends_its_figures_and_its_problems(record, monkeypatch):
+    first = Report("both", record, judge(record, audit()), {})
+    second = Report("other", Record(), judge(record, audit(audit().orders[2:])), {})
+    monkeypatch.setattr(run, "_run_once", lambda drill, say: (first, second)[drill.then is None])
+    drill = drill_named("lose-region")
+    drill = replace(drill, compare=lambda figures: {"gone": Figure("Gone", figures["orders_lost"])})
+
+    facts = report_json(run.run_drill(drill))
+
+    assert [facts[name] for name in ("passed", "orders_lost", "gone")] == [False, 0, 2]
+    assert facts["problems"][0].startswith("other: Orders were lost: 2.")
+    assert facts["second_run"]["orders_lost"] == 2
 
 
 def test_the_report(record):

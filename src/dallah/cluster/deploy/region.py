@@ -129,4 +129,6 @@ ADDITION = Addition(
         "run again with --set region=standby. Install home first. `dallah-cluster region status` "
         "then shows that it follows.",
     ),
+    on_change="A standby that is gone for good leaves a slot, which keeps up to 8 GB of the log. "
+    "As PostgreSQL's superuser, run: SELECT pg_drop_replication_slot('standby_region')",
 )

@@ -20,6 +20,7 @@ class Merchant:
         self._raises = Counter[str]()
         # A change that was cut off may yet arrive, and would undo any later one.
         self.unsure: set[str] = set()
+        self.invoiced: set[str] = set()  # the ids of orders whose payment was acknowledged
 
     def raise_price(self, sku: str) -> None:
         self._raises[sku] += 1
@@ -34,7 +35,8 @@ class Merchant:
     def mark_paid(self, order: dict[str, Any]) -> None:
         """Which issues its invoice. It is sent once, as the order may be lost by a second try."""
         path = f"/api/v1/staff/orders/{order['id']}/mark-paid"
-        self.visitor.try_send("POST", path, [200], headers=self._staff)
+        if self.visitor.try_send("POST", path, [200], headers=self._staff) is not None:
+            self.invoiced.add(order["id"])
 
     def everything_in(self, route: str) -> list[dict[str, Any]]:
         """Every page of one of the staff API's lists. This is no part of the traffic."""

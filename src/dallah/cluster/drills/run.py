@@ -38,7 +38,7 @@ def run_drill(drill: Drill, say: Callable[[str], None] = lambda _: None) -> Repo
     second = _run_once(drill.then, say)
     first.verdict.problems.extend(f"{second.name}: {each}" for each in second.verdict.problems)
     with suppress(KeyError):  # a run that stopped early lacks its figures, and has said why
-        compared = drill.compare(first.verdict.figures, second.verdict.figures)
+        compared = drill.compare(second.verdict.figures)
         first.record.figures |= compared
         first.verdict.figures.update({name: each.value for name, each in compared.items()})
     return first._replace(second_run=second)

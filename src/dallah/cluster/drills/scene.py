@@ -97,9 +97,9 @@ class Drill:
     pause: float = 0.25  # a shopper's mean time on a page
     prepare: Callable[[Scene], None] = lambda scene: None  # before the shoppers come
     conclude: Callable[[Scene], None] = lambda scene: None  # after they have left
-    # A second run, on a cluster of its own, and the figures that come of comparing the two.
+    # A second run, on a cluster of its own, and which of its figures stand beside the first's.
     then: "Drill | None" = None
-    compare: Callable[[Figures, Figures], Mapping[str, Figure]] = lambda first, second: {}
+    compare: Callable[[Figures], Mapping[str, Figure]] = lambda second: {}
 
 
 def layout_with(*parts: Part, apps: int = 2, workers: int = 1) -> Layout:

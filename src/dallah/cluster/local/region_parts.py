@@ -77,6 +77,15 @@ class FileCopier(shop.Console):
         return True
 
 
+class WaitingWorker(shop.Worker):
+    def answers(self) -> bool:
+        return "the worker waits" in self.said()
+
+    @property
+    def is_working(self) -> bool:
+        return super().answers()
+
+
 class StandbyBalancer(Server):
     role = "the standby region's instances"
 

@@ -13,10 +13,11 @@ from dallah.cluster.local.region_parts import (
     Relay,
     Standby,
     StandbyBalancer,
+    WaitingWorker,
 )
 from dallah.cluster.local.server import Server
 from dallah.cluster.local.services import Garage
-from dallah.cluster.local.shop import Console, Instance, Worker
+from dallah.cluster.local.shop import Console, Instance
 from dallah.cluster.parts.region import Pairing
 from dallah.cluster.parts.values import Address
 
@@ -90,11 +91,8 @@ class TwoRegions(Cluster):
         instance = Instance(there, "instance", settings, files)
         instance.options = ["--workers", "1"]
         self.standby_console = Console(there, "console", settings, files)
-        jobs = (
-            Worker(there, "worker", settings, files),
-            FileCopier(there, "files-1", settings, files),
-        )
-        self._launch_there(cache, instance, *jobs)
+        copier = FileCopier(there, "copier", settings, files)
+        self._launch_there(cache, instance, WaitingWorker(there, "worker", settings, files), copier)
         balancer = StandbyBalancer(there, instance.address)
         self.gate = Gate(there, here=balancer.address, home=self._across[self.balancer])
         self._launch_there(balancer, self.gate)

@@ -21,14 +21,8 @@ class ScriptedPrimary(Primary):
 
     def command(self) -> list[str]:
         files = [f"--{name}_file={self.folder}/{file}" for name, file in _CONFIGURATION.items()]
-        return [
-            "sh",
-            "-euc",
-            f'config=$PWD\n{self.script}exec "$@"',
-            "sh",
-            *super().command(),
-            *files,
-        ]
+        script = f'config=$PWD\n{self.script}exec "$@"'
+        return ["sh", "-euc", script, "sh", *super().command(), *files]
 
     def environment(self) -> dict[str, str]:
         programs = Path(postgresql_program("psql")).parent

@@ -36,10 +36,7 @@ def another_database(address: str) -> Iterator[BaseDatabaseWrapper]:
         raise SetupError("Give the other database as HOST:PORT, like 127.0.0.1:15434.")
     own = connection.settings_dict
     options = {name: each for name, each in own["OPTIONS"].items() if name != "pool"}
-    options |= {
-        "connect_timeout": CONNECT_SECONDS,
-        "options": "-c default_transaction_read_only=on",
-    }
+    options |= {"connect_timeout": CONNECT_SECONDS}
     place = {"HOST": found[1] or found[2], "PORT": found[3], "OPTIONS": options}
     other = load_backend("django.db.backends.postgresql").DatabaseWrapper(own | place, ALIAS)
     try:

@@ -1,10 +1,12 @@
 """What this region's database is, and what it knows of the other's."""
 
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from django.db import connection
+from django.db import DatabaseError, InterfaceError, connection
 
 from dallah.infra.database.another import Unreachable, another_database, require_postgresql
 from dallah.infra.refused import Refused
@@ -91,6 +93,22 @@ def takes_writes() -> bool:
     with connection.cursor() as cursor:
         cursor.execute("SHOW transaction_read_only")
         return bool(cursor.fetchone()[0] == "off")
+
+
+def wait_for_writes(on_waiting: Callable[[], None]) -> None:
+    is_told = False
+    while True:
+        try:
+            if takes_writes():
+                return
+            if not is_told:
+                on_waiting()
+            is_told = True
+        except (DatabaseError, InterfaceError):
+            if not is_told:  # no standby, for all we know, and the worker outlasts an outage
+                return
+        connection.close()
+        time.sleep(1)
 
 
 def is_read_only(error: BaseException) -> bool:

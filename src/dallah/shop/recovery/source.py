@@ -10,10 +10,7 @@ from dallah.infra.database.another import ALIAS, another_database, require_postg
 from dallah.infra.refused import Refused
 from dallah.infra.region.state import takes_writes
 
-_IS_RECOVERING = """
-SELECT CASE WHEN pg_is_in_recovery() AND current_setting('recovery_target_time') <> ''
-    THEN pg_get_wal_replay_pause_state() <> 'paused' END
-"""
+_IS_RECOVERING = "SELECT pg_is_in_recovery() AND current_setting('recovery_target_time') <> ''"
 
 
 @contextmanager
@@ -26,15 +23,16 @@ def opened_source(address: str) -> Iterator[str]:
         cursor.execute(_IS_RECOVERING)
         if cursor.fetchone()[0]:
             raise Refused("still_recovering", f"{address} has not reached its moment yet; wait.")
-        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        cursor.execute("SET LOCAL lock_timeout = '20s'")
         ours, theirs = _migrations(connection), _migrations(other)
         if ours[:1] != theirs[:1]:
             raise Refused("another_shop", f"{address} is not a copy of this shop's database.")
         if ours != theirs:
             raise Refused(
                 "another_version",
-                f"{address} is from before an upgrade, so its tables may differ. Promote it with "
-                "SELECT pg_promote() as its superuser, run `dallah check` on it, and try again.",
+                f"{address} has another version's tables. To upgrade a side instance, run "
+                "`dallah check` once with its address in DALLAH_DATABASE_URL; then try again.",
             )
         yield ALIAS
 

@@ -71,11 +71,10 @@ def promoted_text(region: Region, aside: range) -> str:
         )
     if region.name == "home":
         return _paragraphs(said)
-    return _paragraphs(
-        said,
-        "Next: point the shop's name at this region. If the other comes back, it stays read-only, "
-        f"and `dallah copy-back {region.other_address}` fetches the orders that only it has.",
-    )
+    then = "Next: point the shop's name at this region. If the other comes back, it is read-only."
+    if not region.synchronous:
+        then += f" Then `dallah copy-back {region.other_address}` fetches what only it has."
+    return _paragraphs(said, then)
 
 
 def _numbers(last: Numbers) -> str:

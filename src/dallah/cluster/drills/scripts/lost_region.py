@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Mapping
-from statistics import median
 from typing import Any, cast
 
 from dallah.cluster.drills.browsing import files_in
@@ -11,33 +10,29 @@ from dallah.cluster.drills.buying import order_by_api
 from dallah.cluster.drills.goods import LAUNCH, STEADY
 from dallah.cluster.drills.record import Figure, Kind, Outcome
 from dallah.cluster.drills.scene import Figures, Scene, Unmet
+from dallah.cluster.drills.scripts.checkout_time import time_checkouts
 from dallah.cluster.drills.scripts.old_home import bring_home_back
 from dallah.cluster.drills.scripts.services import add_pictures, picture_of
 from dallah.cluster.drills.visitor import Visitor
+from dallah.cluster.local.region_parts import HomePrimary, WaitingWorker
 from dallah.cluster.local.regions import TwoRegions
 from dallah.cluster.local.server import fetch
 
-CHECKOUTS_TIMED = 21
 CUT_OFF_SECONDS = 2  # a region seldom goes all at once
 SECONDS_BETWEEN_ORDERS = 0.2
 
 
 def prepare(scene: Scene) -> None:
-    """Times checkouts while nothing else runs, and sees the standby serve."""
+    """Sees the standby serve, before the shoppers come."""
     regions = cast(TwoRegions, scene.cluster)
     add_pictures(scene)
-    with Visitor(scene.record, regions.url) as buyer:
-        took = []
-        for _ in range(CHECKOUTS_TIMED):
-            buyer.become_someone_else()
-            began = time.monotonic()
-            order_by_api(buyer, {STEADY[2].sku: 1})
-            took.append(time.monotonic() - began)
-        picture = regions.gate.address.url + picture_of(scene, buyer, LAUNCH.sku)
-    scene.report("checkout_ms", "A checkout takes", round(1000 * median(took), 1), "ms")
+    with Visitor(scene.record, regions.url) as visitor:
+        picture = regions.gate.address.url + picture_of(scene, visitor, LAUNCH.sku)
     scene.until(lambda: regions.gate.answers_http(picture), 30, "A picture was not copied")
     with Visitor(scene.record, regions.gate.address.url) as nearby:
         order_by_api(nearby, {STEADY[2].sku: 1})  # which only the home region can take
+    if regions.synchronous:
+        time_checkouts(scene, regions.the(HomePrimary))
 
 
 def lose_region(scene: Scene) -> None:
@@ -68,17 +63,14 @@ def lose_region(scene: Scene) -> None:
     if not regions.synchronous:
         scene.crowd.reopen()
     regions.console = regions.standby_console
+    scene.until(lambda: regions.the(WaitingWorker).is_working, 30, "Its worker did not start")
     scene.hold(1)
     bring_home_back(scene, regions)
 
 
-def the_trade(synchronous: Figures, asynchronous: Figures) -> Mapping[str, Figure]:
-    added = round(synchronous["checkout_ms"] - asynchronous["checkout_ms"], 1)
+def the_trade(asynchronous: Figures) -> Mapping[str, Figure]:
     lost = asynchronous["orders_lost_with_region"]
-    return {
-        "checkout_ms_added": Figure("Synchronous adds", added, "ms to a checkout"),
-        "orders_lost_asynchronously": Figure("Asynchronous loses", lost, "orders"),
-    }
+    return {"orders_lost_asynchronously": Figure("Asynchronous copying lost", lost, "orders")}
 
 
 def _buy_and_pay(scene: Scene) -> None:
@@ -98,7 +90,7 @@ def _read_from_standby(scene: Scene, regions: TwoRegions) -> None:
 def _count_lost(scene: Scene, regions: TwoRegions) -> None:
     placed = {each.reference for each in scene.record.purchases if each.outcome == Outcome.PLACED}
     lost = placed.difference(regions.standby.sql("SELECT array_agg(note) FROM orders_order"))
-    scene.report("orders_lost_with_region", "Lost with the region", len(lost), "orders")
+    scene.report("orders_lost_with_region", "Orders lost with the region", len(lost))
     scene.expect(not (lost and regions.synchronous), "Orders were lost with the region.")
 
 

@@ -1,0 +1,74 @@
+"""What a promotion decides. The promotion itself is in `tests/cluster/test_regions_running.py`."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from dallah.infra.database.another import another_database
+from dallah.infra.refused import Refused
+from dallah.infra.region.promotion import check_may_promote
+from dallah.infra.region.state import Other, Region, Role, this_region
+from dallah.infra.settings import SetupError
+from dallah.shop.recovery import promote
+from dallah.shop.recovery.promote import Skips, last_numbers, usual_skips
+from dallah.shop.recovery.wording import plan_text
+from tests.support import build
+from tests.support.invoicing import paid_order
+
+CUT_OFF = Region("standby", Role.STANDBY, False, False, None, None, "10.8.0.1:1", Other.UNREACHABLE)
+
+
+@pytest.mark.parametrize(
+    ("changes", "code"),
+    [
+        ({}, None),
+        ({"other": Other.READ_ONLY}, None),
+        ({"role": Role.PROMOTING}, None),
+        ({"role": Role.WAITING}, None),
+        ({"other": Other.PRIMARY}, "other_is_primary"),
+        ({"other": Other.PRIMARY, "role": Role.WAITING}, "other_is_primary"),
+        ({"other": Other.REFUSING}, "other_is_running"),
+        ({"streaming": True}, "still_streaming"),
+        ({"role": Role.PRIMARY}, "already_primary"),
+        ({"role": Role.SUPERSEDED}, "superseded"),
+    ],
+)
+def test_only_a_region_that_is_alone_may_be_promoted(changes, code):
+    refused = None
+    try:
+        check_may_promote(replace(CUT_OFF, **changes))
+    except Refused as refusal:
+        refused = refusal.code
+
+    assert refused == code
+
+
+def test_it_skips_as_many_numbers_as_the_last_day_that_was_copied_gave(shop, monkeypatch):
+    monkeypatch.setattr(promote, "LEAST_SKIPPED", 1)
+    build.product(sku="BN")
+    for place in (paid_order, paid_order, build.order):
+        place(("BN", 1))
+    quiet_day = replace(CUT_OFF, copied_until=timezone.now() + timedelta(days=2))
+
+    assert usual_skips(CUT_OFF) == Skips(orders=3, invoices=2)
+    assert usual_skips(replace(CUT_OFF, synchronous=True)) == Skips(3, 0)
+    assert usual_skips(quiet_day) == Skips(1, 1)
+    assert usual_skips(replace(CUT_OFF, name="home")) == Skips(0, 0)
+    said = " ".join(plan_text(CUT_OFF, last_numbers(), Skips(3, 2)).split())
+    assert "order 1003, invoice 2" in said
+    assert "3 order numbers, sets 2 invoice numbers aside" in said
+
+
+def test_a_shop_in_one_region_is_told_so_and_is_ready_for_writes(visitor):
+    with pytest.raises((SetupError, Refused), match=r"on PostgreSQL|not one of two regions"):
+        this_region()
+
+    assert visitor.get("/ready?writes").status_code == 200
+
+
+@pytest.mark.parametrize("typed", ["", "host", "host:0", "h:70000", "u:secret@h:1", "a b:1", "h:١"])
+def test_the_other_database_is_a_host_and_a_port(typed):
+    with pytest.raises(SetupError, match=r"^Give the other database as HOST:PORT, like \S+$"):
+        another_database(typed).__enter__()
