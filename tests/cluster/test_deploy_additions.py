@@ -50,6 +50,9 @@ def deploy_with(name, target, folder):
     wanted = [each for each in wanted if each not in known[name].not_with]
     options = [o.name for each in wanted if each in known for o in known[each].options]
     sets = [f"--set={each}={SAMPLE_OPTIONS[each]}" for each in options if each in SAMPLE_OPTIONS]
+    if "patroni" in wanted and target == "systemd":  # three machines, each with the same services
+        sets.append("--set=machines=10.0.0.1,10.0.0.2,10.0.0.3")
+        wanted = [each for each in wanted if each not in ("valkey", "garage")]
     return deploy(target, folder, "--domain", "shop.example.com", *sets, "--with", *wanted)
 
 

@@ -26,6 +26,7 @@ from tests.support.ports import free_port
 PATH = f"{os.environ['PATH']}:/usr/sbin"
 # For each `--set` of an addition that has no default.
 SAMPLE_OPTIONS = {}
+SAMPLE_OPTIONS["floating-address"] = "10.0.0.100"
 
 
 def deploy(target, folder, *more):

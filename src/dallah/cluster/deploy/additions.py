@@ -7,6 +7,8 @@ from dallah.capacity.errors import UsageError
 from dallah.cluster.deploy import pgbackrest, region
 from dallah.cluster.deploy.addition import Addition
 from dallah.cluster.deploy.brokers import RABBITMQ, STREAM
+from dallah.cluster.deploy.keepalived import KEEPALIVED
+from dallah.cluster.deploy.patroni import PATRONI_CLUSTER
 from dallah.cluster.deploy.topology import PORTS, Topology
 from dallah.cluster.local.layout import Part, parse_parts
 
@@ -14,6 +16,8 @@ from dallah.cluster.local.layout import Part, parse_parts
 ADDITIONS: list[Addition] = [
     RABBITMQ,
     STREAM,
+    PATRONI_CLUSTER,
+    KEEPALIVED,
     pgbackrest.ADDITION,
     region.ADDITION,
 ]

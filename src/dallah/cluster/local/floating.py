@@ -29,9 +29,9 @@ class Machine(Server):
 
     role = "a balancer's network"
 
-    def __init__(self, supervisor: Supervisor, number: int) -> None:
+    def __init__(self, supervisor: Supervisor, number: int, host: str) -> None:
         super().__init__(supervisor, f"machine-{number}")
-        self.host, self._cable = MACHINES[number - 1], f"cable{number}"
+        self.host, self._cable = host, f"cable{number}"
 
     def command(self) -> list[str]:
         return [program("unshare"), "--net", "sleep", "infinity"]
@@ -130,7 +130,7 @@ class FloatingCluster(Cluster):
 
     def _new_balancer(self) -> Balancer:
         port, workers = self.supervisor.address(self.layout.port).port, self.layout.web_workers
-        machines = [Machine(self.supervisor, number) for number in (1, 2)]
+        machines = [Machine(self.supervisor, *each) for each in enumerate(MACHINES, 1)]
         self.twins = [
             Twin(machine, self.names.address, workers=workers, port=port, name=f"haproxy-{number}")
             for number, machine in enumerate(machines, 1)

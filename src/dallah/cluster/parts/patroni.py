@@ -61,12 +61,14 @@ def router_files(
     *,
     members: Sequence[Member],
     max_connections: int,
+    status: Address | None = None,
     nameserver: Address | None = None,
 ) -> dict[str, str]:
     """HAProxy as the primary's address. It needs `nameserver` if the members have names."""
     values = {
         "listen": listen,
         "members": members,
+        "status": status,
         "nameserver": nameserver,
         "most_connections": 2 * max_connections,  # so that it is PostgreSQL that says "too many"
     }

@@ -1,7 +1,6 @@
 """Losing the parts of which a smaller shop has only one: the primary, and the balancer."""
 
 import os
-import random
 import signal
 import time
 from dataclasses import replace
@@ -97,9 +96,8 @@ def _lose_the_process(scene: Scene) -> float:
 def _lose_the_machine(scene: Scene) -> float:
     holder = _holder(scene)
     machine = holder.machine
-    with scene.fault(
-        f"{machine.name}, which has it now, loses power", excuses=_ANY, is_silent=True
-    ):
+    event = f"{machine.name}, which has it now, loses power"
+    with scene.fault(event, excuses=_ANY, is_silent=True):
         died = scene.record.now()
         machine.unplug()  # first, so that nobody is told: no reset, and no farewell
         holder.kill()
@@ -141,7 +139,7 @@ def _gap_since(scene: Scene, died: float, most: int) -> float:
     complaint = f"Orders did not flow again within {most} s"
     with Visitor(scene.record, scene.cluster.url) as buyer:
         try:
-            order_by_api(buyer, {STEADY[0].sku: 1}, random.Random(0))  # noqa: S311
+            order_by_api(buyer, {STEADY[0].sku: 1})
         except GaveUp:
             raise Unmet(f"{complaint}.") from None
     gap = scene.record.now() - died

@@ -1,0 +1,72 @@
+"""The losses that `kill-primary` does not cause, on one cluster."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+
+from dallah.cluster.local.cluster import running_cluster
+from dallah.cluster.local.layout import Layout
+from dallah.cluster.local.patroni import Etcd, Patroni, PatroniCluster, Router
+from dallah.cluster.parts.patroni import LEASE_SECONDS
+from tests.support.live import wait_for
+
+pytestmark = pytest.mark.slow
+
+WRITE = "INSERT INTO notes VALUES (1)"
+WAITING = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+
+
+@pytest.fixture(scope="module")
+def running():
+    with running_cluster(Layout(apps=0, workers=0, kind=PatroniCluster)) as cluster:
+        cluster.the(Router).sql("CREATE TABLE notes (n int)")
+        yield cluster
+
+
+@pytest.fixture
+def cluster(running):
+    wait_for(running.the(Router).answers, 120)
+    return running
+
+
+def test_a_commit_needs_either_standby_and_waits_if_there_is_neither(cluster):
+    router, leader = cluster.the(Router), cluster.leader()
+    first, second = (each for each in cluster.all(Patroni) if each is not leader)
+
+    first.kill()
+    router.sql(WRITE)
+    second.kill()
+    with ThreadPoolExecutor() as threads:
+        try:
+            write = threads.submit(router.sql, WRITE)
+            wait_for(lambda: leader.sql(WAITING))
+            time.sleep(8)  # Patroni has seen them go, and unless strict would have let it pass
+            assert not write.done()
+        finally:
+            first.launch()
+            second.launch()
+        write.result(120)
+
+
+def test_without_etcd_the_primary_goes_on(cluster):
+    router, leader = cluster.the(Router), cluster.leader()
+
+    for member in cluster.all(Etcd):
+        member.kill()
+    try:
+        deadline = time.monotonic() + LEASE_SECONDS + 5
+        while time.monotonic() < deadline:
+            router.sql(WRITE)
+            time.sleep(1)
+        assert cluster.leader() is leader
+    finally:
+        for member in cluster.all(Etcd):
+            member.launch()
+
+
+def test_only_a_password_changes_anything(cluster):
+    reply = httpx.post(f"{cluster.leader().member.api.url}/reload", trust_env=False, timeout=30)
+
+    assert reply.status_code == 401
