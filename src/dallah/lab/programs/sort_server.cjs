@@ -7,7 +7,7 @@ const http = require("node:http");
 const { setImmediate: giveWay } = require("node:timers/promises");
 const { Worker, isMainThread, parentPort, workerData } = require("node:worker_threads");
 
-const CHUNK = 5000, MOST = 1_500_000;
+const CHUNK = 5000, FEWEST = 30_000, MOST = 1_500_000;
 let numbers = workerData;
 const sorted = (list) => list.slice().sort((a, b) => a - b);
 const atOnce = (keep) => sorted(numbers).slice(0, keep);
@@ -34,12 +34,14 @@ async function merge(a, b) {
 
 // With as many numbers as take that long to sort here.
 function fill(milliseconds) {
-  for (let round = 0, count = 50_000; round < 3; round++) {
+  for (let round = 0, count = FEWEST; round < 3; round++) {
     numbers = [1];
     while (numbers.length < count) numbers.push((numbers.at(-1) * 48271) % 2147483647);
-    const began = performance.now();
+    const before = process.cpuUsage();
     atOnce(1);
-    count = Math.min(count * (milliseconds / (performance.now() - began)) ** 0.9, MOST);
+    const { user, system } = process.cpuUsage(before);
+    count *= ((milliseconds * 1000) / (user + system)) ** 0.9;
+    count = Math.min(Math.max(count, FEWEST), MOST);
   }
 }
 

@@ -13,7 +13,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 
-CHUNK, MOST = 2000, 1_500_000
+CHUNK, FEWEST, MOST = 2000, 30_000, 1_500_000
 NUMBERS: list[int] = []
 POOL = ProcessPoolExecutor(1, multiprocessing.get_context("fork"))  # it inherits NUMBERS
 
@@ -53,14 +53,15 @@ async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> N
 
 def fill(seconds: float) -> None:
     """With as many numbers as take that long to sort here."""
-    count = 50_000
+    count: float = FEWEST
     for _ in range(3):
         NUMBERS[:] = [1]
         while len(NUMBERS) < count:
             NUMBERS.append(NUMBERS[-1] * 48271 % 2147483647)
         began = time.process_time()
         at_once(1)
-        count = min(int(count * (seconds / (time.process_time() - began)) ** 0.85), MOST)
+        count *= (seconds / (time.process_time() - began)) ** 0.85
+        count = min(max(count, FEWEST), MOST)
 
 
 async def main() -> None:
