@@ -32,6 +32,11 @@ SAMPLE = Addition(
     on_change="The sample comes or goes.",
 )
 WITH_SAMPLE = ("--with", "sample", "--set", "address=192.0.2.1")
+ON_THREE_MACHINES = (
+    "--domain=a.com",
+    "--set=machines=10.0.0.1,10.0.0.2,10.0.0.3",
+    "--with=patroni",
+)
 
 
 @pytest.fixture
@@ -137,6 +142,9 @@ def test_an_additions_lost_secret_is_never_made_anew(tmp_path, sample):
         ("compose", ["--set", "address"], "write --set NAME=VALUE"),
         ("compose", ["--with", "kafka"], "there are .*rabbitmq"),
         ("compose", ["--with", "rabbitmq", "stream"], "one broker"),
+        ("systemd", [*ON_THREE_MACHINES, "rabbitmq"], "must share one"),
+        ("compose", ["--with", "citus", "replica"], "only the coordinator"),
+        ("compose", ["--with", "citus", "--set", "citus-workers=9"], "from 1 to 8"),
     ],
 )
 def test_a_wrong_choice_writes_nothing(tmp_path, sample, target, flags, why):

@@ -7,6 +7,7 @@ from dallah.capacity.errors import UsageError
 from dallah.cluster.deploy import pgbackrest, region
 from dallah.cluster.deploy.addition import Addition
 from dallah.cluster.deploy.brokers import RABBITMQ, STREAM
+from dallah.cluster.deploy.citus import CITUS
 from dallah.cluster.deploy.keepalived import KEEPALIVED
 from dallah.cluster.deploy.patroni import PATRONI_CLUSTER
 from dallah.cluster.deploy.topology import PORTS, Topology
@@ -16,6 +17,7 @@ from dallah.cluster.local.layout import Part, parse_parts
 ADDITIONS: list[Addition] = [
     RABBITMQ,
     STREAM,
+    CITUS,
     PATRONI_CLUSTER,
     KEEPALIVED,
     pgbackrest.ADDITION,

@@ -1,6 +1,8 @@
 """A broker for the shop's events: RabbitMQ, or a stream in a Valkey of its own."""
 
+from dallah.capacity.errors import UsageError
 from dallah.cluster.deploy.addition import Addition
+from dallah.cluster.deploy.machines import MACHINES
 from dallah.cluster.deploy.secret_values import secret
 from dallah.cluster.deploy.topology import Service, Site, Topology
 from dallah.cluster.parts.brokers import (
@@ -15,7 +17,16 @@ RABBITMQ_MB = 384
 STREAM_MB = 512  # a full stream of ordinary orders takes about a third
 
 
-def _rabbitmq(_topology: Topology, site: Site) -> list[Service]:
+def _check_one_machine(name: str, topology: Topology) -> None:
+    if topology.options.get(MACHINES.name):
+        raise UsageError(
+            f"Leave {name} out of --with: each machine would have its own, and they must "
+            "share one. Put that one's DALLAH_EVENTS_URL in settings.env."
+        )
+
+
+def _rabbitmq(topology: Topology, site: Site) -> list[Service]:
+    _check_one_machine("rabbitmq", topology)
     listen, login = site.listen("rabbitmq"), Login("dallah", secret("RABBITMQ_PASSWORD"))
     files = rabbitmq_files(
         listen,
@@ -38,7 +49,8 @@ def _rabbitmq(_topology: Topology, site: Site) -> list[Service]:
     return [service]
 
 
-def _stream(_topology: Topology, site: Site) -> list[Service]:
+def _stream(topology: Topology, site: Site) -> list[Service]:
+    _check_one_machine("stream", topology)
     listen, password = site.listen("stream"), secret("STREAM_PASSWORD")
     service = Service(
         "stream",

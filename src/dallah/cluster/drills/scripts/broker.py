@@ -11,6 +11,7 @@ from dallah.cluster.drills.record import Outcome, Purchase
 from dallah.cluster.drills.scene import Drill, Scene, Unmet, layout_with
 from dallah.cluster.local.brokers import Broker, RabbitMQ
 from dallah.cluster.local.cluster import Cluster
+from dallah.cluster.local.database import Primary
 from dallah.cluster.local.layout import Part
 from dallah.cluster.local.services import Mailpit
 
@@ -30,7 +31,10 @@ def kill_broker(scene: Scene) -> None:
     """Nothing is consumed until the end, so the broker also has to keep what it had confirmed."""
     broker, mailpit = scene.cluster.the(Broker), scene.cluster.the(Mailpit)
     scene.until(lambda: _placed(scene), 30, "No order was placed")
-    scene.hold(1)
+    primary = scene.cluster.the(Primary)
+    last = primary.sql("SELECT coalesce(max(id), 0) FROM events_unsent")
+    waiting = f"SELECT count(*) FROM events_unsent WHERE id <= {int(last)}"  # noqa: S608
+    scene.until(lambda: not primary.sql(waiting), 30, "The broker confirmed no order's event")
     with scene.fault("RabbitMQ freezes, with events on their way to it"):
         broker.freeze()
         scene.hold(2)

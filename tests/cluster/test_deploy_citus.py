@@ -1,0 +1,84 @@
+"""Citus's start scripts, on a real coordinator and workers."""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from dallah.cluster.deploy.additions import additions_of
+from dallah.cluster.deploy.topology import Topology
+from dallah.cluster.local.layout import Part
+from tests.support.deploying import contents, deploy, machine
+
+NODES = ("citus-1", "citus-2", "postgresql")
+
+
+def test_the_shop_knows_only_the_coordinator_and_the_servers_reach_each_other(tmp_path):
+    deploy("kubernetes", tmp_path, "--with", "citus", "--set", "citus-workers=3")
+
+    files = contents(tmp_path)
+    assert "@postgresql.dallah.svc.cluster.local:5432/" in files["secrets/app.env"]
+    callers = re.findall(
+        r"podSelector: {matchLabels: {app: (\S+)}}", files["manifests/citus-2.yaml"]
+    )
+    assert callers == ["citus-1", "citus-3", "postgresql"]
+    assert re.findall(r"--node (citus-\d)\.", files["shard.sh"]) == [
+        "citus-1",
+        "citus-2",
+        "citus-3",
+    ]
+
+
+@pytest.fixture
+def citus_programs():
+    folder = Path(shutil.which("initdb") or "/nowhere/bin/initdb").resolve().parent
+    if not list(folder.parent.glob("lib/**/citus.so")):
+        pytest.skip("CITUS WAS NOT TESTED: the initdb on PATH is of no PostgreSQL that has it.")
+    return folder
+
+
+@pytest.mark.slow
+def test_the_servers_start_from_nothing_and_take_the_orders(citus_programs, open_tmp):
+    options = {"citus-workers": "2"}
+    topology = Topology(
+        parts=frozenset({Part.PGBOUNCER}), additions=frozenset({"citus"}), options=options
+    )
+    with machine(open_tmp, topology) as cluster:
+        for name in NODES:  # in place of the image's programs
+            script = open_tmp / f"config/{name}/start.sh"
+            own = script.read_text().replace(
+                "/usr/lib/postgresql/$version/bin", str(citus_programs)
+            )
+            script.write_text(own)
+        for name in (*NODES, "pgbouncer"):
+            cluster.start(name)
+        cluster.wait_until_ready()
+        script = additions_of(topology)[0].files(topology, cluster.site)["shard.sh"]
+        arguments = shlex.split(script.partition(" db shard ")[2].replace("\\\n", ""))[:-1]
+
+        cluster.dallah("db", "shard", *arguments, "--yes", "--without-backup")
+        for name in NODES:
+            cluster.stop(name)
+        for name in NODES:
+            cluster.start(name)
+        cluster.wait_until_ready()
+
+        with psycopg.connect(
+            cluster.services["postgresql"]
+            .gives["DALLAH_DATABASE_URL"]
+            .replace(
+                "__DATABASE_PASSWORD__", cluster.environment("postgresql")["DATABASE_PASSWORD"]
+            )
+        ) as database:
+            holders = "SELECT DISTINCT nodeport FROM citus_shards WHERE citus_table_type = %s"
+            ports = {port for (port,) in database.execute(holders, ["distributed"])}
+            health = database.execute("SELECT result FROM citus_check_cluster_node_health()")
+            assert health.fetchall() == [(True,)] * 9
+        assert ports == {cluster.site.addresses[name].port for name in NODES[:2]}
+        assert json.loads(cluster.dallah("check", "--json"))["problems"] == []
+        for name in NODES:
+            assert "WARNING" not in cluster.log(name)
