@@ -1,35 +1,71 @@
 import gc
 import sys
-from typing import Annotated, ClassVar
+from itertools import takewhile
+from typing import Annotated, Any, ClassVar
 
 import typer
 
 from dallah.cli.on_demand import OnDemand
 
+# By who needs them: each command's module, and an example.
+GROUPS = {
+    "To run a shop": {
+        "serve": ("serve", "--demo"),
+        "import": ("import_products", "products.csv --dry-run"),
+        "export": ("export", "products.xlsx"),
+        "backup": ("backup", "shop.tar.gz"),
+        "restore": ("restore", "shop.tar.gz"),
+        "check": ("check", "--deploy"),
+        "recover": ("recover", "owner@example.com"),
+        "deploy": ("deploy", "systemd ./live --domain shop.example.com"),
+    },
+    "To build on it": {
+        "token": ("token", "create warehouse --role fulfilment"),
+        "theme": ("theme", "copy storefront/footer.html"),
+    },
+    "To find why any Linux server is slow": {
+        "doctor": ("doctor", "--seconds 10"),
+        "host": ("host", "--json"),
+        "watch": ("watch", "-- node server.js"),
+        "plan": ("plan", "gunicorn"),
+        "estimate": ("estimate", "--daily-users 100000"),
+        "lab": ("lab", "throttling"),
+    },
+    "To grow past one server": {
+        "loadtest": ("loadtest", "http://127.0.0.1:8000"),
+        "move": ("move", "postgresql://dallah@db.internal/shop"),
+        "move-files": ("move_files", "--json"),
+        "worker": ("worker", "--quiet"),
+        "cluster": ("cluster", "drill kill-app"),
+        "db": ("db", "status"),
+        "region": ("region", "status"),
+        "copy-back": ("copy_back", "127.0.0.1:5433 --dry-run"),
+    },
+}
+
 
 class Commands(OnDemand):
-    # Each command and its module, in the order of --help.
-    modules: ClassVar = {
-        "serve": "serve",
-        "worker": "worker",
-        "import": "import_products",
-        "export": "export",
-        "recover": "recover",
-        "check": "check",
-        "backup": "backup",
-        "restore": "restore",
-        "move": "move",
-        "move-files": "move_files",
-        "host": "host",
-        "doctor": "doctor",
-        "watch": "watch",
-        "estimate": "estimate",
-        "token": "token",
-        "cluster": "cluster",
-        "deploy": "deploy",
-        "plan": "plan",
-    }
+    modules: ClassVar = {name: each[0] for group in GROUPS.values() for name, each in group.items()}
     context_of: ClassVar = {"watch": {"allow_interspersed_args": False}}
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        for title, group in GROUPS.items():
+            for name, (_, example) in group.items():
+                command = self.get_command(ctx, name)
+                summary = " ".join(command.help.partition("\n\n")[0].split())
+                command.rich_help_panel = title
+                command.short_help = f"{summary}\n[dim]$ dallah {name} {example}[/dim]"
+        super().format_help(ctx, formatter)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if _wants_json() and hasattr(error, "format_message"):  # the parser's own refusals
+                from dallah.capacity.errors import UsageError
+
+                raise UsageError(error.format_message()) from None
+            raise
 
 
 app = typer.Typer(
@@ -37,6 +73,7 @@ app = typer.Typer(
     cls=Commands,
     help="Dallah (دلّة): a self-hosted, Arabic-first online shop.",
     no_args_is_help=True,
+    rich_markup_mode="rich",
     pretty_exceptions_enable=False,
 )
 
@@ -65,4 +102,8 @@ def main() -> None:
     except Exception as error:
         from dallah.cli.failures import report
 
-        sys.exit(report(error, as_json="--json" in sys.argv))
+        sys.exit(report(error, as_json=_wants_json()))
+
+
+def _wants_json() -> bool:
+    return "--json" in takewhile("--".__ne__, sys.argv)  # what follows is the watched program's

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from django.contrib.staticfiles.storage import staticfiles_storage
+from django.template import engines
 from django.utils import translation
 from django.utils.formats import date_format
 from jinja2 import Environment, StrictUndefined, pass_eval_context
@@ -20,9 +21,22 @@ from dallah.shop.text import localized
 from dallah.web import long_numbers
 from dallah.web.cards import cards_of
 from dallah.web.compiling import ByLanguage
+from dallah.web.theme import theme_templates, use_theme
+
+
+def templates() -> Environment:
+    made: Environment = engines["jinja2"].env  # type: ignore[attr-defined]
+    return made
 
 
 def environment(**options: Any) -> Environment:
+    made = _plain(**options)
+    if theme_templates():
+        use_theme(made, _plain(**options))
+    return made
+
+
+def _plain(**options: Any) -> Environment:
     options.update(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     options["autoescape"] = lambda name: not (name or "").endswith(".txt")
     env = ByLanguage(extensions=["jinja2.ext.i18n"], **options)

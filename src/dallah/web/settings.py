@@ -149,6 +149,7 @@ USE_TZ = True
 
 STATIC_URL = f"{settings().cdn_url}/static/"
 STATIC_ROOT = _data / "run" / "static"
+STATICFILES_DIRS = [each for each in [_data / "theme" / "static"] if each.is_dir()]
 STORAGES = {
     "default": {
         "BACKEND": "dallah.infra.storage.chosen",

@@ -1,14 +1,18 @@
 """Copying stylesheets, scripts and fonts into the data folder, hashed and compressed."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import blake2b
+from io import StringIO
 from pathlib import Path
 
 from django.conf import settings
 from django.contrib.staticfiles.finders import get_finders
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from dallah.infra.data_folder import folder_lock, write_whole
+from dallah.infra.settings import SetupError
 
 _UNUSED = ["admin", "*.md"]  # the back office has its own styles, and none of Django's
 _MANIFEST = "staticfiles.json"
@@ -17,22 +21,34 @@ _MANIFEST = "staticfiles.json"
 def collect_static_files() -> None:
     """Does nothing when the sources are the ones already collected."""
     digest = blake2b(digest_size=16)
-    sources = {
-        path: Path(storage.path(path)).stat()
-        for finder in get_finders()
-        for path, storage in finder.list(_UNUSED)
-    }
-    for path, stat in sorted(sources.items()):
-        digest.update(f"{path} {stat.st_size} {stat.st_mtime_ns}".encode())
+    sources = (storage.path(path) for each in get_finders() for path, storage in each.list(_UNUSED))
+    for path in sorted(sources):
+        with _naming_the_fault():
+            stat = Path(path).stat()
+        digest.update(f"{path} {stat.st_size} {stat.st_mtime_ns}".encode(errors="replace"))
     stamp = Path(settings.STATIC_ROOT).with_suffix(".stamp")
     with folder_lock():
         if not stamp.exists() or stamp.read_bytes() != digest.digest():
             previous = _collected()
-            call_command("collectstatic", verbosity=0, interactive=False, ignore_patterns=_UNUSED)
+            with _naming_the_fault():
+                options = {"interactive": False, "ignore_patterns": _UNUSED, "stderr": StringIO()}
+                call_command("collectstatic", verbosity=0, **options)
             # The previous release's stay, for pages that are still open or in a CDN.
             if previous and (current := _collected()) != previous:
                 _keep_only(current | previous)
             write_whole(stamp, digest.digest())
+
+
+@contextmanager
+def _naming_the_fault() -> Iterator[None]:
+    """With a theme, it is a file that is missing, unreadable or not UTF-8."""
+    try:
+        yield
+    except (ValueError, FileNotFoundError, PermissionError, CommandError) as error:
+        if not settings.STATICFILES_DIRS:
+            raise
+        reason = " ".join(str(error).partition(" with <")[0].split())
+        raise SetupError(f"Mend the files in {settings.STATICFILES_DIRS[0]}: {reason}") from None
 
 
 def _collected() -> set[str]:

@@ -17,6 +17,7 @@ from dallah.web.observing import Observed
 from dallah.web.proxies import TrustedProxies
 from dallah.web.public_pages import parameters_of
 from dallah.web.telemetry import start_telemetry
+from dallah.web.theme import theme_edition
 
 
 def make_application() -> WSGIApplication:
@@ -31,4 +32,5 @@ def make_application() -> WSGIApplication:
 def _edition() -> str:
     """What is in every page, and differs between the old and new instances of a deploy."""
     static_files = getattr(staticfiles_storage, "manifest_hash", "")
-    return f"{version('dallah')} {static_files} {settings().public_url} {settings().cdn_url}"
+    addresses = settings().public_url, settings().cdn_url
+    return " ".join([version("dallah"), static_files, theme_edition(), *addresses])

@@ -19,7 +19,7 @@ from dallah.web.backoffice import errors
 from dallah.web.backoffice.area import Area, Open, Page, StaffRequest, View
 from dallah.web.backoffice.log.recording import run_logged
 from dallah.web.backoffice.menu import HUBS, menu_for
-from dallah.web.theme import theme_path
+from dallah.web.shop_colour import colour_path
 
 
 class BackOffice(AdminSite):
@@ -35,7 +35,7 @@ class BackOffice(AdminSite):
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         request = cast(StaffRequest, request)
-        look = {"store": request.store, "theme": theme_path(request.store)}
+        look = {"store": request.store, "colour_sheet": colour_path(request.store)}
         if not self.has_permission(request):
             return look
         here = request.resolver_match.url_name if request.resolver_match else None

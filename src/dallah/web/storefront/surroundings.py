@@ -11,8 +11,9 @@ from dallah.infra.pagecache.keeper import kept
 from dallah.shop.catalog.categories import Tree
 from dallah.shop.pictures.models import picture_key
 from dallah.shop.pricing.shipping import active_rates, sure_rate
+from dallah.web.shop_colour import colour_path
 from dallah.web.storefront.queries import footer_pages, store_with_logo_and_pixels
-from dallah.web.theme import theme_path
+from dallah.web.theme import theme_stylesheet
 
 IN_THE_MENU = 12
 
@@ -28,7 +29,7 @@ class Surroundings:
     def __init__(self) -> None:
         self.store = store = store_with_logo_and_pixels()
         self.tree = Tree()
-        self.theme = theme_path(store)
+        self.stylesheets = list(filter(None, [colour_path(store), theme_stylesheet()]))
         self.menu = [Link(each.path, each.label) for each in self.tree.children()[:IN_THE_MENU]]
         # The delivery that pages can promise before they know the shopper's city.
         rate = sure_rate(active_rates(), store.country_code)
