@@ -25,8 +25,11 @@ from tests.support.ports import free_port
 
 PATH = f"{os.environ['PATH']}:/usr/sbin"
 # For each `--set` of an addition that has no default.
-SAMPLE_OPTIONS = {}
-SAMPLE_OPTIONS["floating-address"] = "10.0.0.100"
+SAMPLE_OPTIONS = {
+    "floating-address": "10.0.0.100",
+    "home-address": "10.8.0.1",
+    "standby-address": "10.8.0.2",
+}
 
 
 def deploy(target, folder, *more):
