@@ -6,7 +6,7 @@ python -m benchmarks.growth.fill PRODUCTS ORDERS DAYS
 import sys
 
 from benchmarks.peers import catalog
-from benchmarks.peers.dallah_fill import fill
+from benchmarks.peers.dallah_fill import fill, set_up
 from dallah.cli.opening import open_shop
 
 
@@ -27,13 +27,12 @@ def main(products: int, orders: int, days: int) -> None:
     from django.db import connection
 
     from benchmarks.growth.history import write_history
-    from dallah.shop.store.models import Store
     from tests.support import build
 
     if connection.vendor == "sqlite":
         connection.cursor().execute("PRAGMA cache_size = -1000000")
     build.staff()
-    Store.objects.update(is_set_up=True, name="متجر البيت")
+    set_up()
     fill(catalog.generate(products), vary)
     build.sale(1000)
     write_history(orders, days)

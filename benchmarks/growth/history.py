@@ -20,9 +20,20 @@ from dallah.shop.orders.models import Credit, Order, OrderEvent, OrderKey, Order
 from dallah.shop.payments.models import Payment, Refund
 
 SEED = {
-    "n": "bigint", "id": "uuid", "at": "timestamptz", "state": "text", "method": "text",
-    "who": "text", "tel": "text", "mail": "text", "account": "bigint", "tracking": "text",
-    "variant": "bigint", "amount": "bigint", "received": "bigint", "document": "bigint",
+    "n": "bigint",
+    "id": "uuid",
+    "at": "timestamptz",
+    "state": "text",
+    "method": "text",
+    "who": "text",
+    "tel": "text",
+    "mail": "text",
+    "account": "bigint",
+    "tracking": "text",
+    "variant": "bigint",
+    "amount": "bigint",
+    "received": "bigint",
+    "document": "bigint",
 }
 # An order's status by its age in days. Older ones have ended.
 UNDER_WAY = ((0.5, "pending"), (2, "confirmed"), (5, "shipped"))
@@ -94,27 +105,50 @@ def _write_orders() -> None:
     _insert(
         Order,
         "seed",
-        id="id", number="n + 1000", secret="'secret' || n", status="state",
-        language="'ar'", created_at="at", version="1", customer_id="account",
+        id="id",
+        number="n + 1000",
+        secret="'secret' || n",
+        status="state",
+        language="'ar'",
+        created_at="at",
+        version="1",
+        customer_id="account",
         **{"name": "who", "phone": "tel", "email": "mail", "tracking_number": "tracking", **PLACE},
-        payment_method="method", currency="'SAR'", subtotal="amount", shipping="0",
-        tax="amount * 3 / 23", tax_rate="1500", tax_included="true", total="amount",
-        paid="received", credited=back, refunded=back,
+        payment_method="method",
+        currency="'SAR'",
+        subtotal="amount",
+        shipping="0",
+        tax="amount * 3 / 23",
+        tax_rate="1500",
+        tax_included="true",
+        total="amount",
+        paid="received",
+        credited=back,
+        refunded=back,
         invoiced_at=f"CASE WHEN {SOLD} THEN at END",
     )
     sold = "seed JOIN catalog_variant v ON v.id = variant"
     _insert(
         OrderLine,
         f"{sold} JOIN catalog_product p ON p.id = v.product_id ORDER BY n",
-        order_id="seed.id", position="0", variant_id="variant", sku="v.sku",
-        name="p.name", quantity="1", unit_price="amount", total="amount",
+        order_id="seed.id",
+        position="0",
+        variant_id="variant",
+        sku="v.sku",
+        name="p.name",
+        quantity="1",
+        unit_price="amount",
+        total="amount",
         took_stock="true",
     )
     _insert(OrderEvent, "seed", order_id="id", position="0", kind="'placed'", created_at="at")
     _insert(
         StockMove,
         f"{sold} ORDER BY n",
-        item_id="v.stock_id", delta="-1", reason="'order'", order_id="seed.id",
+        item_id="v.stock_id",
+        delta="-1",
+        reason="'order'",
+        order_id="seed.id",
         created_at="at",
     )
 
@@ -129,7 +163,8 @@ def _write_money() -> None:
         Credit,
         returned,
         **{**of_order, **sums, "position": "0", "parts": "'[]'", "taxable": "amount"},
-        restocked="false", after_invoice="true",
+        restocked="false",
+        after_invoice="true",
     )
     first = f"document - CASE WHEN {RETURNED} THEN 1 ELSE 0 END"
     for position, source, number in ((0, f"seed WHERE {SOLD}", first), (1, returned, "document")):
@@ -137,7 +172,10 @@ def _write_money() -> None:
         _insert(
             Invoice,
             source,
-            order_id="id", position=str(position), number=number, issued_at="at",
+            order_id="id",
+            position=str(position),
+            number=number,
+            issued_at="at",
             **{"buyer_name": "who", "currency": "'SAR'", "snapshot": "'{}'", **sums},
         )
     Counter.objects.update_or_create(id=1, defaults={"last": InvoiceNumber.objects.count()})

@@ -14,6 +14,14 @@ BATCH = 500
 WIDTHS = (160, 320, 480, 800, 1200)
 
 
+def set_up() -> None:
+    from dallah.shop.setup import set_up_shop
+    from dallah.shop.store.models import Store
+
+    set_up_shop(name="متجر البيت", country_code="SA", currency="SAR")
+    Store.objects.update(email="merchant@example.com")  # who is told of each order
+
+
 def fill(products: list[catalog.Product], adjust: Callable | None = None) -> None:
     """`adjust` is given each product's number and its edit, before that is saved."""
     from dallah.shop.catalog.editing import save_products
@@ -62,4 +70,5 @@ def _edit(product: catalog.Product, shelf: int, pictures):
 
 if __name__ == "__main__":
     open_shop()
+    set_up()
     fill(catalog.generate(int(sys.argv[1])))

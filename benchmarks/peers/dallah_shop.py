@@ -39,7 +39,6 @@ class Dallah(System):
         shop.env |= {"DALLAH_RATE_LIMITS": "off", "DALLAH_METRICS_TOKEN": secrets.token_hex()}
         fill = ("-m", "benchmarks.peers.dallah_fill", len(self.bench.products))
         run(sys.executable, *fill, cwd=self.folder, env=shop.env | {"PYTHONPATH": str(CHECKOUT)})
-        shop.sql("UPDATE store_store SET email = 'merchant@example.com'")  # to be told of orders
         if url:
             shop.sql("VACUUM ANALYZE")
         rows = shop.sql("SELECT name, id, slug FROM catalog_product")

@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Lower
 
 from dallah.infra.database.batches import in_batches
+from dallah.shop.customers.guests import AS_GUEST
 from dallah.shop.customers.models import Customer
 from dallah.shop.orders.models import Order
 
@@ -13,9 +14,7 @@ def orders_of(customer: Customer) -> QuerySet[Order]:
 
 
 def unclaimed_orders(email: str) -> QuerySet[Order]:
-    return Order.objects.alias(lower_email=Lower("email")).filter(
-        customer_id=None, lower_email=email
-    )
+    return Order.objects.alias(lower_email=Lower("email")).filter(AS_GUEST, lower_email=email)
 
 
 def claim_guest_orders(customer: Customer) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import F, QuerySet, Sum
 
+from dallah.shop.customers.guests import AS_GUEST
 from dallah.shop.customers.history import orders_of, unclaimed_orders
 from dallah.shop.customers.models import Customer
 from dallah.shop.orders.models import Order
@@ -32,7 +33,7 @@ class Person:
 
 
 def guest_orders() -> QuerySet[Order]:
-    return Order.objects.filter(customer_id=None).exclude(phone="")
+    return Order.objects.filter(AS_GUEST).exclude(phone="")
 
 
 def account_holder(customer: Customer) -> Person:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from django.core.paginator import Page, Paginator
 from django.db.models import Model, Q, QuerySet
@@ -10,10 +10,12 @@ from django.http import HttpRequest
 from django_stubs_ext import StrOrPromise
 
 from dallah.shop.text import bare, one_line
+from dallah.web.backoffice.lookup.newest import Search, newest
 
 Row = TypeVar("Row", bound=Model)
 
 PAGE_SIZE = 25
+COUNTED_AHEAD = 1000  # rows past the page
 LONGEST_SEARCH = 100
 MOST_WORDS = 6
 
@@ -39,14 +41,51 @@ def search_of(request: HttpRequest) -> str:
     return one_line(bare(request.GET.get("q", "")[:LONGEST_SEARCH]))[:LONGEST_SEARCH]
 
 
+def words_of(search: str) -> tuple[str, ...]:
+    return tuple(search.split()[:MOST_WORDS])
+
+
 def has_words(column: str, search: str) -> Q:
     """Every word is in `column`, with or without hamzas and vowel marks."""
     patterns = (
         _MARKS.join(_ANY_SPELLING.get(letter, re.escape(letter)) for letter in word)
-        for word in search.split()[:MOST_WORDS]
+        for word in words_of(search)
     )
     return Q(*((f"{column}__iregex", pattern) for pattern in patterns))
 
 
+class Pages(Paginator):  # type: ignore[type-arg]
+    """Rows are counted only up to `reach`, since a long list takes long to count."""
+
+    def __init__(self, rows: Any, count: int, reach: int) -> None:
+        super().__init__(rows, PAGE_SIZE)
+        self.__dict__["count"] = count
+        self.has_more = count >= reach
+
+
+def reach_of(request: HttpRequest, *, searching: bool) -> int:
+    """How many rows to look for. A search asks only whether there is a next page."""
+    return _number_of(request) * PAGE_SIZE + (1 if searching else COUNTED_AHEAD)
+
+
 def page_of(request: HttpRequest, rows: QuerySet[Row]) -> Page[Row]:
-    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+    reach = reach_of(request, searching=False)
+    return page_in(request, Pages(rows, rows.order_by()[:reach].count(), reach))
+
+
+def page_in(request: HttpRequest, pages: Pages) -> Page[Any]:
+    return pages.get_page(_number_of(request))
+
+
+def page_of_found(request: HttpRequest, rows: QuerySet[Row], key: str, search: Search) -> Page[Row]:
+    """The rows that `search` finds, by falling `key`."""
+    reach = reach_of(request, searching=True)
+    keys = newest(rows, key, search, reach)
+    page = page_in(request, Pages(keys, len(keys), reach))
+    page.object_list = list(rows.filter(**{f"{key}__in": page.object_list}).order_by(f"-{key}"))
+    return page
+
+
+def _number_of(request: HttpRequest) -> int:
+    asked = request.GET.get("page", "")
+    return max(1, int(asked)) if re.fullmatch(r"\d{1,12}", asked) else 1

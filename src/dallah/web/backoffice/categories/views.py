@@ -1,5 +1,3 @@
-from collections import defaultdict
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -8,21 +6,20 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from dallah.shop.catalog.categories import Tree, delete_category, save_category
-from dallah.shop.catalog.models import Category, Membership
+from dallah.shop.catalog.models import Category
 from dallah.shop.refusal import Refusal
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.categories.forms import CategoryForm
+from dallah.web.backoffice.categories.sizes import MOST_COUNTED, sizes_in
 from dallah.web.backoffice.forms.base import form_page, submitted
 
 
 def category_list(request: StaffRequest) -> TemplateResponse:
     tree = Tree()
-    inside: defaultdict[int, set[int]] = defaultdict(set)  # at any depth, as shoppers see it
-    for category_id, product_id in Membership.objects.values_list("category_id", "product_id"):
-        for category in tree.trail(category_id):
-            inside[category.pk].add(product_id)
-    rows = [(each, len(tree.trail(each.parent_id)), len(inside[each.pk])) for each in tree.walk()]
-    return TemplateResponse(request, "backoffice/categories/list.html", {"rows": rows})
+    sizes = sizes_in(tree)
+    rows = [(each, len(tree.trail(each.parent_id)), sizes[each.pk]) for each in tree.walk()]
+    context = {"rows": rows, "most": MOST_COUNTED}
+    return TemplateResponse(request, "backoffice/categories/list.html", context)
 
 
 def edit(request: StaffRequest, category_id: int | None = None) -> HttpResponse:

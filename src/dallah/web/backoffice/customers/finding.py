@@ -1,16 +1,18 @@
 """Finding people by name, phone or email."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q
 from django.http import Http404
 
 from dallah.shop.customers.models import Address, Customer
 from dallah.shop.customers.people import SPENT, Person, account_holder, guest_of, guest_orders
 from dallah.shop.orders.models import Order
-from dallah.web.backoffice.listing import has_words
+from dallah.web.backoffice.listing import has_words, words_of
+from dallah.web.backoffice.lookup.newest import Clue, Search, newest
+from dallah.web.backoffice.lookup.trigrams import ADDRESSES, CUSTOMERS, ORDERS, Index
 
 
 class Row(NamedTuple):
@@ -33,40 +35,41 @@ def person_at(key: str) -> Person:
     raise Http404
 
 
-def accounts(search: str) -> QuerySet[Customer]:
-    found = Customer.objects.order_by("-pk")
-    if not search:
-        return found
+def accounts(search: str, most: int) -> list[int]:
+    """Their ids, newest first."""
     if part := _phone_part(search):
-        return found.filter(
-            Exists(Address.objects.filter(customer=OuterRef("pk"), phone__contains=part))
-            | Exists(Order.objects.filter(customer_id=OuterRef("pk"), phone__contains=part))
-        )
-    return found.filter(_name_or_email(search))
+        addresses = Address.objects.filter(customer=OuterRef("pk"), phone__contains=part)
+        orders = Order.objects.filter(customer_id=OuterRef("pk"), phone__contains=part)
+        clues = [Clue(index, [(part,)], "customer_id") for index in (ADDRESSES, ORDERS)]
+        wanted = Search(Q(Exists(addresses) | Exists(orders)), clues)
+    else:
+        wanted = _name_or_email(search, CUSTOMERS)
+    return newest(Customer.objects.all(), "id", wanted, most)
 
 
-def guests(search: str) -> QuerySet[Order, Any]:
-    """One row for each phone, the latest buyer first."""
-    orders = guest_orders()
-    if search:
-        part = _phone_part(search)
-        matching = orders.filter(Q(phone__contains=part) if part else _name_or_email(search))
-        orders = orders.filter(phone__in=matching.values("phone"))
-    sums = orders.values("phone").annotate(last=Max("number"), orders=Count("pk"), spent=SPENT)
-    return sums.order_by("-last")
+def guests(search: str, most: int) -> list[str]:
+    """Their phones, the latest buyer first."""
+    if part := _phone_part(search):
+        wanted = Search(Q(phone__contains=part), [Clue(ORDERS, [(part,)])])
+    else:
+        wanted = _name_or_email(search, ORDERS)
+    return newest(guest_orders(), "number", wanted, most, of="phone")
 
 
-def account_rows(customers: list[Customer]) -> list[Row]:
-    orders = Order.objects.filter(customer_id__in=[each.pk for each in customers])
+def account_rows(ids: list[int]) -> list[Row]:
+    orders = Order.objects.filter(customer_id__in=ids)
     sums = orders.values("customer_id").annotate(orders=Count("pk"), spent=SPENT)
     totals = {each["customer_id"]: (each["orders"], each["spent"]) for each in sums}
+    customers = Customer.objects.filter(pk__in=ids).order_by("-pk")
     return [Row(c.pk, c.name, c.email, "", *totals.get(c.pk, (0, 0))) for c in customers]
 
 
-def guest_rows(sums: list[dict[str, Any]]) -> list[Row]:
-    latest = {o.number: o for o in Order.objects.filter(number__in=[s["last"] for s in sums])}
-    pairs = ((latest[each["last"]], each) for each in sums)
-    return [Row(o.pk, o.name, o.email, o.phone, s["orders"], s["spent"]) for o, s in pairs]
+def guest_rows(phones: list[str]) -> list[Row]:
+    orders = guest_orders().filter(phone__in=phones).values("phone")
+    sums = orders.annotate(last=Max("number"), orders=Count("pk"), spent=SPENT)
+    totals = {each["last"]: (each["orders"], each["spent"]) for each in sums}
+    latest = Order.objects.filter(number__in=totals).order_by("-number")
+    return [Row(o.pk, o.name, o.email, o.phone, *totals[o.number]) for o in latest]
 
 
 def _phone_part(search: str) -> str:
@@ -75,5 +78,8 @@ def _phone_part(search: str) -> str:
     return digits.lstrip("0") if re.fullmatch("[0-9]+", digits) else ""
 
 
-def _name_or_email(search: str) -> Q:
-    return has_words("name", search) | Q(email__icontains=search)
+def _name_or_email(search: str, index: Index) -> Search:
+    if not search:
+        return Search(Q())
+    found = has_words("name", search) | Q(email__icontains=search)
+    return Search(found, [Clue(index, [words_of(search)])])  # an email holds its own words too

@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -14,18 +13,20 @@ from dallah.shop.customers.export import personal_data
 from dallah.shop.refusal import Refusal
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.customers import finding
-from dallah.web.backoffice.listing import PAGE_SIZE, page_of, search_of
+from dallah.web.backoffice.listing import PAGE_SIZE, Pages, page_in, page_of, reach_of, search_of
 
 
 def customer_list(request: StaffRequest) -> TemplateResponse:
     """Both kinds at once, since staff cannot know which one a caller is."""
-    search, number = search_of(request), request.GET.get("page")
-    accounts, guests = finding.accounts(search), finding.guests(search)
-    page = Paginator(range(max(accounts.count(), guests.count())), PAGE_SIZE).get_page(number)
+    search = search_of(request)
+    reach = reach_of(request, searching=bool(search))
+    accounts, guests = finding.accounts(search, reach), finding.guests(search, reach)
+    count = max(len(accounts), len(guests))
+    page = page_in(request, Pages(range(count), count, reach))
     shown = slice((page.number - 1) * PAGE_SIZE, page.number * PAGE_SIZE)
     groups = [
-        (_("With an account"), finding.account_rows(list(accounts[shown]))),
-        (_("Without an account"), finding.guest_rows(list(guests[shown]))),
+        (_("With an account"), finding.account_rows(accounts[shown])),
+        (_("Without an account"), finding.guest_rows(guests[shown])),
     ]
     context = {"search": search, "page": page, "groups": [each for each in groups if each[1]]}
     return TemplateResponse(request, "backoffice/customers/list.html", context)

@@ -1,12 +1,13 @@
 from datetime import timedelta
 
+from django.db.models import Exists, OuterRef
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
 from dallah.infra.outbox.models import Job
 from dallah.shop.accounts.roles import Right, may
 from dallah.shop.cash.filters import UNCOLLECTED
-from dallah.shop.catalog.models import LOW_STOCK, Product, Variant
+from dallah.shop.catalog.models import Product, Variant
 from dallah.shop.orders.models import OWED, Order, Status
 from dallah.shop.reports.demand import best_sellers, placed_in
 from dallah.shop.reports.period import Period
@@ -15,6 +16,7 @@ from dallah.shop.store.models import Store
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.dashboard.chart import chart_of
 from dallah.web.backoffice.dashboard.checklist import set_up_tasks
+from dallah.web.backoffice.products.finding import low_stock
 from dallah.web.backoffice.server.notices import server_notices
 
 SHOWN = 6
@@ -39,10 +41,11 @@ def _waiting() -> dict[str, object]:
     """The queries are lazy, so the template runs only those that the role may see."""
     waiting = Order.objects.filter(status=Status.PENDING)
     owing = Order.objects.filter(OWED)
-    low = Variant.objects.filter(
-        product__status=Product.Status.PUBLISHED, stock__quantity__lte=LOW_STOCK
-    )
-    lowest = low.select_related("product", "stock").order_by("stock__quantity", "pk")
+    shown = Product.objects.filter(pk=OuterRef("product_id"), status=Product.Status.PUBLISHED)
+    low = low_stock().filter(Exists(shown))
+    least = low.order_by("quantity", "product_id")[:SHOWN]
+    variants = Variant.objects.filter(stock__in=least).select_related("product", "stock")
+    lowest = variants.order_by("stock__quantity", "pk")
     return {
         "waiting_count": waiting.count,
         "waiting": waiting.order_by("pk")[:SHOWN],
@@ -50,7 +53,7 @@ def _waiting() -> dict[str, object]:
         "uncollected_count": Order.objects.filter(UNCOLLECTED).count,
         "owing_count": owing.count,
         "owing": owing.order_by("pk")[:SHOWN],
-        "low_count": low.values("product").distinct().count,
+        "low_count": low.values("product_id").distinct().count,
         "lowest": lowest[:SHOWN],
         "dead_count": Job.objects.filter(state=Job.State.DEAD).count,
     }

@@ -12,7 +12,16 @@ from dallah.shop.orders.models import Order
 from dallah.shop.store.seller import issues_tax_invoices
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.invoices.forms import InvoiceSettingsForm
-from dallah.web.backoffice.listing import has_words, page_of, search_of, tabs_of
+from dallah.web.backoffice.listing import (
+    has_words,
+    page_of,
+    page_of_found,
+    search_of,
+    tabs_of,
+    words_of,
+)
+from dallah.web.backoffice.lookup.newest import Clue, Search
+from dallah.web.backoffice.lookup.trigrams import INVOICES
 from dallah.web.backoffice.settings.views import edit_store
 from dallah.web.downloads import invoice_download
 
@@ -23,10 +32,14 @@ def invoice_list(request: StaffRequest) -> TemplateResponse:
     labels = {"": _("All"), "invoices": _("Invoices"), "notes": _("Credit notes")}
     tab, tabs = tabs_of(request, labels)
     search = search_of(request)
-    found = Invoice.objects.filter(_KINDS[tab], _matching(search)).order_by("-number")
+    wanted, invoices = _matching(search).within(_KINDS[tab]), Invoice.objects.all()
+    if wanted.clues:
+        page = page_of_found(request, invoices, "number", wanted)
+    else:
+        page = page_of(request, invoices.filter(wanted.condition).order_by("-number"))
     context = {
         "title": _("Invoices"),
-        "page": page_of(request, found),
+        "page": page,
         "tabs": tabs,
         "tab": tab,
         "search": search,
@@ -34,12 +47,14 @@ def invoice_list(request: StaffRequest) -> TemplateResponse:
     return TemplateResponse(request, "backoffice/invoices/list.html", context)
 
 
-def _matching(search: str) -> Q:
+def _matching(search: str) -> Search:
+    if not search:
+        return Search(Q())
     if digits := re.fullmatch("#?([0-9]{1,18})", search):
         number = int(digits[1])
         orders = list(Order.objects.filter(number=number).values_list("pk", flat=True))
-        return Q(number=number) | Q(order_id__in=orders)
-    return has_words("buyer_name", search)
+        return Search(Q(number=number) | Q(order_id__in=orders))
+    return Search(has_words("buyer_name", search), [Clue(INVOICES, [words_of(search)])])
 
 
 def invoice_pdf(request: StaffRequest, order_id: UUID, number: int) -> HttpResponse:

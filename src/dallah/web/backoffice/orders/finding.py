@@ -9,17 +9,23 @@ from django.utils.translation import gettext as _
 
 from dallah.shop.cash.filters import UNANSWERED, UNCOLLECTED, WITH_COURIERS, reminded
 from dallah.shop.orders.models import OWED, Order, Status
-from dallah.web.backoffice.listing import Tab, has_words, search_of, tabs_of
+from dallah.web.backoffice.listing import Tab, has_words, search_of, tabs_of, words_of
+from dallah.web.backoffice.lookup.newest import Clue, Search
+from dallah.web.backoffice.lookup.trigrams import EDGE, ORDERS
 
 SHORTEST_PHONE_PART = 6  # fewer digits than this match only a phone's end
 SHORTEST_PHONE_END = 4
 
 
 class Found(NamedTuple):
-    orders: QuerySet[Order]
+    wanted: Search
     tab: str
     tabs: list[Tab]
     search: str
+
+    @property
+    def orders(self) -> QuerySet[Order]:
+        return Order.objects.filter(self.wanted.condition)
 
 
 def found_by(request: HttpRequest) -> Found:
@@ -35,20 +41,23 @@ def found_by(request: HttpRequest) -> Found:
     first = ("", Status.PENDING.value, Status.CONFIRMED.value, "cash", "unpaid", "owed", "call")
     tab, tabs = tabs_of(request, {key: kinds[key][0] for key in (*first, *kinds)})
     search = search_of(request)
-    return Found(Order.objects.filter(kinds[tab][1], matching(search)), tab, tabs, search)
+    return Found(matching(search).within(kinds[tab][1]), tab, tabs, search)
 
 
-def matching(search: str) -> Q:
+def matching(search: str) -> Search:
     if not search:
-        return Q()
-    found = Q(tracking_number__iexact=search)
+        return Search(Q())
+    found, choices = Q(tracking_number__iexact=search), [(EDGE + search + EDGE,)]
     digits = re.sub(r"[\s#+()\-]", "", search)
     if not re.fullmatch("[0-9]{1,18}", digits):
-        return found | has_words("name", search)
+        named = Clue(ORDERS, [*choices, words_of(search)])
+        return Search(found | has_words("name", search), [named])
     found |= Q(number=int(digits))
     # Phones are stored with their calling code, and without the zeros dialled before either.
     if len(part := digits.lstrip("0")) >= SHORTEST_PHONE_PART:
         found |= Q(phone__contains=part)
+        choices.append((part,))
     elif len(digits) >= SHORTEST_PHONE_END and "#" not in search:
         found |= Q(phone__endswith=digits)
-    return found
+        choices.append((digits + EDGE,))
+    return Search(found, [Clue(ORDERS, choices)], keys=[int(digits)])

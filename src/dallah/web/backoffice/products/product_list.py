@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 
 from dallah.shop.catalog.categories import Tree
 from dallah.shop.catalog.models import (
-    LOW_STOCK,
     Availability,
     Membership,
     Product,
@@ -20,7 +19,8 @@ from dallah.shop.catalog.offer import offer_for
 from dallah.shop.pictures.models import Picture
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.forms.categories import category_choices
-from dallah.web.backoffice.listing import has_words, page_of, search_of, tabs_of
+from dallah.web.backoffice.listing import search_of, tabs_of
+from dallah.web.backoffice.products.finding import low_stock, page_of_products
 from dallah.web.backoffice.products.stock import total_stock
 
 
@@ -40,18 +40,19 @@ def product_list(request: StaffRequest) -> TemplateResponse:
     search, tree = search_of(request), Tree()
     asked = request.GET.get("category")
     category = next((each for each in tree.walk() if str(each.pk) == asked), None)
-    products = Product.objects.filter(_in_tab(tab), named_or_coded(search)).order_by("-pk")
+    among = _in_tab(tab)
     if category:
         members = Membership.objects.filter(category_id__in=tree.family_ids(category))
-        products = products.filter(pk__in=members.values("product_id"))
-    page = page_of(
+        among &= Q(pk__in=members.values("product_id"))
+    page = page_of_products(
         request,
-        products.defer("description", "description_en").prefetch_related(
+        Product.objects.defer("description", "description_en").prefetch_related(
             Prefetch("variants", Variant.objects.select_related("stock")),
             Prefetch(
                 "gallery", ProductPicture.objects.filter(position=0).select_related("picture")
             ),
         ),
+        among,
     )
     context = {
         "page": page,
@@ -67,18 +68,8 @@ def product_list(request: StaffRequest) -> TemplateResponse:
 
 def _in_tab(tab: str) -> Q:
     if tab == "low":
-        low = Variant.objects.filter(stock__quantity__lte=LOW_STOCK)
-        return Q(status=Product.Status.PUBLISHED, pk__in=low.values("product_id"))
+        return Q(status=Product.Status.PUBLISHED, pk__in=low_stock().values("product_id"))
     return Q(status=tab) if tab else Q()
-
-
-def named_or_coded(search: str) -> Q:
-    """Not the storefront's index, which has no drafts."""
-    if not search:
-        return Q()
-    coded = Variant.objects.filter(Q(sku__icontains=search) | Q(barcode=search))
-    named = has_words("name", search) | has_words("name_en", search)
-    return named | Q(pk__in=coded.values("product_id"))
 
 
 def _row(product: Product) -> Row:

@@ -3,6 +3,7 @@
 import re
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
@@ -12,8 +13,8 @@ from dallah.shop.catalog.models import Product, Sale
 from dallah.shop.catalog.sales import add_to_sale, remove_from_sale
 from dallah.shop.refusal import Refusal
 from dallah.web.backoffice.area import StaffRequest
-from dallah.web.backoffice.listing import PAGE_SIZE, page_of, search_of, tabs_of
-from dallah.web.backoffice.products.product_list import named_or_coded
+from dallah.web.backoffice.listing import PAGE_SIZE, search_of, tabs_of
+from dallah.web.backoffice.products.finding import page_of_products
 
 
 def choose_products(request: StaffRequest, sale_id: int) -> HttpResponse:
@@ -24,8 +25,8 @@ def choose_products(request: StaffRequest, sale_id: int) -> HttpResponse:
     chosen_label = _("Chosen (%(number)s)") % {"number": sale.products.count()}
     tab, tabs = tabs_of(request, {"": _("All"), "chosen": chosen_label})
     search = search_of(request)
-    products = (sale.products if tab else Product.objects).filter(named_or_coded(search))
-    page = page_of(request, products.only("name", "name_en", "status").order_by("-pk"))
+    among = Q(pk__in=sale.products.values("pk")) if tab else Q()
+    page = page_of_products(request, Product.objects.only("name", "name_en", "status"), among)
     chosen = sale.products.filter(pk__in=[product.pk for product in page])
     context = {
         "title": _("Products in “%(name)s”") % {"name": sale.name},

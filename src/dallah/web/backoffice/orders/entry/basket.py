@@ -7,10 +7,13 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 
 from dallah.shop.catalog.browse import for_sale
-from dallah.shop.catalog.models import Variant
+from dallah.shop.catalog.models import Product, Variant
 from dallah.shop.catalog.quantities import MAX_LINES
 from dallah.shop.text import ascii_digits, bare, one_line
 from dallah.web.backoffice.listing import LONGEST_SEARCH, has_words
+from dallah.web.backoffice.lookup.newest import Clue, Search, newest
+from dallah.web.backoffice.lookup.trigrams import EDGE, VARIANTS
+from dallah.web.backoffice.products.finding import clues_to
 
 MOST_FOUND = 12
 MOST_UNITS = 10_000
@@ -70,8 +73,15 @@ def products_for(search: str) -> list[Variant]:
     """With no search, a small shop's whole catalog, so that one tap adds a product."""
     items = for_sale().order_by("-product_id", "position")
     if not (search := one_line(bare(search[:LONGEST_SEARCH]))):
-        everything = list(items[: MOST_FOUND + 1])
-        return everything if len(everything) <= MOST_FOUND else []
+        return [] if for_sale()[MOST_FOUND:].exists() else list(items)
     named = has_words("product__name", search) | has_words("product__name_en", search)
-    coded = list(items.filter(Q(sku__iexact=search) | Q(barcode=search))[:MOST_FOUND])
-    return coded or list(items.filter(named | Q(sku__icontains=search))[:MOST_FOUND])
+    coded = Q(sku__iexact=search) | Q(barcode=search)
+    exactly = [Clue(VARIANTS, [(EDGE + search + EDGE,)], "product_id")]
+    for wanted in (
+        Search(coded, exactly),
+        Search(named | Q(sku__icontains=search), clues_to(search)),
+    ):
+        sold = wanted.within(Q(product__status=Product.Status.PUBLISHED))
+        if ids := newest(Variant.objects.all(), "product_id", sold, MOST_FOUND):
+            return list(items.filter(wanted.condition, product_id__in=ids)[:MOST_FOUND])
+    return []

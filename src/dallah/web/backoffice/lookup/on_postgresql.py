@@ -1,0 +1,36 @@
+"""A GIN index of built-in functions. pg_trgm would see no Arabic letters in the C locale."""
+
+# ruff: noqa: S608 (only the names of tables and columns go into the statements)
+
+from dallah.web.backoffice.lookup.trigrams import MARKS, SPELLINGS, Index
+
+# Whichever write fills the list of new entries also files them, so it is kept short.
+PENDING_KILOBYTES = 128
+
+
+def creating(index: Index) -> list[str]:
+    return [
+        f"""CREATE INDEX {index.name} ON {index.table} USING gin (({_trigrams(index)}))
+            WITH (gin_pending_list_limit = {PENDING_KILOBYTES})"""
+    ]
+
+
+def candidates(index: Index, column: str, choices: list[list[str]]) -> tuple[str, list[object]]:
+    """The highest values of `column` first, with one more parameter for how many.
+
+    The planner is shown neither the trigrams nor the limit. It would read the table, not knowing
+    how dear a row's trigrams are to work out.
+    """
+    asked = "ARRAY(SELECT lower(each) FROM unnest(%s::text[]) each)"
+    match = " OR ".join([f"{_trigrams(index)} @> {asked}"] * len(choices))
+    sql = f"""WITH found AS MATERIALIZED (SELECT {column} FROM {index.table} WHERE {match})
+        SELECT DISTINCT {column} FROM found WHERE {column} IS NOT NULL ORDER BY 1 DESC LIMIT %s"""
+    return sql, [*choices]
+
+
+def _trigrams(index: Index) -> str:
+    """The text cut into threes from its first letter, its second and its third."""
+    old, new = "".join(SPELLINGS) + MARKS, "".join(SPELLINGS.values())
+    text = f"lower(translate({index.text()}, '{old}', '{new}'))"
+    cuts = (f"regexp_replace(substr({text}, {at}), '...', '\\&' || chr(1), 'g')" for at in "123")
+    return f"""string_to_array({" || chr(1) || ".join(cuts)}, chr(1)) COLLATE "C\""""

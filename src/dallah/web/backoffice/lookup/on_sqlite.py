@@ -1,0 +1,67 @@
+"""An FTS5 table that triggers keep. A migration that remakes a table must make its triggers again.
+
+FTS5 writes a segment at the end of each statement, which would slow every order and import. So a
+row's key first waits in a plain table, and rows are indexed `BATCH` at a time. Each row is either
+waiting or indexed, and a search takes all that are waiting as candidates.
+"""
+
+# ruff: noqa: S608 (only the names of tables and columns go into the statements)
+
+from functools import reduce
+
+from dallah.web.backoffice.lookup.trigrams import MARKS, SPELLINGS, Index
+
+BATCH = 64
+
+
+def creating(index: Index) -> list[str]:
+    name, table, key, columns = index
+    waiting, watched = f"{name}_waiting", (key, *columns)
+    changed = " OR ".join(f"old.{column} IS NOT new.{column}" for column in watched)
+    wait = f"""INSERT OR IGNORE INTO {waiting} VALUES (new.{key});
+        {_adding(index, f"WHERE {key} IN (SELECT id FROM {waiting} WHERE {_is_full(waiting)})")};
+        DELETE FROM {waiting} WHERE {_is_full(waiting)};"""
+    old = _folded(f"old.{key}", index.text("old."), f"WHERE old.{key} NOT IN {waiting}")
+    forget = f"""INSERT INTO {name} ({name}, rowid, text) SELECT 'delete', {old};
+        DELETE FROM {waiting} WHERE id = old.{key};"""
+    return [
+        f"""CREATE VIRTUAL TABLE {name} USING fts5(
+            text, content='', tokenize='trigram', detail='none', columnsize=0)""",
+        f"CREATE TABLE {waiting} (id INTEGER PRIMARY KEY)",
+        _adding(index, ""),
+        f"CREATE TRIGGER {name}_added AFTER INSERT ON {table} BEGIN {wait} END",
+        f"CREATE TRIGGER {name}_removed AFTER DELETE ON {table} BEGIN {forget} END",
+        f"""CREATE TRIGGER {name}_changed AFTER UPDATE OF {", ".join(watched)} ON {table}
+            WHEN {changed} BEGIN {forget} {wait} END""",
+    ]
+
+
+def candidates(index: Index, column: str, choices: list[list[str]]) -> tuple[str, list[object]]:
+    """The highest values of `column` first, with one more parameter for how many."""
+    quoted = (('"' + each.replace('"', '""') + '"' for each in choice) for choice in choices)
+    match = " OR ".join(f"({' AND '.join(choice)})" for choice in quoted)
+    keys = f"""SELECT rowid FROM {index.name} WHERE {index.name} MATCH %s
+        UNION ALL SELECT id FROM {index.name}_waiting"""
+    if column != index.key:
+        keys = f"""SELECT DISTINCT +{column} FROM {index.table}
+            WHERE {index.key} IN ({keys}) AND +{column} IS NOT NULL"""
+    return f"{keys} ORDER BY 1 DESC LIMIT %s", [match]
+
+
+def _is_full(waiting: str) -> str:
+    return f"(SELECT count(*) FROM {waiting}) >= {BATCH}"
+
+
+def _adding(index: Index, where: str) -> str:
+    rows = _folded(index.key, index.text(), f"FROM {index.table} {where}")
+    return f"INSERT INTO {index.name} (rowid, text) SELECT {rows} ORDER BY id"
+
+
+def _folded(key: str, text: str, source: str) -> str:
+    """In two steps, since the parser's stack is too short for so many nested calls."""
+
+    def replacing(text: str, pairs: dict[str, str]) -> str:
+        return reduce(lambda sql, old: f"replace({sql}, '{old}', '{pairs[old]}')", pairs, text)
+
+    bare = f"SELECT {key} AS id, {replacing(text, dict.fromkeys(MARKS, ''))} AS bare {source}"
+    return f"id, {replacing('bare', SPELLINGS)} FROM ({bare})"

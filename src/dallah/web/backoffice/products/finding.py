@@ -1,0 +1,31 @@
+"""Finding products by name or code, and those that are low in stock."""
+
+from django.core.paginator import Page
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import HttpRequest
+
+from dallah.shop.catalog.models import LOW_STOCK, Product, StockItem, Variant
+from dallah.web.backoffice.listing import has_words, page_of, page_of_found, search_of, words_of
+from dallah.web.backoffice.lookup.newest import Clue, Search
+from dallah.web.backoffice.lookup.trigrams import PRODUCTS, VARIANTS
+
+
+def page_of_products(request: HttpRequest, products: QuerySet[Product], among: Q) -> Page[Product]:
+    """Newest first. A search does not use the storefront's index, which has no drafts."""
+    if not (search := search_of(request)):
+        return page_of(request, products.filter(among).order_by("-pk"))
+    codes = Q(sku__icontains=search) | Q(barcode=search)
+    coded = Q(Exists(Variant.objects.filter(codes, product=OuterRef("pk"))))
+    named = has_words("name", search) | has_words("name_en", search)
+    return page_of_found(request, products, "id", Search((named | coded) & among, clues_to(search)))
+
+
+def clues_to(search: str) -> list[Clue]:
+    """They give the ids of products."""
+    return [Clue(PRODUCTS, [words_of(search)]), Clue(VARIANTS, [(search,)], "product_id")]
+
+
+def low_stock() -> QuerySet[StockItem]:
+    """Only counts that a variant still uses. The index `stock_low` serves this very limit."""
+    used = Variant.objects.filter(stock=OuterRef("pk"))
+    return StockItem.objects.filter(Exists(used), quantity__lte=LOW_STOCK)

@@ -1,0 +1,69 @@
+"""No list reads much more of the database in a shop ten times the size.
+
+Work is counted, not timed: steps of SQLite's virtual machine, or rows that PostgreSQL read.
+"""
+
+from django.db import connection, transaction
+
+from benchmarks.growth import pages
+from benchmarks.growth.fill import vary
+from benchmarks.growth.history import write_history
+from benchmarks.peers import catalog
+from benchmarks.peers.dallah_fill import fill
+from dallah.web.backoffice import listing
+from dallah.web.backoffice.categories import sizes
+from dallah.web.backoffice.lookup import newest
+
+# These grow with their matches until a page is full, which takes a larger shop than a test's.
+FILLING = ("page 200", "common", "a name", "a full name", "two words", "stock history", "sale's")
+INDEXED = ("a phone", "a rare name", "a tracking number", "an email", "a SKU", "nothing found")
+NOISE = {"sqlite": 6000, "postgresql": 400}  # such as the rows that wait for the index
+ROWS_READ = """SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class
+    WHERE relnamespace = 'public'::regnamespace"""
+
+
+def work_of(client, path):
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(ROWS_READ)
+            (before,) = cursor.fetchone()
+            assert client.get(path).status_code == 200, path
+            cursor.execute(ROWS_READ)
+            return cursor.fetchone()[0] - before
+    steps = []
+    connection.connection.set_progress_handler(lambda: steps.append(100), 100)
+    try:
+        assert client.get(path).status_code == 200, path
+    finally:
+        connection.connection.set_progress_handler(None, 0)
+    return sum(steps)
+
+
+def work_in_shop(client, products, years):
+    with transaction.atomic():
+        fill(catalog.generate(products), vary)
+        write_history(600 * years, 365 * years)
+        if connection.vendor == "postgresql":  # or it rightly reads such small tables whole
+            with connection.cursor() as cursor:
+                cursor.execute("ANALYZE; SET LOCAL enable_seqscan = off")
+        work = {
+            page.name: work_of(client, page.path)
+            for page in pages.back_office()
+            if not any(word in page.name for word in (*FILLING, "customer's"))
+        }
+        transaction.set_rollback(True)
+    return work
+
+
+def test_no_list_does_twice_the_work_in_a_shop_ten_times_the_size(owner, monkeypatch):
+    monkeypatch.setattr(listing, "COUNTED_AHEAD", 10)
+    monkeypatch.setattr(sizes, "MOST_COUNTED", 3)
+    monkeypatch.setattr(newest, "GLANCE", 50)
+
+    small, large = work_in_shop(owner, 120, 1), work_in_shop(owner, 1200, 10)
+
+    if connection.vendor == "postgresql":  # whose other plans, on tables this small, vary
+        large = {name: work for name, work in large.items() if name.endswith(INDEXED)}
+    allowed = {name: 2 * work + NOISE[connection.vendor] for name, work in small.items()}
+    assert {name: (small[name], work) for name, work in large.items() if work > allowed[name]} == {}
+    assert large["Orders, a phone"] > 0

@@ -1,0 +1,97 @@
+import itertools
+import random
+
+import pytest
+from django.db import connection
+
+from dallah.shop.customers.models import Customer
+from dallah.web.backoffice.listing import has_words, words_of
+from dallah.web.backoffice.lookup import newest as looking
+from dallah.web.backoffice.lookup import trigrams
+from dallah.web.backoffice.lookup.newest import Clue, Search, newest
+from dallah.web.backoffice.lookup.on_sqlite import BATCH
+
+_numbers = itertools.count()
+INDEXES = [each for each in vars(trigrams).values() if isinstance(each, trigrams.Index)]
+LETTERS = [*'اأإآةهيىمـ1١aA"%| ', "مُ"]
+
+
+@pytest.fixture(autouse=True)
+def _always_by_the_index(shop, monkeypatch):
+    monkeypatch.setattr(looking, "GLANCE", 1)
+
+
+def add(*names):
+    return Customer.objects.bulk_create(
+        Customer(name=name, email=f"{next(_numbers)}@example.com") for name in names
+    )
+
+
+def by_name(text):
+    return Search(has_words("name", text), [Clue(trigrams.CUSTOMERS, [words_of(text)])])
+
+
+def found(search, most=1000, **options):
+    return newest(Customer.objects.all(), "id", search, most, **options)
+
+
+def test_the_index_finds_what_reading_every_row_finds_through_edits_and_deletions():
+    pick = random.Random(8)
+
+    def text(length):
+        return "".join(pick.choices(LETTERS, k=length))
+
+    hits = 0
+    for _ in range(3):
+        add(*(text(20) for _ in range(2 * BATCH + 7)))
+        ids = list(Customer.objects.values_list("pk", flat=True))
+        for pk in pick.sample(ids, 30):
+            Customer.objects.filter(pk=pk).update(name=text(20))
+        Customer.objects.filter(pk__in=pick.sample(ids, 20)).delete()
+        for _ in range(40):
+            search = by_name(text(pick.randint(2, 4)).replace("ـ", "").replace("ُ", "") + "ا")
+            read = Customer.objects.filter(search.condition).order_by("-pk")
+            assert found(search) == [each.pk for each in read]
+            assert found(search, 3) == [each.pk for each in read[:3]]
+            hits += len(read)
+    assert hits > 300
+
+
+def test_a_name_that_is_erased_leaves_the_index():
+    first, second, *_ = add("بُثينة", "بثينه", *["سعد"] * (BATCH - 2))
+    assert found(by_name("بثينة")) == [second.pk, first.pk]
+
+    Customer.objects.filter(pk=first.pk).update(name="")
+    second.delete()
+    add(*["سعد"] * (BATCH - 1))
+
+    if connection.vendor == "sqlite":  # whose waiting rows are candidates for anything
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT rowid FROM lookup_customer WHERE lookup_customer MATCH 'بثي'")
+            assert cursor.fetchall() == []
+    assert found(by_name("بثينة")) == []
+
+
+@pytest.mark.parametrize("most_candidates", [30_000, 200])
+def test_a_match_is_found_behind_many_false_candidates(monkeypatch, most_candidates):
+    monkeypatch.setattr(looking, "MOST_CANDIDATES", most_candidates)
+    wanted, *_ = add("1234", *["123 234"] * 700)
+
+    assert found(by_name("1234"), 1) == [wanted.pk]
+
+
+def test_values_that_repeat_count_once():
+    add("سعد الأول", *["سعد الثاني"] * 300, "سعد الثالث")
+
+    assert found(by_name("سعد"), 3, of="name") == ["سعد الثالث", "سعد الثاني", "سعد الأول"]
+
+
+def test_no_later_migration_has_lost_an_index_or_a_trigger():
+    names = {"order_due", "product_by_status", "stock_low", *(index.name for index in INDEXES)}
+    listed = "SELECT relname FROM pg_class"
+    if connection.vendor == "sqlite":
+        listed = "SELECT name FROM sqlite_master"
+        names |= {f"{i.name}_{when}" for i in INDEXES for when in ("added", "changed", "removed")}
+    with connection.cursor() as cursor:
+        cursor.execute(listed)
+        assert names - {name for (name,) in cursor.fetchall()} == set()
