@@ -5,7 +5,9 @@ from functools import cache
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Field, Model
+from django.db.models import BooleanField, CharField, Field, IntegerField, Model, TextField
+
+_PLAIN = (CharField, TextField, IntegerField, BooleanField)
 
 
 def execute(sql: str, parameters: Sequence[Any]) -> int:
@@ -25,11 +27,12 @@ def insert(*new: Model) -> None:
     """Save rows of one model in one statement. A single row learns the id that it was given."""
     database, model = connections[DEFAULT_DB_ALIAS], type(new[0])
     into, marks, fields = _statement(model)
-    values = [
-        field.get_db_prep_save(row.__dict__[field.attname], database)
-        for row in new
-        for field in fields
-    ]
+    values = []
+    for row in new:
+        for field in fields:
+            value = row.__dict__[field.attname]
+            as_it_is = type(value) in (str, int, bool) and isinstance(field, _PLAIN)
+            values.append(value if as_it_is else field.get_db_prep_save(value, database))
     sql = f"{into} VALUES {', '.join([marks] * len(new))}"
     numbered = model._meta.auto_field is not None and len(new) == 1
     with _cursor(database) as cursor:

@@ -1,9 +1,13 @@
 """What the shopper has typed and chosen at checkout, and the page that shows it."""
 
+from functools import lru_cache
+
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.functional import cached_property
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
+from markupsafe import Markup
 
 from dallah.shop.cart.contents import Contents
 from dallah.shop.checkout.buyer import BadDetails, Buyer, checked
@@ -12,6 +16,7 @@ from dallah.shop.checkout.place_order import fingerprint
 from dallah.shop.checkout.queries import Selling
 from dallah.shop.checkout.terms import Choices, Terms, served_countries, terms_for
 from dallah.shop.customers.models import Address, Customer
+from dallah.shop.geography.countries import countries
 from dallah.shop.text import one_line, printable
 from dallah.web.storefront.account.cookie import customer_of
 from dallah.web.storefront.account.prefill import checkout_details
@@ -52,6 +57,11 @@ class CheckoutForm:
     def city(self) -> str:
         listed = self.typed["city"] not in ("", OTHER_CITY)
         return self.typed["city" if listed else "other_city"]
+
+    @property
+    def city_options(self) -> Markup:
+        listed = any(place.name == self.typed["city"] for place in self.country.places)
+        return _options(self.country.code, self.typed["city"] if listed else "", get_language())
 
     @property
     def choices(self) -> Choices:
@@ -114,3 +124,13 @@ class CheckoutForm:
             notice=notice,
             other_city=OTHER_CITY,
         )
+
+
+@lru_cache(maxsize=32)
+def _options(country_code: str, chosen: str, language: str) -> Markup:
+    """Kept for each language, since dozens of places took a third of the page's time."""
+    option = Markup('<option value="{}"{}>{}</option>')
+    return Markup().join(
+        option.format(place.name, " selected" if place.name == chosen else "", place.label)
+        for place in countries()[country_code].places
+    )
