@@ -85,8 +85,27 @@ def test_threads_are_kept_free_for_cached_pages_and_orders(overloaded):
 
 def test_overload_lasts_while_refusing_is_what_keeps_the_queue_short(overloaded):
     for _ in range(100):
-        overloaded.probe(0.05, ahead=90)
+        overloaded.probe(0.05, ahead=150)
         assert overloaded.admitted() == [Rank.CART, None]
+
+
+def test_a_few_clients_that_keep_asking_cannot_keep_it_refusing(overloaded):
+    for _ in range(42):
+        overloaded.probe(0.05, ahead=30)
+        admitted = overloaded.admitted()
+
+    assert admitted == [*Rank, None]
+
+
+@pytest.mark.parametrize(("calm_probes", "returns"), [(42, True), (84, False)])
+def test_refusing_returns_at_once_if_stopping_was_a_mistake(overloaded, calm_probes, returns):
+    for _ in range(calm_probes):
+        overloaded.probe(0.05, ahead=30)
+        overloaded.admitted()
+
+    overloaded.probe(0.05, ahead=150)
+
+    assert overloaded.pressure.is_overloaded == returns
 
 
 @pytest.mark.parametrize("with_requests", [True, False])

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from enum import Enum
+from math import inf
 
 log = logging.getLogger(__name__)
 
@@ -17,6 +18,10 @@ SLOW_QUEUE_SECONDS = 0.1
 STANDING_SECONDS = 0.5
 REVIEW_SECONDS = 1.0
 RELIEVED_BELOW = 0.2  # the share refused since the last review
+# Clients that ask again at once keep that share up by themselves, and only serving them shows it.
+# So refusing also stops once the queue has been short this long; for as long again, any long
+# queue brings it back at once.
+TRIAL_SECONDS = 2.0
 LOG_EVERY_SECONDS = 60
 
 
@@ -36,6 +41,7 @@ class Pressure:
         self.crowded = threading.Event()  # tells the probe that the queue is worth measuring
         self._inside = self._asked = self._refused = 0
         self._waited = self._review_at = self._log_at = 0.0
+        self._trial_at = -inf
         self._probe_left: float | None = None
         self._queue_since: float | None = None
 
@@ -63,13 +69,16 @@ class Pressure:
             now = self._clock()
             left = now if self._probe_left is None else self._probe_left
             self._waited, self._probe_left = now - left, None
+            if ahead >= LONG_QUEUE and self._is_wary(now):
+                self._overload(now)
             if ahead < LONG_QUEUE or self._waited < SLOW_QUEUE_SECONDS:
                 self._queue_since = None
-                self._review(now)
             elif self._queue_since is None:  # one slow probe may only have met a pause
                 self._queue_since = left
             elif now - self._queue_since >= STANDING_SECONDS:
                 self._overload(now)
+            if self.is_overloaded:
+                self._review(now)
 
     def probe_lost(self) -> None:
         """Without a measure of the queue, nothing is refused."""
@@ -78,7 +87,10 @@ class Pressure:
 
     @property
     def is_calm(self) -> bool:
-        return not self.is_overloaded and self._queue_since is None
+        return self._queue_since is None and not self._is_wary(self._clock())
+
+    def _is_wary(self, now: float) -> bool:
+        return self.is_overloaded or now < self._trial_at + TRIAL_SECONDS
 
     def _has_room(self, rank: Rank) -> bool:
         seconds, share = rank.value
@@ -92,10 +104,14 @@ class Pressure:
         if now >= self._log_at:
             self._log_at = now + LOG_EVERY_SECONDS
             log.warning("Overloaded: some requests get 503. `dallah doctor` says what is full.")
-        self.is_overloaded, self._review_at = True, now + REVIEW_SECONDS
+        if not self.is_overloaded:
+            self._asked, self._refused, self._review_at = 0, 0, now + REVIEW_SECONDS
+        self.is_overloaded, self._trial_at = True, now + TRIAL_SECONDS
 
     def _review(self, now: float) -> None:
-        if self.is_overloaded and now >= self._review_at:
-            self.is_overloaded = self._refused > RELIEVED_BELOW * self._asked
-            self._asked = self._refused = 0
-            self._review_at = now + REVIEW_SECONDS
+        if now >= self._trial_at:
+            self.is_overloaded, self._trial_at = False, now
+        elif now >= self._review_at:
+            if self._queue_since is None and self._refused <= RELIEVED_BELOW * self._asked:
+                self.is_overloaded, self._trial_at = False, -inf
+            self._asked, self._refused, self._review_at = 0, 0, now + REVIEW_SECONDS
