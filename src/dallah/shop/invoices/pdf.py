@@ -1,8 +1,8 @@
 """A document's PDF: made once, and kept where no public address leads."""
 
-import json
+import atexit
+import os
 from contextlib import suppress
-from pathlib import Path
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -10,8 +10,11 @@ from django.core.files.storage import default_storage
 from dallah.infra.storage.bucket import FilesUnavailable
 from dallah.shop.invoices.models import Invoice
 from dallah.shop.invoices.printing import printed
+from dallah.shop.invoices.typesetter import Typesetter
 
-_HERE = Path(__file__).parent
+_typesetter = Typesetter()
+atexit.register(_typesetter.dismiss)
+os.register_at_fork(after_in_child=_typesetter.forget)
 
 
 def pdf_of(document: Invoice) -> bytes:
@@ -39,16 +42,7 @@ def _name_of(document: Invoice) -> str:
 
 
 def _typeset(document: Invoice) -> bytes:
-    import typst  # large, and most processes never need it
-
-    content = typst.compile(
-        _HERE / "invoice.typ",
-        font_paths=[_HERE / "fonts"],
-        ignore_system_fonts=True,
-        # People's text goes in as data, so that none of it can be markup.
-        sys_inputs={"document": json.dumps(printed(document))},
-        timestamp=int(document.issued_at.timestamp()),
-    )
+    content = _typesetter.pdf(printed(document), int(document.issued_at.timestamp()))
     # This preference is meant only to order facing pages, but with it Chrome's viewer copies and
     # searches English backwards. Both words are as long, so the file's offsets hold.
     return content.replace(b"/Direction/R2L", b"/Direction/L2R", 1)
