@@ -26,7 +26,7 @@ from dallah.cluster.drills.visitor import Visitor
 RATE = 350
 ROUNDS = 20
 INVOICES_A_ROUND = 5
-IDLE_SECONDS = 12
+IDLE_SECONDS = 30
 
 
 def seconds_to_first_page(shop: Shop) -> float:
@@ -110,10 +110,11 @@ def main() -> None:
         print(f"Idle, after its first page: {idle_mb(shop):.0f} MB (PSS, all processes).")
         print(f"\n{RATE} requests/s and an order a second. After each row, {INVOICES_A_ROUND}")
         print("invoices are issued and downloaded, and a 12-megapixel photograph is uploaded.")
+        pictures_before = shop.count("pictures_picture")
         with Visitor(Record(), shop.url) as owner:
             soak(shop, Merchant(shop, owner), minutes)
         made = [shop.count(table) for table in ("orders_order", "invoices_invoice")]
-        pictures = shop.count("pictures_picture")
+        pictures = shop.count("pictures_picture") - pictures_before
         after = f"{made[0]:,} orders, {made[1]} invoices and {pictures} pictures"
         print(f"Idle, after {after}: {idle_mb(shop):.0f} MB.")
         shop.stop()

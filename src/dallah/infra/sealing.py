@@ -5,9 +5,12 @@ gives none of them away.
 """
 
 from base64 import urlsafe_b64encode
+from typing import TYPE_CHECKING
 
-from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
+
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
 
 
 def seal(secret: str) -> str:
@@ -16,11 +19,17 @@ def seal(secret: str) -> str:
 
 def unseal(sealed: str) -> str:
     """Empty if there is none, or if the secret key has changed and it must be entered again."""
+    if not sealed:
+        return ""
+    from cryptography.fernet import InvalidToken
+
     try:
-        return _fernet().decrypt(sealed).decode() if sealed else ""
+        return _fernet().decrypt(sealed).decode()
     except InvalidToken:
         return ""
 
 
-def _fernet() -> Fernet:
+def _fernet() -> "Fernet":
+    from cryptography.fernet import Fernet  # 6 MB, and many shops keep no secret
+
     return Fernet(urlsafe_b64encode(salted_hmac("sealing", "", algorithm="sha256").digest()))

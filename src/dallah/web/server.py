@@ -7,7 +7,6 @@ from collections.abc import Callable
 from functools import partial
 from wsgiref.types import WSGIApplication
 
-from django.urls import get_resolver
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from granian.server import Server
@@ -28,6 +27,7 @@ from dallah.web.overload.shedding import pressure
 from dallah.web.sizing import limit_pool
 from dallah.web.startup import start_django
 from dallah.web.static_files import collect_static_files
+from dallah.web.warming import warm_up
 from dallah.web.wsgi import make_application
 
 DRAIN_SECONDS = 25
@@ -41,7 +41,7 @@ def run_server(address: str, port: int, size: ShopSize, on_start: Callable[[], N
     reindex_outdated()
     empty_spool()  # its pages may come from other code, or another database
     Versions().bump([EVERYTHING])
-    get_resolver().url_patterns  # noqa: B018 (imports the views once, before the fork)
+    warm_up()
     disconnect()
     gc.freeze()  # a collection in a fork would write to every object, and so copy its page
     trim_heap()
@@ -57,7 +57,7 @@ def run_server(address: str, port: int, size: ShopSize, on_start: Callable[[], N
         websockets=False,
         workers=size.workers,
         blocking_threads=size.threads,
-        blocking_threads_idle_timeout=600,
+        blocking_threads_idle_timeout=15,  # each keeps a connection, with its own cache
         backpressure=1024,
         respawn_failed_workers=True,
         respawn_interval=0,

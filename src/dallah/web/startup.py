@@ -1,6 +1,7 @@
 """Starting Django with the shop's settings."""
 
 import os
+import sys
 import threading
 
 import django
@@ -12,6 +13,8 @@ from dallah.infra.disk import make_room_to_start
 
 def start_django() -> None:
     if not apps.ready:
+        # httpx would load its own command line, 4 MB with Rich and Pygments. It can do without.
+        sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
         make_room_to_start()
         os.environ["DJANGO_SETTINGS_MODULE"] = "dallah.web.settings"
         # Django keeps the active language where coroutines can share it, which takes ten times as

@@ -8,7 +8,6 @@ from itertools import islice
 from zipfile import ZipFile
 
 from django.utils.translation import gettext as _
-from openpyxl import load_workbook
 
 from dallah.shop.refusal import BadInput
 
@@ -22,6 +21,8 @@ _EXACT = 10**15  # Excel keeps 15 digits
 
 def sheets_as_text(content: bytes) -> list[str]:
     """Those that are not hidden, with each row on the line of its number."""
+    from openpyxl import load_workbook  # 5 MB, which a server seldom needs
+
     try:
         _check_size(content)
         with closing(load_workbook(BytesIO(content), read_only=True, data_only=True)) as book:
