@@ -19,6 +19,7 @@ SERIES = {
     'dallah_http_request_duration_seconds_bucket{le="+Inf"}': ("0+99x30", "0+99x30"),
     "dallah_pool_timeouts_total": ("5x30", "0+1x30"),
     'dallah_outbox_age_seconds{queue="default"}': ("9x30", "400x30"),
+    'dallah_outbox_age_seconds{queue="events"}': ("9x30", "400x30"),
     "dallah_replica_lag_seconds": ("1x30", "60x30"),
     "dallah_breaker_open": ("0x30", "1x30"),
     "dallah_cpu_periods_total": ("0+600x30", "0+600x30"),

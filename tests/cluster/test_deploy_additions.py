@@ -9,6 +9,7 @@ import pytest
 from dotenv import dotenv_values
 
 from dallah.capacity.errors import UsageError
+from dallah.cli.deploy import Parts
 from dallah.cluster.deploy.addition import Addition, Option
 from dallah.cluster.deploy.additions import ADDITIONS
 from dallah.cluster.deploy.secret_values import secret
@@ -161,3 +162,12 @@ def test_rabbitmq_brings_its_client_and_holds_up_no_start(tmp_path):
     assert '".[postgres,valkey,s3,rabbitmq]"' in files["Dockerfile"]
     assert "rabbitmq: {condition: service_started}" in files["compose.yaml"]
     assert all("DALLAH_EVENTS_URL=amqp://" in files[f"secrets/{n}.env"] for n in ("app", "worker"))
+
+
+def test_the_help_and_the_manual_name_every_addition_and_option():
+    manual = (Path(__file__).parents[2] / "docs/deploy.md").read_text()
+    shown = Parts.__metadata__[0].help
+
+    for addition in ADDITIONS:
+        assert addition.name in shown
+        assert all(f"`{each.name}`" in manual for each in (addition, *addition.options))

@@ -31,7 +31,7 @@ Parts = Annotated[
         "--with",
         metavar="PART…",
         help="pgbouncer, replica, valkey, varnish, garage, meilisearch, prometheus, or all. "
-        "The manual's page on deploying has more, for failover, shards and events.",
+        "Beyond all: rabbitmq, stream, patroni, keepalived, pgbackrest, region, citus.",
     ),
 ]
 Options = Annotated[

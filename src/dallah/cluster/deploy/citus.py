@@ -86,8 +86,10 @@ CITUS = Addition(
         "replica": "only the coordinator would be copied",
         "patroni": "each of its servers would need standbys of its own",
     },
+    on_change="Citus comes or goes. Before it goes, `dallah db shard --undo` must have brought the "
+    "orders back to the coordinator.",
     notes=(
         "Once the shop runs, `sh shard.sh` spreads the orders over Citus's workers. From then on "
-        "each holds orders that no other does: never lower citus-workers, or leave citus out.",
+        "each holds orders that no other does: never lower citus-workers.",
     ),
 )

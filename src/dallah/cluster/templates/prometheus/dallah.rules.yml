@@ -37,6 +37,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Jobs are late. Is a worker running?
+      - alert: DallahEventsLate
+        expr: max(dallah_outbox_age_seconds{queue="events"}) > 300
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Events wait for the broker. Read the worker's log.
       - alert: DallahReplicaLag
         expr: dallah_replica_lag_seconds > 30 or dallah_replica_up == 0
         for: 5m
