@@ -170,7 +170,9 @@ def test_throttling(quota, one, four, expected):
 def test_cpu_count(truth, call, said, expected):
     row = {"runtime": "R", "call": call, "free": said[0], "quota": said[1], "cpu_set": said[2]}
 
-    assert codes(cpu_count.conclude({"quota": truth[0], "cpu_set": truth[1]}, [row])) == expected
+    found = cpu_count.conclude({"quota": truth[0], "cpu_set": truth[1]}, [row], allowed=said[0])
+
+    assert codes(found) == expected
 
 
 @pytest.mark.parametrize(
@@ -244,3 +246,15 @@ def test_cache_aside(step, change, surprises):
 
     assert len(found) == 5
     assert [code for code in found if code.endswith("!")] == surprises
+
+
+def test_cpu_count_names_a_version_only_where_versions_disagree():
+    rows = [
+        {"runtime": runtime, "call": call, "free": 8, "quota": said}
+        for runtime, call, said in (("N 24", "a", 4), ("N 20", "a", 8), ("N 20", "b", 8))
+    ]
+
+    right, over = cpu_count.conclude({"quota": 4, "cpu_set": None}, rows, allowed=8)
+
+    assert str(right.text).endswith(": `a` (N 24).")
+    assert str(over.text).endswith(": `a` (N 20), `b`.")

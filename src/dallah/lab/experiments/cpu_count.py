@@ -39,7 +39,7 @@ def measure(bench: Bench) -> Result:
     title = _("CPUs, as each counts them")
     charts = [Chart(QUOTA if QUOTA.key in wrappers else CPU_SET, [WHO, CALL])]
     table = Table("counts", title, [WHO, CALL, FREE, QUOTA, CPU_SET], rows, charts)
-    return Result([table], list(conclude(rows[0], rows[1:])))
+    return Result([table], list(conclude(rows[0], rows[1:], len(allowed))))
 
 
 def _askers(bench: Bench) -> list[tuple[str, Command]]:
@@ -60,12 +60,12 @@ def _ask(bench: Bench, command: Command, wrappers: Mapping[str, Command]) -> lis
     return [{"call": call} | {key: said[key][call] for key in said} for call in said[FREE.key]]
 
 
-def conclude(truth: Row, rows: Sequence[Row]) -> Iterator[Conclusion]:
+def conclude(truth: Row, rows: Sequence[Row], allowed: int) -> Iterator[Conclusion]:
     for column in (QUOTA, CPU_SET):
         if (real := truth[column.key]) is None or not rows:
             continue
         facts = {"where": column.label, "real": real}
-        if math.ceil(real) >= max(row[FREE.key] for row in rows):
+        if math.ceil(real) >= allowed:  # ignoring the limit would give the same answer
             said = _(
                 "{where}: this machine has too few CPUs to tell a right answer from a wrong one.",
                 **facts,
@@ -75,18 +75,22 @@ def conclude(truth: Row, rows: Sequence[Row]) -> Iterator[Conclusion]:
         over = [row for row in rows if row[column.key] > math.ceil(real)]
         under = [row for row in rows if row[column.key] < math.floor(real)]
         if right := [row for row in rows if row not in over and row not in under]:
-            said = _("{where} of {real:g}, these were right: {who}.", who=_names(right), **facts)
+            said = _(
+                "{where} of {real:g}, these were right: {who}.", who=_names(right, rows), **facts
+            )
             yield Conclusion(f"{column.key}_seen", said)
         if over:
             said = _(
                 "{where} of {real:g}, these said more, and a pool sized by them is too large: "
                 "{who}.",
-                who=_names(over),
+                who=_names(over, rows),
                 **facts,
             )
             yield Conclusion(f"{column.key}_overcounted", said)
         if under:
-            said = _("{where} of {real:g}, these said fewer: {who}.", who=_names(under), **facts)
+            said = _(
+                "{where} of {real:g}, these said fewer: {who}.", who=_names(under, rows), **facts
+            )
             yield Conclusion(f"{column.key}_undercounted", said, surprising=True)
     if any(row["call"] == "GOMAXPROCS" and row[QUOTA.key] == 2 for row in rows) and (
         truth[QUOTA.key] <= 1
@@ -95,14 +99,14 @@ def conclude(truth: Row, rows: Sequence[Row]) -> Iterator[Conclusion]:
         yield Conclusion("go_floor", said)
 
 
-def _names(rows: Sequence[Row]) -> object:
-    runtimes: dict[str, list[str]] = {}
-    for row in rows:
-        runtimes.setdefault(row["call"], []).append(row["runtime"])
-    return listed(
-        call if names == [call] else f"{call} ({', '.join(names)})"
-        for call, names in runtimes.items()
+def _names(chosen: Sequence[Row], rows: Sequence[Row]) -> object:
+    """With the runtime only where two versions answered differently."""
+    split = {row["call"] for row in rows if row not in chosen}
+    names = (
+        f"`{row['call']}` ({row['runtime']})" if row["call"] in split else f"`{row['call']}`"
+        for row in chosen
     )
+    return listed(dict.fromkeys(names))
 
 
 EXPERIMENT = Experiment(
