@@ -175,3 +175,27 @@ def test_a_resent_add_counts_once_and_one_after_going_back_counts(roaster, new_p
     page.goto(f"{roaster.url}/cart")
 
     assert page.locator("output").inner_text() == "2"
+
+
+def test_without_a_script_an_add_whose_answer_was_lost_counts_once(roaster, new_page):
+    page = new_page(java_script_enabled=False)
+
+    def add():
+        page.goto(f"{roaster.url}/products/بن-هرري")
+        page.get_by_role("button", name="أضف إلى السلة").click()
+
+    def lose_the_answer(route):
+        cookies = "; ".join(f"{each['name']}={each['value']}" for each in page.context.cookies())
+        form = route.request.post_data_json
+        roaster.http.post("/cart/add", data=form, headers={"Cookie": cookies})
+        route.fulfill(status=502, content_type="text/html", body="<h1>Lost</h1>")
+
+    add()
+    page.wait_for_url("**/cart")
+    page.route("**/cart/add", lose_the_answer, times=1)
+    add()
+    page.get_by_role("heading", name="Lost").wait_for()
+    assert ", 2, " in str(roaster.sql("SELECT lines FROM cart_cart"))  # it had arrived
+    add()
+
+    assert page.locator("output").inner_text() == "2"

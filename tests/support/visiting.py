@@ -5,11 +5,12 @@ import re
 from tests.support.live import wait_for
 
 
-def demo_pages(shop, prefix=""):
+def demo_pages(shop, prefix="", *, with_pictures=True):
     """Start `shop` as the demo, and give its home page and that page's first links."""
-    shop.serve("--demo", "--workers", 1)
+    shop.serve("--demo", "--workers", 1, *([] if with_pictures else ["--no-worker"]))
     pending = "SELECT 1 FROM outbox_job WHERE queue = 'compute' AND due_at IS NOT NULL"
-    wait_for(lambda: not shop.sql(pending), 120, "the demo's pictures")
+    if with_pictures:
+        wait_for(lambda: not shop.sql(pending), 300, "the demo's pictures")
     home = shop.http.get(f"{prefix}/").text
     paths = {"Home": f"{prefix}/"}
     for name, folder in (("Category", "categories"), ("Product", "products")):
