@@ -12,9 +12,13 @@ import httpx
 import pytest
 
 from dallah.cluster.deploy import region
+from dallah.cluster.deploy.services import service_files, services_of
 from dallah.cluster.deploy.topology import Topology
 from dallah.cluster.local.layout import Part
 from dallah.cluster.parts.values import Address
+from dallah.cluster.rendering import write_files
+from dallah.infra.s3 import parse_place
+from dallah.infra.storage.bucket import Bucket
 from tests.support import deploying
 from tests.support.build import order_body
 from tests.support.live import DALLAH, wait_for
@@ -72,6 +76,27 @@ def buy(address, key):
         return None
 
 
+def topology(options):
+    chosen = {"parts": frozenset({Part.GARAGE}), "additions": frozenset({"region"})}
+    return Topology(apps=1, options=OPTIONS | options, **chosen)
+
+
+def redeploy(machine, options):
+    services = services_of(topology(options), machine.site)
+    files = service_files(services, deploying.fresh_secrets())
+    for name in ("link", "postgresql"):
+        machine.stop(name)
+        own = {path: text for path, text in files.items() if f"/{name}" in path}
+        write_files(machine.folder, own, force=True)
+        subprocess.run(["chmod", "-R", "a+rX", machine.folder / "config"], check=True)
+        machine.start(name)
+
+
+def bucket_of(machine):
+    url = machine.environment("worker")["DALLAH_STORAGE_URL"]
+    return Bucket(parse_place(url, "the test's"), in_bulk=True)
+
+
 @contextmanager
 def two_machines(folder, monkeypatch):
     """As on real ones, they have the same secrets and the same ports on the link."""
@@ -82,8 +107,7 @@ def two_machines(folder, monkeypatch):
 
     def machine(name):
         (folder / name).mkdir(0o711)
-        chosen = frozenset({Part.GARAGE}), frozenset({"region"}), OPTIONS | {"region": name}
-        return deploying.machine(folder / name, Topology(Topology().domain, False, 1, 1, *chosen))
+        return deploying.machine(folder / name, topology({"region": name}))
 
     with machine("home") as home, machine("standby") as standby:
         yield home, standby
@@ -99,9 +123,15 @@ def test_two_regions_from_their_first_start_to_the_old_ones_return(open_tmp, mon
         assert wait_for(lambda: buy(gate, "first")) == 1001
         said = dallah(home, "region", "status", "--json")
         assert (said["role"], said["streaming"], said["other"]) == ("primary", True, "read_only")
+        assert "standby: follows the other" in dallah(standby, "region", "status").stdout
         assert refusal(home, "region", "promote", "--yes") == "already_primary"
         assert refusal(standby, "region", "promote", "--yes") == "other_is_primary"
         assert refusal(standby, "copy-back", said["other_address"]) == "read_only"
+
+        bucket_of(home).write("media/a.webp", b"picture")
+        dallah(standby, "region", "copy-files")
+        assert bucket_of(standby).read("media/a.webp") == b"picture"
+        assert dallah(standby, "region", "copy-files", "--json") == {"copied": 0}
 
         # Home restarts while the link is down: read-only, until it can ask.
         for machine, name in ((standby, "link"), (home, "postgresql")):
@@ -143,13 +173,18 @@ def test_two_regions_from_their_first_start_to_the_old_ones_return(open_tmp, mon
         assert "Set aside     invoice numbers 1 to 7" in dallah(standby, "region", "status").stdout
         assert dallah(standby, "check", "--json")["problems"] == []
 
-        # Deployed as a standby, the old data is refused, not served.
-        home.stop("postgresql")
-        config = home.folder / "config/postgresql"
-        shutil.copy(standby.folder / "config/postgresql/region.sh", config)
-        home.start("postgresql")
+        # The roles are swapped. The old data is refused, and a fresh copy follows.
+        swapped = {"home-address": "127.0.0.3", "standby-address": "127.0.0.2"}
+        redeploy(standby, swapped | {"region": "home", "synchronous": "on"})
+        redeploy(home, swapped | {"region": "standby"})
         assert home.running.pop("postgresql").wait(30) == 2
         assert "is not a copy of the home region" in home.log("postgresql")
+        shutil.rmtree(home.folder / "postgresql/data")
+        start(home, "postgresql")
+        assert wait_for(lambda: buy(home.site.addresses["gate"], "fourth"))
+        wait_for(lambda: sql(home, "SELECT count(*) FROM orders_order") == 5)
+        said = dallah(home, "region", "status", "--json")
+        assert (said["role"], said["synchronous"], said["other"]) == ("standby", True, "primary")
 
 
 def test_a_side_instance_beside_a_deployed_database(open_tmp):

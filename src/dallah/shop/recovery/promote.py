@@ -32,13 +32,13 @@ class Skips(NamedTuple):
 
 class Numbers(NamedTuple):
     last_order: int | None
-    last_invoice: int
+    last_invoice: int | None
 
 
 def last_numbers() -> Numbers:
     key = OrderKey.objects.aggregate(last=Max("pk"))["last"]
     invoice = Counter.objects.values_list("last", flat=True).first()
-    return Numbers(key and FIRST_NUMBER - 1 + key, invoice or 0)
+    return Numbers(key and FIRST_NUMBER - 1 + key, invoice or None)
 
 
 def usual_skips(region: Region) -> Skips:

@@ -49,7 +49,11 @@ def lose_region(scene: Scene) -> None:
         with scene.crowd.repeating(lambda: _buy_and_pay(scene), SECONDS_BETWEEN_ORDERS):
             scene.hold(1)
             regions.link.freeze()
+            invoiced = scene.merchant.invoiced
+            before = len(invoiced)
             time.sleep(CUT_OFF_SECONDS)
+            if not regions.synchronous:  # on a slow machine for longer, so that something is lost
+                scene.until(lambda: len(invoiced) > before + 1, 30, "Home did not sell on")
             scene.note("The home region is lost")
             regions.lose_home()
         lost_at = record.now()
