@@ -1,3 +1,6 @@
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
 import pytest
 
 from dallah.infra.s3 import Place, parse_place
@@ -41,3 +44,23 @@ def test_a_wrong_address_is_refused_without_repeating_it(url):
         parse_place(url, "X")
 
     assert "hush" not in str(refusal.value)
+
+
+def test_another_programs_session_token_is_not_sent(monkeypatch):
+    monkeypatch.setenv("AWS_SESSION_TOKEN", "for-another-account")
+    seen = []
+
+    class Bucket(BaseHTTPRequestHandler):
+        def do_GET(self):
+            seen.append(str(self.headers))
+            self.send_response(404)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Bucket) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        place = parse_place(f"s3://key:secret@127.0.0.1:{server.server_port}/shop?tls=off", "URL")
+        with pytest.raises(FileNotFoundError):
+            place.store(5).get("name")
+
+    assert "Credential=key/" in seen[0]
+    assert "token" not in seen[0].lower()

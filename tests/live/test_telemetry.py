@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import signal
 import subprocess
 import threading
 from contextlib import suppress
@@ -16,6 +18,7 @@ from tests.support.live import wait_for
 from tests.support.ports import free_port
 from tests.support.postgres import Postgres
 from tests.support.servers_on_path import program
+from tests.support.valkey import Valkey
 
 pytestmark = pytest.mark.live
 
@@ -103,3 +106,48 @@ def test_metrics_answer_with_the_database_and_the_collector_down(live):
     assert "dallah_database_up 0.0" in metrics.text
     assert 'dallah_breaker_open{name="The trace collector"} 1.0' in metrics.text
     assert 'dallah_pool_wait_seconds_count{database="default"}' in metrics.text
+
+
+def scraped(live, series):
+    text = live.http.get("/metrics", headers={"Authorization": "Bearer a-scrapers-token"}).text
+    return sum(map(float, re.findall(rf"(?m)^dallah_{series}\S* (\S+)$", text)))
+
+
+def test_a_proxys_ids_are_kept_valkey_is_traced_and_counts_outlive_a_process(live, collector):
+    valkey, trace = Valkey(live.folder), "ab" * 16
+    valkey.start()
+    live.env["DALLAH_TRACES_URL"] = f"http://127.0.0.1:{collector.server_port}"
+    live.env |= {"DALLAH_CACHE_URL": valkey.url, "DALLAH_TRUSTED_PROXIES": "127.0.0.1"}
+    live.env |= {"DALLAH_METRICS_TOKEN": "a-scrapers-token", "DALLAH_LOG_FORMAT": "json"}
+    try:
+        live.serve("--workers", 1, "--no-worker")
+        headers = {"X-Request-Id": "from-the-proxy", "traceparent": f"00-{trace}-{'cd' * 8}-01"}
+        assert live.http.get("/", headers=headers).headers["X-Request-Id"] == "from-the-proxy"
+
+        def names():
+            return {span.name for span in collector.spans if span.trace_id.hex() == trace}
+
+        wait_for(lambda: names() >= {"GET /", "page cache", "valkey EVAL", "SELECT"})
+
+        live.sql("ALTER TABLE catalog_variant RENAME COLUMN price TO was_price")
+        assert live.http.get("/api/v1/products?q=a&limit=1").status_code == 200
+        failed = live.http.post(
+            "/api/v1/orders", json=order_body("A"), headers={"Idempotency-Key": "k" * 20}
+        )
+        lines = [json.loads(line) for line in live.log.splitlines() if line.startswith("{")]
+        own = [each for each in lines if each.get("request_id") == failed.headers["X-Request-Id"]]
+        assert any("price" in json.dumps(each) and each["level"] == "error" for each in own), lines
+        assert "\nTraceback" not in live.log
+
+        (web,) = live.children()
+        os.kill(web, signal.SIGKILL)
+        wait_for(lambda: live.children() not in ([], [web]), what="another web process")
+        wait_for(lambda: answers(live))
+        assert scraped(live, 'http_requests_total{method="GET",route="/",') == 1
+    finally:
+        valkey.kill()
+
+
+def answers(live):
+    with suppress(httpx.TransportError):
+        return live.http.get("/health").is_success

@@ -163,3 +163,15 @@ def test_a_query_that_fails_on_the_standby_is_run_again_on_the_primary(shop):
     assert results[1] is None
     assert results[0].status_code == 200
     assert "a query was cut short" in shop.log
+
+
+def test_its_lag_is_in_the_metrics(shop):
+    def lag():
+        text = shop.http.get("/metrics", headers=shop.staff).text
+        assert 'dallah_replica_up{database="replica 1"} 1.0' in text
+        return float(re.search(r"(?m)^dallah_replica_lag_seconds{.*} (\S+)$", text)[1])
+
+    with shop.lagging():
+        shop.sql("UPDATE catalog_variant SET grams = grams + 1")
+        wait_for(lambda: lag() > 0.2, what="the lag to show")
+    wait_for(lambda: lag() == 0, what="the lag to end")

@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from dallah.infra.settings import SetupError
 
 if TYPE_CHECKING:
-    from obstore.store import S3Store
+    from obstore.store import S3Credential, S3Store
 
 _REGION_IN_HOST = re.compile(r"s3\.([a-z0-9-]+)\.(?:amazonaws|backblazeb2|wasabisys)\.com")
 _WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
@@ -44,8 +44,7 @@ class Place:
             prefix=self.folder or None,
             endpoint=self.endpoint,
             region=self.region,
-            access_key_id=self.key,
-            secret_access_key=self.secret,
+            credential_provider=self._credentials,
             virtual_hosted_style_request=False,
             client_options={
                 "allow_http": self.endpoint.startswith("http:"),
@@ -55,6 +54,10 @@ class Place:
             retry_config={"max_retries": 3, "retry_timeout": limit * 0.6},
             **pinned,
         )
+
+    def _credentials(self) -> "S3Credential":
+        """Given as plain options, they would be joined by any AWS_SESSION_TOKEN that is set."""
+        return {"access_key_id": self.key, "secret_access_key": self.secret, "expires_at": None}
 
 
 def parse_place(url: str, setting: str) -> Place:

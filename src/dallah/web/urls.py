@@ -1,6 +1,6 @@
 from django.urls import include, path, re_path
 
-from dallah.web import errors, gateway_webhooks, health, media, metrics, shop_colour
+from dallah.web import errors, gateway_webhooks, health, media, metrics, other_releases, shop_colour
 from dallah.web.api.routes import api
 
 urlpatterns = [
@@ -8,6 +8,7 @@ urlpatterns = [
     path("ready", health.ready),
     path("metrics", metrics.metrics),
     re_path(r"^media/(?P<name>[0-9a-f]{24}\.webp)$", media.picture),
+    re_path(r"^static/(?P<name>[\w/.-]+\.[0-9a-f]{12}\.\w+)$", other_releases.static_file),
     re_path(r"^theme/(?P<digits>[0-9a-f]{6})\.css$", shop_colour.stylesheet),
     path("payments/webhooks/<slug:code>", gateway_webhooks.receive),
     path("api/v1/", api.urls),

@@ -14,6 +14,7 @@ from dallah.infra.telemetry.recorder import Recorder
 from dallah.web.alerting import start_watch
 from dallah.web.intake import Intake
 from dallah.web.observing import Observed
+from dallah.web.other_releases import share_static_files
 from dallah.web.proxies import TrustedProxies
 from dallah.web.public_pages import parameters_of
 from dallah.web.telemetry import start_telemetry
@@ -25,6 +26,7 @@ def make_application() -> WSGIApplication:
     if PARENT in os.environ:  # a process of `serve`, which must notice if the worker is gone
         start_watch()
         Recorder().start()
+        share_static_files()
     cached = PageCache(WSGIHandler(), parameters_of, settings().page_cache_mb * 2**20, _edition())
     return TrustedProxies(Observed(Intake(cached)), settings().trusted_proxies)
 
