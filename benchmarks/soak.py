@@ -19,9 +19,9 @@ from benchmarks.traffic.figures import Figures, heading, row
 from benchmarks.traffic.memory import pss_mb
 from benchmarks.traffic.shop import Shop, stocked_shop
 from dallah.cluster.drills.forms import form_with
-from dallah.cluster.drills.merchant import become_owner
 from dallah.cluster.drills.record import Record
 from dallah.cluster.drills.visitor import Visitor
+from tests.support.live import PASSWORD
 
 RATE = 350
 ROUNDS = 20
@@ -53,7 +53,10 @@ class Merchant:
 
     def __init__(self, shop: Shop, owner: Visitor) -> None:
         self._shop, self._owner, self._staff = shop, owner, shop.staff_headers()
-        become_owner(owner, shop.owner_link)
+        form = form_with(owner.get(shop.owner_link).text, "email")
+        form |= {name: PASSWORD for name in form if "password" in name}
+        form |= {"name": "صاحب المتجر", "email": "owner@example.com"}
+        owner.send("POST", shop.owner_link, [302, 303], data=form)
         seller = {"seller_name": "متجر", "vat_number": "310122393500003", "seller_address": "جدة"}
         self._ask("PATCH", "settings", json=seller)
 

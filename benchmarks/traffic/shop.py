@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import signal
 import subprocess
 import sys
 import tempfile
@@ -33,7 +34,6 @@ class Shop(LiveShop):
             stderr=subprocess.DEVNULL,
             check=True,
         )
-        self.sql("UPDATE store_store SET email = 'merchant@example.com'")  # to be told of orders
         # From a server of its own, so that the one measured starts cold.
         catalog = discover(Target(self.serve().url))
         self.stop()
@@ -62,6 +62,7 @@ class Shop(LiveShop):
 
 @contextmanager
 def stocked_shop(products: int) -> Iterator[Shop]:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up
     # Not in /tmp, which may be memory: an order waits for a real disk.
     with tempfile.TemporaryDirectory(prefix="dallah-benchmark-", dir="/var/tmp") as folder:
         shop = Shop(Path(folder), products)

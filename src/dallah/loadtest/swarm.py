@@ -45,7 +45,7 @@ class Tally:
             errors=dict(self.errors),
             generator_cpu=round(cpu, 2),
             generator_late_ms=round(percentile(self.late, 99) * 1000, 1),
-            **self.counts,  # type: ignore[arg-type]
+            **self.counts,
         )
 
 
@@ -124,7 +124,7 @@ def _gather(orders: dict[str, Any]) -> None:
     # Twice as many as would be waiting if every reply took the whole limit.
     users = min(max(round(orders["rps"] * orders["p99_ms"] / 500), FEWEST_USERS), MOST_USERS)
     environment = Environment(user_classes=[Shopper])
-    environment.events.user_error.add_listener(_give_up)
+    environment.events.user_error.add_listener(_give_up)  # type: ignore[no-untyped-call]
     environment.create_local_runner().spawn_users({Shopper.__name__: users})
     while Shopper.connected < users:
         time.sleep(0.02)
