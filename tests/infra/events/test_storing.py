@@ -6,7 +6,6 @@ import sys
 
 import pytest
 from django.db import connection, transaction
-from django.test.utils import CaptureQueriesContext
 
 from dallah.infra.alerts.readings import late_events
 from dallah.infra.events import check_client, choice
@@ -69,13 +68,20 @@ def test_erasing_a_buyer_takes_their_unsent_events(stored):
 
 
 def test_without_the_setting_no_statement_names_the_tables(shop):
-    with CaptureQueriesContext(connection) as asked:
+    asked = []
+
+    def note(execute, sql, *more):
+        asked.append(sql)
+        return execute(sql, *more)
+
+    with connection.execute_wrapper(note):
         build.product(sku="A")
         build.order(("A", 1))
         assert late_events(False) == ""
         assert "events" not in read_outbox().age
 
-    assert [each["sql"] for each in asked if '"events_' in each["sql"]] == []
+    assert any("orders_order" in sql for sql in asked)
+    assert [sql for sql in asked if '"events_' in sql] == []
 
 
 @pytest.mark.live
