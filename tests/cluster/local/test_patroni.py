@@ -1,7 +1,10 @@
 """The losses that `kill-primary` does not cause, on one cluster."""
 
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
 import pytest
@@ -70,3 +73,19 @@ def test_only_a_password_changes_anything(cluster):
     reply = httpx.post(f"{cluster.leader().member.api.url}/reload", trust_env=False, timeout=30)
 
     assert reply.status_code == 401
+
+
+def test_a_switchover_by_patronictl_moves_the_writes(cluster):
+    router, old = cluster.the(Router), cluster.leader()
+    new = next(each for each in cluster.all(Patroni) if each is not old)
+    command = [Path(sys.executable).with_name("patronictl"), "-c", old.folder / "patroni.yml"]
+    wait_for(lambda: all(each.answers() for each in cluster.all(Etcd)), 60)
+
+    def has_moved():
+        subprocess.run([*command, "switchover", "--force", "--candidate", new.name], timeout=120)
+        return new.is_primary()
+
+    wait_for(has_moved, 120)  # a standby is a candidate only once etcd lists it in the quorum
+
+    wait_for(router.answers, 120)
+    assert router.sql("SHOW port") == str(new.address.port)

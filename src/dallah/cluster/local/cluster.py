@@ -60,7 +60,7 @@ class Cluster:
 
     @classmethod
     def require_permission(cls) -> None:
-        """Raises `UsageError` if this user cannot run it."""
+        """Raises `UsageError` if its programs are there, and this user still cannot run it."""
 
     @classmethod
     def surroundings(cls) -> AbstractContextManager[object]:

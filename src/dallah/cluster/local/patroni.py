@@ -5,8 +5,10 @@ import secrets
 import signal
 import sys
 from collections.abc import Mapping, Sequence
+from importlib.metadata import version
 from pathlib import Path
 
+from dallah.capacity.errors import UsageError
 from dallah.cluster.local import minder
 from dallah.cluster.local.cluster import Cluster
 from dallah.cluster.local.database import Primary, _Postgres
@@ -132,6 +134,12 @@ class Router(Primary):
 
 class PatroniCluster(Cluster):
     also_needs = ("etcd", "patroni", "python-etcd", "setpriv")
+
+    @classmethod
+    def require_permission(cls) -> None:
+        # An older one would read `synchronous_mode: quorum` as off.
+        if int((found := version("patroni")).partition(".")[0]) < 4:
+            raise UsageError(f'Patroni {found} is too old; run pip install "patroni[etcd3]>=4".')
 
     def _new_primary(self) -> Primary:
         supervisor, numbers = self.supervisor, range(1, MEMBERS + 1)

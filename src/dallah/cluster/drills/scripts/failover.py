@@ -2,7 +2,9 @@
 
 import os
 import signal
+import threading
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
@@ -14,6 +16,7 @@ from dallah.cluster.drills.visitor import GaveUp, Visitor
 from dallah.cluster.local.floating import FloatingCluster, Keepalived
 from dallah.cluster.local.patroni import Patroni, PatroniCluster, Router
 from dallah.cluster.local.shop import Instance
+from dallah.cluster.parts.patroni import LEASE_SECONDS
 
 PRIMARY_SECONDS, BALANCER_SECONDS = 45, 5  # by when orders must flow again
 BUYERS_CAUGHT = 4
@@ -26,12 +29,17 @@ def kill_primary(scene: Scene) -> None:
     cluster = cast(PatroniCluster, scene.cluster)
     router, old = cluster.the(Router), _leader(cluster)
     event = f"{old.name}, the primary, stops sending its log, with orders under way"
-    with scene.fault(event, excuses=(Kind.PAGE, Kind.WRITE)):
+    _open_steady_pages(scene, Kind.PAGE)
+    # Silent, since HAProxy tries an uncached page again while the instances wait for a connection.
+    with scene.fault(event, excuses=(Kind.PAGE, Kind.WRITE), is_silent=True):
         _strand_orders(scene, old)
         scene.note(f"{old.name} dies: kill -9 of Patroni, and PostgreSQL crashes")
         died = scene.record.now()
         old.kill()
+        looking = threading.Thread(target=_keep_opening_cached_pages, args=[scene], daemon=True)
+        looking.start()
         gap = _gap_since(scene, died, PRIMARY_SECONDS)
+        looking.join()
         new = _leader(cluster)
         scene.note(f"{new.name} is the primary, and has taken an order")
         scene.report("gap_seconds", "Orders flowed after", gap, "s")
@@ -61,6 +69,21 @@ def _strand_orders(scene: Scene, primary: Patroni) -> None:
     time.sleep(2)
     has_more = f"SELECT pg_current_wal_flush_lsn() > '{frozen_at}'"
     scene.expect(primary.sql(has_more), "The primary died with nothing that its standbys lacked.")
+
+
+def _open_steady_pages(scene: Scene, kind: Kind) -> None:
+    with Visitor(scene.record, scene.cluster.url) as visitor:
+        for good in STEADY:
+            scene.browsing(visitor).product_page(good.sku, kind)
+
+
+def _keep_opening_cached_pages(scene: Scene) -> None:
+    """For most of the lease, in which there can be no primary."""
+    deadline = time.monotonic() + LEASE_SECONDS * 3 / 4
+    with suppress(GaveUp):  # the record has it
+        while time.monotonic() < deadline:
+            _open_steady_pages(scene, Kind.CACHED)
+            time.sleep(1)
 
 
 def _leader(cluster: PatroniCluster) -> Patroni:
