@@ -62,7 +62,7 @@ class Settings(BaseSettings):
     allow_private_addresses: bool = False
     moyasar_url: str = "https://api.moyasar.com"
     stripe_url: str = "https://api.stripe.com"
-    page_cache_mb: int = Field(default=32, ge=1, le=65536)
+    page_cache_mb: int = Field(default=16, ge=1, le=65536)
     backup_folder: Path | None = None
     backup_keep: int = Field(default=7, ge=0, le=1000)
     backup_url: str = Field(default="", repr=False)

@@ -38,7 +38,7 @@ GIB = 2**30
         ("jvm --cpus 64 --memory 256G", {"Xmx": "31744m", "maximumPoolSize": 48}),
         ("workers --cpus 2 --memory 4G --work computes", {"JOB_WORKERS": 2}),
         ("dallah --cpus 4 --memory 4G", {"workers": 4, "threads": 16, "pool": 9, "job_pool": 12}),
-        ("dallah --cpus 4 --memory 512M", {"workers": 1}),
+        ("dallah --cpus 4 --memory 480M", {"workers": 1}),
         ("dallah --cpus 32 --memory 64G", {"workers": 12, "pool": 3}),
         ("dallah --cpus 32 --memory 64G --no-database", {"workers": 8}),
     ],

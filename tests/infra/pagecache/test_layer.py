@@ -141,3 +141,15 @@ def test_hosts_have_their_own_pages_unless_the_shop_has_one_address(configure):
     assert outcomes() == ["MISS", "MISS"]
     configure(public_url="http://shop.example")
     assert outcomes() == ["MISS", "HIT"]
+
+
+def test_the_plain_page_is_kept_only_once_a_client_wants_it(site):
+    site.outcome()
+    gzipped_alone = site.cache.memory.used
+
+    replies = [site.http.get("/", headers={"Accept-Encoding": "identity"}) for _ in range(2)]
+
+    assert [(each.content, "Content-Encoding" in each.headers) for each in replies] == [
+        (site.body, False)
+    ] * 2
+    assert site.cache.memory.used == gzipped_alone + len(site.body)

@@ -20,7 +20,7 @@ SMALLEST_POOL = 3
 MOST_WORKERS = 64
 MOST_ON_SQLITE = 8
 
-PAGE_CACHE_BYTES = 32 * MIB
+PAGE_CACHE_BYTES = 16 * MIB
 # As `plan dallah --pid` finds them in a shop that has served on all its threads.
 WEB_BYTES = 88 * MIB  # without its page cache
 MAIN_BYTES = 104 * MIB  # with the pages that it shares with the workers

@@ -84,7 +84,7 @@ class PageCache:
     ) -> Iterable[bytes]:
         with self._store.turn(key) as turn:
             if turn.found:
-                self.memory.put(turn.found)
+                self._remember(turn.found)
                 return self._send(turn.found, "HIT", environ, start)
             page = self.memory.get(key)  # one too large to share, from the thread before
             if page and page is not remembered and self._is_fresh(page):
@@ -92,12 +92,23 @@ class PageCache:
             started = time.time()
             reply = self._render(environ, query, turn.stamp)
             if page := _page_from(reply, key, turn.stamp, started):
-                self.memory.put(page)
+                self._remember(page)
                 turn.keep(page)
         if page:
             return self._send(page, "MISS", environ, start)
         start(reply.status, [pair for pair in reply.headers if pair[0].lower() not in _OURS])
         return [] if environ["REQUEST_METHOD"] == "HEAD" else [reply.body]
+
+    def _remember(self, page: Page) -> None:
+        """Browsers take gzip, which is a quarter of the size."""
+        self.memory.put(page._replace(body=b""))
+
+    def _plain(self, page: Page) -> bytes:
+        """For a client that takes no gzip. Others like it may follow, so this is kept too."""
+        body = zlib_ng.decompress(page.gzipped, wbits=31)
+        if self.memory.get(page.key) is page:
+            self.memory.put(page._replace(body=body))
+        return body
 
     def _is_fresh(self, page: Page) -> bool:
         return page.expires > time.time() and self._store.is_fresh(page)
@@ -114,10 +125,11 @@ class PageCache:
         if "HTTP_IF_NONE_MATCH" in environ and page.etag[2:] in environ["HTTP_IF_NONE_MATCH"]:
             start("304 Not Modified", headers)
             return []
-        body = page.body
         if _accepts_gzip(environ.get("HTTP_ACCEPT_ENCODING", "")[:200]):
             body = page.gzipped
             headers.append(("Content-Encoding", "gzip"))
+        else:
+            body = page.body or self._plain(page)
         headers.append(("Content-Length", str(len(body))))
         start("200 OK", headers)
         return [] if environ["REQUEST_METHOD"] == "HEAD" else [body]

@@ -21,7 +21,7 @@ class Page(NamedTuple):
     expires: float
     etag: str
     headers: list[tuple[str, str]]
-    body: bytes
+    body: bytes  # empty in memory, until a client asks for it so
     gzipped: bytes
 
     @property
