@@ -1,45 +1,54 @@
 """What do Patroni and keepalived add to a checkout, and to the memory in use?
 
-python -m benchmarks.failover_price [--rounds N]
+python -m benchmarks.failover_price [--orders N]
 
 It needs root for keepalived's rows, and leaves them out otherwise.
 """
 
 import argparse
+import re
 import statistics
+import sys
 import time
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
+from pathlib import Path
 from uuid import uuid4
 
 import httpx
-import psutil
 
 from benchmarks.checkout_and_mail import ORDER
 from dallah.capacity.errors import UsageError
 from dallah.cluster.local.cluster import Cluster, running_cluster
 from dallah.cluster.local.floating import FloatingCluster, Keepalived, Twin
 from dallah.cluster.local.layout import Layout
+from dallah.cluster.local.minder import descendants
 from dallah.cluster.local.patroni import Etcd, Patroni, PatroniCluster, Router
 from dallah.cluster.local.server import Server
 
-ORDERS_A_ROUND = 20  # the ways take turns, so that a busy moment does not fall on one of them
+WARM_UP = 20
+PATRONI = f"{sys.executable}\0-P\0-m\0patroni"
 PRODUCTS = "sku,name,price,stock\nA,بن,50,1000000\n"
 NO_WAITING = "?options=-c%20synchronous_commit%3Dlocal"
 
 
-def processes_of(servers: Iterable[Server]) -> list[psutil.Process]:
-    tops = [psutil.Process(server.process.pid) for server in servers]
-    return [process for top in tops for process in (top, *top.children(recursive=True))]
+def processes_of(servers: Iterable[Server]) -> list[Path]:
+    tops = [server.process.pid for server in servers]
+    return [Path(f"/proc/{pid}") for top in tops for pid in (top, *descendants(top))]
 
 
-def megabytes(processes: Iterable[psutil.Process]) -> str:
+def read(file: Path) -> str:
+    try:
+        return file.read_text(errors="replace")
+    except OSError:  # its process has just ended
+        return ""
+
+
+def megabytes(processes: Iterable[Path]) -> str:
     """Proportional set size, which counts shared memory once."""
-    total = 0
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            total += process.memory_full_info().pss
-    return f"{total / 2**20:.0f} MB"
+    tables = "".join(read(process / "smaps_rollup") for process in processes)
+    kilobytes = sum(map(int, re.findall(r"(?m)^Pss: +(\d+)", tables)))
+    return f"{kilobytes / 1024:.0f} MB"
 
 
 def milliseconds_to_order(client: httpx.Client) -> float:
@@ -49,7 +58,7 @@ def milliseconds_to_order(client: httpx.Client) -> float:
     return (time.perf_counter() - started) * 1000
 
 
-def time_checkouts(cluster: Cluster, leader: Patroni, rounds: int) -> None:
+def time_checkouts(cluster: Cluster, leader: Patroni, orders: int) -> None:
     router = cluster.the(Router)
     ways = {
         "Straight to the primary, waiting for no standby": leader.url + NO_WAITING,
@@ -63,17 +72,17 @@ def time_checkouts(cluster: Cluster, leader: Patroni, rounds: int) -> None:
             client = httpx.Client(base_url=cluster.add_instance().address.url, trust_env=False)
             clients[way] = stack.enter_context(client)
         times: dict[str, list[float]] = {way: [] for way in ways}
-        for _ in range(rounds + 1):
+        for _ in range(WARM_UP + orders):  # in turns, so that a busy moment falls on all alike
             for way, client in clients.items():
-                times[way] += [milliseconds_to_order(client) for _ in range(ORDERS_A_ROUND)]
-    medians = {way: statistics.median(taken[ORDERS_A_ROUND:]) for way, taken in times.items()}
+                times[way].append(milliseconds_to_order(client))
+    medians = {way: statistics.median(taken[WARM_UP:]) for way, taken in times.items()}
     least = next(iter(medians.values()))
     print("| A checkout | Median | Added |\n|---|---|---|")
     for way, median in medians.items():
         print(f"| {way} | {median:.1f} ms | {median - least:+.1f} ms |")
 
 
-def database(rounds: int) -> dict[str, str]:
+def database(orders: int) -> dict[str, str]:
     layout = Layout(apps=1, workers=0, rate_limits=False, products=PRODUCTS, kind=PatroniCluster)
     with running_cluster(layout) as cluster:
         members = cluster.all(Patroni)
@@ -81,13 +90,13 @@ def database(rounds: int) -> dict[str, str]:
         for member in members:  # as in production; a drill has it off
             member.sql("ALTER SYSTEM SET fsync = on")
             member.sql("SELECT pg_reload_conf()")
-        time_checkouts(cluster, leader, rounds)
+        time_checkouts(cluster, leader, orders)
         standbys = processes_of(member for member in members if member is not leader)
-        patronis = [p for p in processes_of(members) if p.cmdline()[2:4] == ["-m", "patroni"]]
+        patronis = [p for p in processes_of(members) if read(p / "cmdline").startswith(PATRONI)]
         return {
             "Three etcd": megabytes(processes_of(cluster.all(Etcd))),
             "Three Patroni": megabytes(patronis),
-            "Two standbys": megabytes(p for p in standbys if p.name() == "postgres"),
+            "Two standbys": megabytes(p for p in standbys if read(p / "comm") == "postgres\n"),
             "The database's HAProxy": megabytes(processes_of(cluster.all(Router))),
         }
 
@@ -105,8 +114,8 @@ def balancers() -> dict[str, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=25, help="of 20 orders in each way")
-    memory = database(max(parser.parse_args().rounds, 1)) | balancers()
+    parser.add_argument("--orders", type=int, default=500, help="in each way")
+    memory = database(max(parser.parse_args().orders, 1)) | balancers()
     print("\n| Added processes | Memory |\n|---|---|")
     for name, size in memory.items():
         print(f"| {name} | {size} |")

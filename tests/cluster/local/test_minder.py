@@ -1,7 +1,8 @@
+import os
 import signal
 import sys
+from pathlib import Path
 
-import psutil
 import pytest
 
 from dallah.cluster.local import minder
@@ -14,6 +15,10 @@ pytestmark = pytest.mark.live
 STRAYS = "(setsid sleep 300 & echo $! >stray.part); mv stray.part stray; exec sleep 300"
 
 
+def exists(pid):
+    return Path(f"/proc/{pid}").exists()
+
+
 @pytest.fixture
 def minded():
     with Supervisor() as supervisor:
@@ -21,17 +26,17 @@ def minded():
         command = [sys.executable, "-P", minder.__file__, "sh", "-c", STRAYS]
         process = supervisor.spawn(command, folder, env={}, ending=minder.ENDING)
         wait_for((folder / "stray").exists)
-        yield supervisor, process, psutil.Process(int((folder / "stray").read_text()))
+        yield supervisor, process, int((folder / "stray").read_text())
 
 
 def test_a_stray_ends_with_the_rest_even_if_it_is_frozen(minded):
     supervisor, process, stray = minded
-    assert stray.ppid() == process.pid
-    stray.suspend()
+    assert stray in minder.descendants(process.pid)
+    os.kill(stray, signal.SIGSTOP)
 
     supervisor.end(process)
 
-    assert not stray.is_running()
+    assert not exists(stray)
 
 
 def test_a_program_that_is_stopped_takes_its_stray_and_gives_its_status(minded):
@@ -40,13 +45,13 @@ def test_a_program_that_is_stopped_takes_its_stray_and_gives_its_status(minded):
     process.terminate()
 
     assert process.wait(30) == 128 + signal.SIGTERM
-    assert not stray.is_running()
+    assert not exists(stray)
 
 
 def test_a_stray_that_dies_leaves_no_zombie(minded):
     _, process, stray = minded
 
-    stray.kill()
+    os.kill(stray, signal.SIGKILL)
 
-    wait_for(lambda: not stray.is_running())
+    wait_for(lambda: not exists(stray))
     assert process.poll() is None

@@ -5,50 +5,68 @@ them as a crash of their machine would. It imports nothing of ours, so that it s
 """
 
 import ctypes
+import os
 import signal
-import subprocess
 import sys
+import time
+from collections import defaultdict
 from contextlib import suppress
-
-import psutil
+from pathlib import Path
 
 ENDING = signal.SIGUSR2
 PATIENCE_SECONDS = 3
 _PR_SET_CHILD_SUBREAPER = 36
 
 
+def descendants(ancestor: int) -> dict[int, str]:
+    """The name of each by its id, parents first."""
+    children = defaultdict[int, dict[int, str]](dict)
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError, IndexError):  # it has just ended
+            head, _, rest = (folder / "stat").read_text(errors="replace").rpartition(")")
+            children[int(rest.split()[1])][int(folder.name)] = head.partition("(")[2]
+    found, parents = {}, [ancestor]
+    while parents:
+        found.update(own := children.pop(parents.pop(), {}))
+        parents += own
+    return found
+
+
+def _reap() -> dict[int, int]:
+    """Patroni takes a PostgreSQL that nobody has waited for as still running."""
+    statuses = {}
+    with suppress(ChildProcessError):
+        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            statuses[ended[0]] = os.waitstatus_to_exitcode(ended[1])
+    return statuses
+
+
 def _end_everything() -> None:
     """PostgreSQL is ended by SIGQUIT, so that it frees its shared memory."""
-    gently = True
-    while left := psutil.Process().children(recursive=True):
-        for process in left:
-            with suppress(psutil.NoSuchProcess):
-                is_postgres = gently and process.name() == "postgres"
-                process.send_signal(signal.SIGQUIT if is_postgres else signal.SIGKILL)
-                process.resume()
-        # A grandchild is ours to wait for only once its parent has gone.
-        psutil.wait_procs(psutil.Process().children(), PATIENCE_SECONDS if gently else 0.1)
-        gently = False
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while left := descendants(os.getpid()):
+        for pid, name in left.items():
+            gently = name == "postgres" and time.monotonic() < deadline
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGQUIT if gently else signal.SIGKILL)
+                os.kill(pid, signal.SIGCONT)
+        time.sleep(0.05)
+        _reap()
 
 
 def _mind(command: list[str]) -> int:
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     awaited = {ENDING, signal.SIGCHLD, signal.SIGTERM}
     signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
-    program = subprocess.Popen(  # noqa: S603
-        command,
-        preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_SETMASK, ()),
+    program = os.posix_spawnp(
+        command[0], command, os.environ, setsigmask=(), setsigdef=[signal.SIGPIPE]
     )
-    while program.poll() is None and (number := signal.sigwait(awaited)) != ENDING:
+    status = None
+    while status is None:
+        number = signal.sigwait(awaited)
         if number == signal.SIGTERM:
-            program.terminate()
-        for child in psutil.Process().children():
-            # Patroni takes a PostgreSQL that nobody has waited for as still running.
-            if child.pid != program.pid:
-                with suppress(psutil.TimeoutExpired):
-                    child.wait(0)
-    program.kill()
-    status = program.wait()
+            os.kill(program, number)
+        status = -signal.SIGKILL if number == ENDING else _reap().get(program)
     _end_everything()
     return 128 - status if status < 0 else status
 
