@@ -65,7 +65,7 @@ def options_given() -> argparse.Namespace:
         "--shops", type=Path, metavar="DIR", default=caches / "dallah-growth", help="keep them here"
     )
     add("--only", default="", help="the pages whose name or part, like storefront, holds this")
-    add("--small", action="store_true", help="a tenth of the orders, and 20,000 products at most")
+    add("--small", action="store_true", help="a tenth of each size, and no deep pages")
     add("--busier", action="store_true", help="the large shop sells ten times as much a day")
     add("--json", action="store_true")
     options = parser.parse_args()
@@ -80,7 +80,7 @@ def main() -> None:
     days = 365 if options.busier else 3650
     sizes = [Size(10_000, 100_000, 365), Size(100_000, 1_000_000, days)]
     if options.small:
-        sizes = [Size(10_000, 10_000, 365), Size(20_000, 100_000, days)]
+        sizes = [Size(1000, 10_000, 365), Size(10_000, 100_000, days)]
     parts = {"Storefront": pages.storefront(), "Back office": pages.back_office()}
     found: dict[str, list[dict]] = {}
     with ExitStack() as stack:
@@ -88,6 +88,7 @@ def main() -> None:
         shops = [stack.enter_context(running(size, home, options.postgres)) for size in sizes]
         for part, listed in parts.items():
             wanted = [p for p in listed if options.only.lower() in f"{part} {p.name}".lower()]
+            wanted = [p for p in wanted if not (options.small and "page=" in p.path)]
             found[part] = [compare(shops, page) for page in wanted]
     if options.json:
         print(json.dumps({"sizes": [size._asdict() for size in sizes], "pages": found}))

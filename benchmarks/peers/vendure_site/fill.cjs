@@ -75,9 +75,9 @@ async function main() {
   const database = app.get(core.TransactionalConnection).rawConnection;
   const count = async (from) => Number((await database.query(`SELECT count(*) FROM ${from}`))[0].count);
   const context = () => app.get(core.RequestContextService).create({ apiType: "admin" });
-  const jobsDone = async () => {
+  const jobsDone = async (queue) => {
     do await sleep(1000);
-    while (await count(`job_record WHERE "settledAt" IS NULL`));
+    while (await count(`job_record WHERE "settledAt" IS NULL AND "queueName" = '${queue}'`));
   };
   await app.get(core.Populator).populateInitialData(initial);
   const channel = await app.get(core.ChannelService).getDefaultChannel();
@@ -100,7 +100,11 @@ async function main() {
 
   await app.get(core.JobQueueService).start();
   await app.get(core.Populator).populateCollections(initial);
-  await jobsDone();
+  await jobsDone("apply-collection-filters");
+  // The import left a job for each variant, which would take minutes. One rebuild does them all.
+  await database.query("DELETE FROM job_record WHERE state = 'PENDING'");
+  await app.get(core.SearchService).reindex(await context());
+  await jobsDone("update-search-index");
   await database.query("DELETE FROM job_record");
   process.exit(0);
 }

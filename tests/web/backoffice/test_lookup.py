@@ -18,7 +18,7 @@ LETTERS = [*'اأإآةهيىمـ1١aA"%| ', "مُ"]
 
 @pytest.fixture(autouse=True)
 def _always_by_the_index(shop, monkeypatch):
-    monkeypatch.setattr(looking, "GLANCE", 1)
+    monkeypatch.setattr(looking, "GLANCE", 0)
 
 
 def add(*names):

@@ -2,6 +2,7 @@
 
 from django.db.models import Exists, F, OuterRef, Q
 
+from dallah.infra.database.expressions import ExistsForEach
 from dallah.shop.orders.models import COD, OrderEvent, Status
 
 # `Order.due`, or minus `Order.owed`.
@@ -22,4 +23,4 @@ UNCOLLECTED = (
 
 def reminded(**conditions: object) -> Exists:
     events = OrderEvent.objects.filter(order=OuterRef("pk"), kind=OrderEvent.REMINDED)
-    return Exists(events.filter(**conditions))
+    return ExistsForEach(events.filter(**conditions))

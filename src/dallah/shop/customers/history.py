@@ -1,12 +1,15 @@
 """Which orders are an account's."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
+from django.db.models.lookups import IsNull
 
 from dallah.infra.database.batches import in_batches
-from dallah.shop.customers.guests import AS_GUEST
+from dallah.infra.database.expressions import Unindexed
 from dallah.shop.customers.models import Customer
 from dallah.shop.orders.models import Order
+
+AS_GUEST = Q(IsNull(Unindexed("customer_id"), True))  # which most orders are
 
 
 def orders_of(customer: Customer) -> QuerySet[Order]:

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import F, QuerySet, Sum
 
-from dallah.shop.customers.guests import AS_GUEST
-from dallah.shop.customers.history import orders_of, unclaimed_orders
+from dallah.shop.customers.history import AS_GUEST, orders_of, unclaimed_orders
 from dallah.shop.customers.models import Customer
 from dallah.shop.orders.models import Order
 

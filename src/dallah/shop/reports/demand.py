@@ -29,9 +29,11 @@ def placed_in(period: Period) -> Placed:
 
 def best_sellers(period: Period, count: int) -> list[BestSeller]:
     start, end = period.ids()
+    # Not a join: PostgreSQL does not carry a range across one, and would read every order.
+    orders = Order.objects.filter(pk__gte=start, pk__lt=end).exclude(status__in=CLOSED)
     rows = (
         OrderLine.objects.filter(order_id__gte=start, order_id__lt=end)
-        .exclude(order__status__in=CLOSED)
+        .filter(order_id__in=orders.values("pk"))
         .values("variant_id")
         .annotate(units=Sum("quantity"), sum=Sum(F("total") - F("discount")))
         .order_by("-units", "-sum", "variant_id")

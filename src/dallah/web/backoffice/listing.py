@@ -57,10 +57,10 @@ def has_words(column: str, search: str) -> Q:
 class Pages(Paginator):  # type: ignore[type-arg]
     """Rows are counted only up to `reach`, since a long list takes long to count."""
 
-    def __init__(self, rows: Any, count: int, reach: int) -> None:
+    def __init__(self, rows: Any, count: int, reach: int | None = None) -> None:
         super().__init__(rows, PAGE_SIZE)
         self.__dict__["count"] = count
-        self.has_more = count >= reach
+        self.has_more = reach is not None and count >= reach
 
 
 def reach_of(request: HttpRequest, *, searching: bool) -> int:

@@ -4,9 +4,10 @@ import re
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Count, Exists, Max, OuterRef, Q
+from django.db.models import Count, Max, OuterRef, Q
 from django.http import Http404
 
+from dallah.infra.database.expressions import ExistsForEach
 from dallah.shop.customers.models import Address, Customer
 from dallah.shop.customers.people import SPENT, Person, account_holder, guest_of, guest_orders
 from dallah.shop.orders.models import Order
@@ -41,7 +42,7 @@ def accounts(search: str, most: int) -> list[int]:
         addresses = Address.objects.filter(customer=OuterRef("pk"), phone__contains=part)
         orders = Order.objects.filter(customer_id=OuterRef("pk"), phone__contains=part)
         clues = [Clue(index, [(part,)], "customer_id") for index in (ADDRESSES, ORDERS)]
-        wanted = Search(Q(Exists(addresses) | Exists(orders)), clues)
+        wanted = Search(Q(ExistsForEach(addresses) | ExistsForEach(orders)), clues)
     else:
         wanted = _name_or_email(search, CUSTOMERS)
     return newest(Customer.objects.all(), "id", wanted, most)

@@ -11,24 +11,29 @@ from dallah.web.backoffice.lookup.trigrams import Index, trigrams_of
 
 LANGUAGES = {"sqlite": on_sqlite, "postgresql": on_postgresql}
 MOST_CANDIDATES = 30_000  # beyond that the search is so wide that reading the table is no slower
-GLANCE = 2000  # rows
+GLANCE, FURTHER = 2000, 16  # rows, and how many times as far if that would be enough
 
 
 class Clue(NamedTuple):
-    """A row that is sought has, in `index`, all the parts of one of `choices`."""
+    """A row that is sought has, in `source`, all the parts of one of `choices`."""
 
-    index: Index
+    source: Index
     choices: Sequence[tuple[str, ...]]
     column: str = ""  # which holds the sought row's key, if the index is another table's
 
 
 class Search(NamedTuple):
-    condition: Q
+    text: Q  # what was typed
     clues: Sequence[Clue] = ()  # every row that meets it is found by one of these, if any
     keys: Sequence[int] = ()  # or has one of these keys
+    among: Q = Q()  # such as a list's tab
 
-    def within(self, condition: Q) -> "Search":
-        return self._replace(condition=self.condition & condition)
+    @property
+    def condition(self) -> Q:
+        return self.text & self.among
+
+    def within(self, among: Q) -> "Search":
+        return self._replace(among=among)
 
 
 def newest(rows: QuerySet[Any], key: str, search: Search, most: int, *, of: str = "") -> list[Any]:
@@ -38,15 +43,9 @@ def newest(rows: QuerySet[Any], key: str, search: Search, most: int, *, of: str 
     choices = (choice for clue in search.clues for choice in clue.choices)
     if not search.clues or not all(map(trigrams_of, choices)):
         return _different(plain, most)
-    # Wrapped, so that no part of it tempts the planner away from the candidates' keys.
-    wrapped = Case(When(search.condition, then=True), default=False)
-    checked = rows.filter(wrapped).values_list(of or key, flat=True)
-    if connections[rows.db].vendor == "postgresql":
-        # GIN gives all its matches at once, so a common word is quicker found among the newest.
-        floor = rows.values_list(key, flat=True)[GLANCE : GLANCE + 1].first()
-        found = _different(checked.filter(**{f"{key}__gt": floor or 0}), most)
-        if floor is None or len(found) == most:
-            return found
+    if connections[rows.db].vendor == "postgresql" and _is_common(rows, key, search.text, most):
+        return _different(plain, most)
+    checked = rows.filter(_unplanned(search.condition)).values_list(of or key, flat=True)
     count = most + on_sqlite.BATCH
     while count <= MOST_CANDIDATES:
         keys = _candidates(search, count, rows.db)
@@ -55,6 +54,23 @@ def newest(rows: QuerySet[Any], key: str, search: Search, most: int, *, of: str 
             return found
         count *= 4
     return _different(plain, most)
+
+
+def _is_common(rows: QuerySet[Any], key: str, text: Q, most: int) -> bool:
+    """GIN gives all its matches at once, so what is common is quicker found among the newest."""
+    for depth in (GLANCE, FURTHER * GLANCE):
+        floor = rows.values_list(key, flat=True)[depth : depth + 1].first()
+        if floor is None:  # the table is no longer than that
+            return True
+        count = len(rows.filter(_unplanned(text), **{f"{key}__gt": floor}).values(key)[:most])
+        if count == most or FURTHER * count < most:
+            break
+    return count == most
+
+
+def _unplanned(condition: Q) -> Case:
+    """The same, but no part of it can tempt the planner away from the keys."""
+    return Case(When(condition, then=True), default=False)
 
 
 def _different(values: QuerySet[Any, Any], most: int) -> list[Any]:

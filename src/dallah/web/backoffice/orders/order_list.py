@@ -1,28 +1,33 @@
-from django.db.models import Sum
+from django.db.models import Count, Sum
 from django.template.response import TemplateResponse
 
 from dallah.shop.cash.filters import BALANCE, reminded
 from dallah.shop.orders.models import Order
 from dallah.web.backoffice.area import StaffRequest
-from dallah.web.backoffice.listing import page_of, page_of_found
+from dallah.web.backoffice.listing import Pages, page_in, page_of, page_of_found
 from dallah.web.backoffice.orders.bulk import choices_for
 from dallah.web.backoffice.orders.finding import found_by
 
 
 def order_list(request: StaffRequest) -> TemplateResponse:
     found = found_by(request)
-    orders = Order.objects.annotate(reminded=reminded())
+    orders, sums = Order.objects.annotate(reminded=reminded()), {}
+    if found.tab in ("cash", "unpaid", "owed"):
+        sums = found.orders.aggregate(count=Count("*"), sum=Sum(BALANCE, default=0))
     if found.search:
         page = page_of_found(request, orders, "number", found.wanted)
+    elif sums:
+        # Few orders are in these tabs. By id, PostgreSQL would look for them among all the others.
+        few = orders.filter(found.wanted.condition).order_by("-created_at", "-pk")
+        page = page_in(request, Pages(few, sums["count"]))
     else:
         page = page_of(request, orders.filter(found.wanted.condition).order_by("-pk"))
-    context: dict[str, object] = {
+    context = {
         "page": page,
         "tabs": found.tabs,
         "tab": found.tab,
         "search": found.search,
         "bulk": choices_for(request.user.role),
+        "sum": abs(int(sums.get("sum", 0))),
     }
-    if found.tab in ("cash", "unpaid", "owed"):
-        context["sum"] = abs(int(found.orders.aggregate(sum=Sum(BALANCE, default=0))["sum"]))
     return TemplateResponse(request, "backoffice/orders/list.html", context)

@@ -4,6 +4,7 @@ from django.core.paginator import Page
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 
+from dallah.infra.database.expressions import ExistsForEach
 from dallah.shop.catalog.models import LOW_STOCK, Product, StockItem, Variant
 from dallah.web.backoffice.listing import has_words, page_of, page_of_found, search_of, words_of
 from dallah.web.backoffice.lookup.newest import Clue, Search
@@ -15,9 +16,10 @@ def page_of_products(request: HttpRequest, products: QuerySet[Product], among: Q
     if not (search := search_of(request)):
         return page_of(request, products.filter(among).order_by("-pk"))
     codes = Q(sku__icontains=search) | Q(barcode=search)
-    coded = Q(Exists(Variant.objects.filter(codes, product=OuterRef("pk"))))
+    coded = Q(ExistsForEach(Variant.objects.filter(codes, product=OuterRef("pk"))))
     named = has_words("name", search) | has_words("name_en", search)
-    return page_of_found(request, products, "id", Search((named | coded) & among, clues_to(search)))
+    wanted = Search(named | coded, clues_to(search), among=among)
+    return page_of_found(request, products, "id", wanted)
 
 
 def clues_to(search: str) -> list[Clue]:
