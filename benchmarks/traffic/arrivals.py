@@ -15,7 +15,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 CONNECTIONS = 1000  # as a proxy would keep; when all are busy, requests wait for one
-PATIENCE_SECONDS = 10
 IDLE_SECONDS = 20  # the server closes a connection after 30
 _LENGTH = re.compile(rb"\r\ncontent-length: (\d+)")
 
@@ -50,6 +49,7 @@ class _Line:
 @dataclass
 class Generator:
     port: int
+    patience: float = 10  # seconds, after which a request has had no reply
     replies: list[Reply] = field(default_factory=list)
     _lines: dict[int, _Line] = field(default_factory=dict)
     _free: list[_Line] = field(default_factory=list)
@@ -99,7 +99,7 @@ class Generator:
             self._drop(line, "cut off")
 
     def _connect(self) -> _Line:
-        line = _Line(socket.create_connection(("127.0.0.1", self.port), PATIENCE_SECONDS))
+        line = _Line(socket.create_connection(("127.0.0.1", self.port), self.patience))
         line.socket.settimeout(None)
         self._lines[line.socket.fileno()] = line
         self._poll.register(line.socket, select.EPOLLIN)
@@ -126,9 +126,9 @@ class Generator:
 
     def _sweep(self, now: float) -> None:
         for line in list(self._lines.values()):
-            if now - line.due > (PATIENCE_SECONDS if line.ask else IDLE_SECONDS):
+            if now - line.due > (self.patience if line.ask else IDLE_SECONDS):
                 self._drop(line, "no reply")
-        while self._waiting and now - self._waiting[0][0] > PATIENCE_SECONDS:
+        while self._waiting and now - self._waiting[0][0] > self.patience:
             due, ask = self._waiting.popleft()
             self.replies.append(Reply(ask.kind, due, now - due, "no reply"))
 

@@ -27,17 +27,17 @@ def test_a_flood_of_searches_is_shed_while_pages_and_orders_go_on(live, workers)
     live.import_csv("sku,name,price\n" + "".join(f"A{n or ''},bean {n},50\n" for n in range(30)))
     live.serve("--workers", workers, "--no-worker", DALLAH_RATE_LIMITS="off")
     wait_for(lambda: all(live.http.get("/").headers["X-Cache"] == "HIT" for _ in range(20)))
-    generator, sent = Generator(live.port), count()
+    generator, sent = Generator(live.port, patience=120), count()
 
     def search():
-        """600 of these loops keep the queue long, however fast or busy the machine."""
+        """Each reply brings another, which keeps the queue long, however fast or busy the machine."""
         return get("search", f"/search?q=bean&max={100 + next(sent)}", live.port)
 
     def plan():
         began = time.monotonic()
         shed = answered = since = 0
-        yield from ((0, search()) for _ in range(600))
-        while since < 5 and (now := time.monotonic() - began) < 30:
+        yield from ((0, search()) for _ in range(400 * workers))
+        while since < 5 and (now := time.monotonic() - began) < 90:
             fresh = generator.replies[answered:]
             answered += len(fresh)
             shed += sum(each.outcome == "shed" for each in fresh)
@@ -45,12 +45,13 @@ def test_a_flood_of_searches_is_shed_while_pages_and_orders_go_on(live, workers)
             if shed:
                 since += 1
                 yield now, order(since)
-            yield now, get("cached", "/", live.port)
-            yield now + 0.02, get("health", "/health", live.port)
+            if fresh:
+                yield now, get("cached", "/", live.port)
+            yield now + 0.05, get("health", "/health", live.port)
 
     replies = generator.run(plan())
 
-    seen = {(each.kind, each.outcome) for each in replies if each.outcome != "no reply"}
+    seen = {(each.kind, each.outcome) for each in replies}
     assert seen == {
         *(("search", "served"), ("search", "shed")),
         *(("cached", "hit"), ("health", "served"), ("order", "served")),

@@ -66,6 +66,19 @@ def test_searches_go_first_and_orders_never(overloaded, seconds, admitted):
     assert overloaded.admitted() == admitted
 
 
+@pytest.mark.parametrize(
+    ("seconds", "requests", "jam"), [(3, 101, True), (2, 500, False), (20, 90, False)]
+)
+def test_a_slow_shop_need_not_wait_for_its_probe_to_arrive(process, seconds, requests, jam):
+    process.pressure.probe_left()
+    process.now += seconds
+
+    for _ in range(requests):
+        process.pressure.enter(None)
+
+    assert process.pressure.is_overloaded == jam
+
+
 def test_a_probe_that_is_still_waiting_counts(overloaded):
     overloaded.probe(0.001, ahead=0)
     overloaded.pressure.probe_left()

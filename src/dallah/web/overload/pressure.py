@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 LONG_QUEUE = 100  # requests
 SLOW_QUEUE_SECONDS = 0.1
 STANDING_SECONDS = 0.5
+JAM_SECONDS = 3.0  # a probe this long in a long queue is proof enough, before it arrives
 REVIEW_SECONDS = 1.0
 RELIEVED_BELOW = 0.2  # the share refused since the last review
 # Clients that ask again at once keep that share up by themselves, and only serving them shows it.
@@ -39,7 +40,7 @@ class Pressure:
         self._lock = threading.Lock()
         self.is_overloaded = False
         self.crowded = threading.Event()  # tells the probe that the queue is worth measuring
-        self._inside = self._asked = self._refused = 0
+        self._inside = self._ahead = self._asked = self._refused = 0
         self._waited = self._review_at = self._log_at = 0.0
         self._trial_at = -inf
         self._probe_left: float | None = None
@@ -48,6 +49,9 @@ class Pressure:
     def enter(self, rank: Rank | None) -> bool:
         """Whether to serve a request, which must then `leave`. One with no rank always enters."""
         with self._lock:
+            self._ahead += 1
+            if self._ahead > LONG_QUEUE and self._waiting() >= JAM_SECONDS:
+                self._overload(self._clock())
             if self.is_overloaded and rank and not self._has_room(rank):
                 return False
             self._inside += 1
@@ -61,7 +65,7 @@ class Pressure:
 
     def probe_left(self) -> None:
         with self._lock:
-            self._probe_left = self._clock()
+            self._probe_left, self._ahead = self._clock(), 0
 
     def probe_arrived(self, ahead: int) -> None:
         """`ahead` requests were taken from the queue while the probe was in it."""
@@ -92,10 +96,13 @@ class Pressure:
     def _is_wary(self, now: float) -> bool:
         return self.is_overloaded or now < self._trial_at + TRIAL_SECONDS
 
+    def _waiting(self) -> float:
+        return 0 if self._probe_left is None else self._clock() - self._probe_left
+
     def _has_room(self, rank: Rank) -> bool:
         seconds, share = rank.value
-        waiting = 0 if self._probe_left is None else self._clock() - self._probe_left
-        room = max(self._waited, waiting) < seconds and self._inside < share * self.threads
+        is_quick = max(self._waited, self._waiting()) < seconds
+        room = is_quick and self._inside < share * self.threads
         self._asked += 1
         self._refused += not room
         return room
