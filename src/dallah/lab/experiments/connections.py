@@ -15,7 +15,7 @@ BACKENDS_LEFT = "SELECT count(*) FROM pg_stat_activity WHERE usename = 'dallah'"
 ROUTE = Column("route", _("Route"), names={"direct": _("direct"), "pgbouncer": "PgBouncer"})
 CLIENTS = Column("clients", _("Clients"), "d")
 REFUSED = Column("refused", _("Refused"), "d")
-BACKENDS = Column("backends", _("Server connections"), "d")
+BACKENDS = Column("backends", _("Backends"), "d")
 RATE = Column("queries_per_second", _("Queries a second"), ",.0f")
 
 
