@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import psycopg
@@ -17,7 +18,8 @@ from dallah.infra.database.config import databases
 from dallah.infra.database.time_limits import REQUEST, Limits, limited
 from tests.support import build
 from tests.support.database_faults import run
-from tests.support.live import wait_for
+from tests.support.live import LiveShop, wait_for
+from tests.support.postgres import Postgres
 from tests.support.together import together
 
 pytestmark = pytest.mark.live
@@ -193,3 +195,35 @@ def test_repeats_are_prepared_only_with_no_pooler_between(configure, django_db_b
             connection.close_pool()
 
     assert prepared == (None if pooled else ["SELECT $1::text"])
+
+
+def test_a_repeated_order_is_not_acknowledged_while_no_standby_has_it(tmp_path):
+    server = Postgres()
+    server.start()
+    shop = LiveShop(tmp_path, server.new_database())
+
+    def order():
+        headers = {"Idempotency-Key": "k" * 20}
+        return shop.http.post("/api/v1/orders", json=build.order_body("A"), headers=headers)
+
+    def want_standby(name):
+        changes = f"ALTER SYSTEM SET synchronous_standby_names = '{name}'"
+        run(server.url("postgres"), changes, "SELECT pg_reload_conf()")
+
+    try:
+        shop.import_csv("sku,name,price\nA,Beans,10\n")
+        first = shop.serve("--workers", 1, "--no-worker") and order()
+        want_standby("absent")
+        time.sleep(0.5)  # for the checkpointer, which tells the other processes
+        with ThreadPoolExecutor() as pool:
+            repeat = pool.submit(order)
+            waiting = "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+            wait_for(lambda: shop.sql(waiting), 20, "the repeat to wait")
+            assert not repeat.done()
+            want_standby("")
+
+        assert repeat.result().json()["id"] == first.json()["id"]
+    finally:
+        shop.kill()
+        shop.http.close()
+        server.remove()

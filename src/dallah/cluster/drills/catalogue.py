@@ -4,9 +4,18 @@ from difflib import get_close_matches
 
 from dallah.capacity.errors import UsageError
 from dallah.cluster.drills.scene import Drill
-from dallah.cluster.drills.scripts import caches, databases, instances, services
+from dallah.cluster.drills.scripts import (
+    broker,
+    caches,
+    databases,
+    disasters,
+    failover,
+    instances,
+    services,
+)
 
-DRILLS = [*instances.DRILLS, *caches.DRILLS, *databases.DRILLS, *services.DRILLS]
+_SCRIPTS = (instances, caches, databases, services, broker, failover, disasters)
+DRILLS: list[Drill] = [drill for script in _SCRIPTS for drill in script.DRILLS]
 
 
 def drill_named(name: str) -> Drill:

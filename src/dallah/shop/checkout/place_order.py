@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -109,6 +109,9 @@ def order_for_key(key: str, content: str = "") -> Order | None:
         return None
     if known.request_digest != _digest(content):
         raise KeyReused(_("This key was used for a different order. Send a new key."))
+    if connection.vendor == "postgresql":
+        # A write, so that this reply too waits for a standby that the first one gave up on.
+        OrderKey.objects.filter(pk=known.pk).update(request_digest=known.request_digest)
     return Order.objects.get(pk=known.order_id)
 
 
