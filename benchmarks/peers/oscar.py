@@ -59,6 +59,12 @@ class Oscar(Peer):
         self.spawn([*command, "--port", self.port, "oscar_wsgi:application"], self._env())
         self.wait_until_it_answers("/basket/")
 
+    def make_ready(self) -> None:
+        """Oscar makes a thumbnail when a page first shows it. These pages show them all."""
+        with self.client() as client:
+            for path in ("/catalogue/", *map(self._path, self.bench.products[:96])):
+                expect(client.get(path), 200)
+
     def _path(self, product: Product) -> str:
         return self.addresses["products"][product.number - 1]["path"]
 

@@ -60,5 +60,6 @@ def _start(system: System, first: System) -> None:
         system.copy_pages_of(first)
         hold(first, first.pids())
     system.start()
+    system.make_ready()
     finish_jobs(system)
     hold(system, system.pids())

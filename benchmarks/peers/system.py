@@ -100,6 +100,9 @@ class System:
     def start(self) -> None:
         raise NotImplementedError
 
+    def make_ready(self) -> None:
+        """Once it has started: any work that a running shop would have done long ago."""
+
     def requests(self, operation: str) -> list[Request]:
         """For an operation of one request: those to send in turn."""
         raise NotImplementedError
