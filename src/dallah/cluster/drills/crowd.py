@@ -49,18 +49,21 @@ class Crowd:
         self._start(buy)
 
     @contextmanager
-    def repeating(self, step: Callable[[], None], seconds: float) -> Iterator[None]:
-        """Meanwhile `step` is begun every so often, whether or not the last has ended."""
+    def repeating(
+        self, step: Callable[[], None], seconds: float, *, most_at_once: int
+    ) -> Iterator[list[threading.Thread]]:
+        """Meanwhile `step` is begun every so often. Those under way at the end go on."""
         done, threads = threading.Event(), list[threading.Thread]()
 
         def repeat() -> None:
             while not done.wait(seconds) and not self._record.is_abandoned:
-                threads.append(threading.Thread(target=self._attempt, args=[step], daemon=True))
-                threads[-1].start()
+                if sum(each.is_alive() for each in threads) < most_at_once:
+                    threads.append(threading.Thread(target=self._attempt, args=[step], daemon=True))
+                    threads[-1].start()
 
         (timer := threading.Thread(target=repeat, daemon=True)).start()
         try:
-            yield
+            yield threads
         finally:
             done.set()
             timer.join()

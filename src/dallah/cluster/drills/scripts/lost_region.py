@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, cast
 
 from dallah.cluster.drills.browsing import files_in
@@ -44,9 +45,10 @@ def lose_region(scene: Scene) -> None:
         scene.crowd.go_home()  # their carts and pages would be lost too, which proves nothing
     with (
         scene.fault("The link fails", excuses=(Kind.PAGE, Kind.FILE, Kind.WRITE), is_silent=True),
-        scene.crowd.repeating(lambda: _read_from_standby(scene, regions), 0.25),
+        scene.crowd.repeating(lambda: _read_from_standby(scene, regions), 0.25, most_at_once=1),
     ):
-        with scene.crowd.repeating(lambda: _buy_and_pay(scene), SECONDS_BETWEEN_ORDERS):
+        buy = partial(_buy_and_pay, scene)
+        with scene.crowd.repeating(buy, SECONDS_BETWEEN_ORDERS, most_at_once=12) as buyers:
             scene.hold(1)
             regions.link.freeze()
             invoiced = scene.merchant.invoiced
@@ -63,6 +65,8 @@ def lose_region(scene: Scene) -> None:
         with Visitor(record, regions.url) as buyer:
             scene.merchant.mark_paid(order_by_api(buyer, {STEADY[2].sku: 1}))
         scene.report("seconds_without_orders", "Without orders for", record.now() - lost_at, "s")
+        for waiting in buyers:  # their rush is part of the fault
+            waiting.join()
     scene.note("The standby region takes orders")
     if not regions.synchronous:
         scene.crowd.reopen()
