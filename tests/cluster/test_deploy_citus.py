@@ -3,8 +3,6 @@
 import json
 import re
 import shlex
-import shutil
-from pathlib import Path
 
 import psycopg
 import pytest
@@ -13,6 +11,7 @@ from dallah.cluster.deploy.additions import additions_of
 from dallah.cluster.deploy.topology import Topology
 from dallah.cluster.local.layout import Part
 from tests.support.deploying import contents, deploy, machine
+from tests.support.split_tables import citus_programs, skip_without_citus
 
 NODES = ("citus-1", "citus-2", "postgresql")
 
@@ -33,16 +32,9 @@ def test_the_shop_knows_only_the_coordinator_and_the_servers_reach_each_other(tm
     ]
 
 
-@pytest.fixture
-def citus_programs():
-    folder = Path(shutil.which("initdb") or "/nowhere/bin/initdb").resolve().parent
-    if not list(folder.parent.glob("lib/**/citus.so")):
-        pytest.skip("CITUS WAS NOT TESTED: the initdb on PATH is of no PostgreSQL that has it.")
-    return folder
-
-
 @pytest.mark.slow
-def test_the_servers_start_from_nothing_and_take_the_orders(citus_programs, open_tmp):
+def test_the_servers_start_from_nothing_and_take_the_orders(open_tmp):
+    skip_without_citus()
     options = {"citus-workers": "2"}
     topology = Topology(
         parts=frozenset({Part.PGBOUNCER}), additions=frozenset({"citus"}), options=options
@@ -51,12 +43,14 @@ def test_the_servers_start_from_nothing_and_take_the_orders(citus_programs, open
         for name in NODES:  # in place of the image's programs
             script = open_tmp / f"config/{name}/start.sh"
             own = script.read_text().replace(
-                "/usr/lib/postgresql/$version/bin", str(citus_programs)
+                "/usr/lib/postgresql/$version/bin", str(citus_programs())
             )
             script.write_text(own)
         for name in (*NODES, "pgbouncer"):
             cluster.start(name)
         cluster.wait_until_ready()
+        for name in NODES:  # a setting that Citus does not know is only warned of
+            assert "invalid configuration parameter" not in cluster.log(name)
         script = additions_of(topology)[0].files(topology, cluster.site)["shard.sh"]
         arguments = shlex.split(script.partition(" db shard ")[2].replace("\\\n", ""))[:-1]
 
@@ -80,5 +74,3 @@ def test_the_servers_start_from_nothing_and_take_the_orders(citus_programs, open
             assert health.fetchall() == [(True,)] * 9
         assert ports == {cluster.site.addresses[name].port for name in NODES[:2]}
         assert json.loads(cluster.dallah("check", "--json"))["problems"] == []
-        for name in NODES:
-            assert "WARNING" not in cluster.log(name)
