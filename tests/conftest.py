@@ -7,6 +7,7 @@ import socket
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.postgres import Postgres
@@ -23,7 +24,8 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--database", choices=["sqlite", "postgresql"], default="sqlite")
+    kinds = ["sqlite", "postgresql", "partitioned", "citus"]
+    parser.addoption("--database", choices=kinds, default="sqlite")
 
 
 def pytest_configure(config):
@@ -44,8 +46,8 @@ def pytest_configure(config):
         os.environ[name] = f"http://127.0.0.1:{nobody.getsockname()[1]}"
     os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy"), "127.0.0.1"]))
     config.postgres = None
-    if config.getoption("database") == "postgresql":
-        config.postgres = Postgres()
+    if (kind := config.getoption("database")) != "sqlite":
+        config.postgres = _server_for(kind)
         config.add_cleanup(config.postgres.remove)
         config.postgres.start()
         os.environ["DALLAH_DATABASE_URL"] = config.postgres.url("postgres")
@@ -75,6 +77,19 @@ def pytest_configure(config):
     config.pluginmanager.import_plugin("tests.support.fixtures")
     config.pluginmanager.import_plugin("tests.support.gateways.fixtures")
     config.pluginmanager.import_plugin("tests.support.meilisearch")
+    if kind in ("partitioned", "citus"):
+        config.pluginmanager.import_plugin("tests.support.split_tables")
+
+
+def _server_for(kind):
+    if kind == "postgresql":
+        return Postgres()
+    pytest.register_assert_rewrite("tests.support.split_tables")
+    from tests.support import split_tables
+
+    if kind == "citus" and not split_tables.citus_programs():
+        pytest.exit(split_tables.NO_CITUS, returncode=pytest.ExitCode.USAGE_ERROR)
+    return split_tables.Citus() if kind == "citus" else split_tables.Partitioned()
 
 
 def _delete_every_row(ops, style, tables, **options):

@@ -81,10 +81,13 @@ def _move(url: str, trim: bool) -> "Moved":
 
             from dallah.infra.database.migrate import disconnect
             from dallah.infra.moving.database import move_database
+            from dallah.shop.tables.keeping import keeping_layout
 
             translation.activate("en")
             atexit.register(disconnect)
-            return move_database(copy, TABLES_OF_A_USED_SHOP, _audit, trim=trim)
+            return move_database(
+                copy, TABLES_OF_A_USED_SHOP, _audit, trim=trim, keeping=keeping_layout
+            )
     except SetupError as error:
         raise SetupError(str(error).replace("DALLAH_DATABASE_URL", "URL")) from None
 

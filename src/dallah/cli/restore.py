@@ -55,8 +55,9 @@ def restore(
             )
         _start_django(archived_key)
         from dallah.infra.backups.restore import restore as put_in_place
+        from dallah.shop.tables.keeping import keeping_layout
 
-        done = put_in_place(staged, TABLES_OF_A_USED_SHOP, force=force)
+        done = put_in_place(staged, TABLES_OF_A_USED_SHOP, force=force, keeping=keeping_layout)
     if own_key and archived_key and own_key != archived_key:
         warnings.append(
             "DALLAH_SECRET_KEY is not the key of the restored shop, whose gateway keys and "

@@ -4,20 +4,50 @@ Each check is a single statement, so it sees one moment even while orders flow.
 """
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Count, F, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce
 
+from dallah.infra.splitting.catalog import distributed_tables
+from dallah.infra.splitting.one_moment import one_moment
 from dallah.shop.catalog.models import StockItem, StockMove, Variant
 from dallah.shop.invoices.audit import invoice_problems
 from dallah.shop.money import decimal_string
-from dallah.shop.orders.models import FIRST_NUMBER, Credit, Order, OrderKey, OrderLine
+from dallah.shop.orders.models import (
+    FIRST_NUMBER,
+    ArchivedMonth,
+    Credit,
+    Order,
+    OrderKey,
+    OrderLine,
+)
 from dallah.shop.payments.models import Payment, Refund
 from dallah.shop.pricing.models import Coupon
 from dallah.shop.pricing.quote import tax_on
+
+# Unions, since Citus cannot look into the coordinator's tables for each row of a worker's.
+_UNITS_AGAINST_MOVES = """
+SELECT max(number), sum(units), sum(moved) FROM (
+    SELECT id, number, 0 AS units, 0 AS moved FROM orders_order
+    UNION ALL SELECT order_id, NULL, quantity, 0 FROM orders_orderline WHERE took_stock
+    UNION ALL SELECT order_id, NULL, 0, delta FROM catalog_stockmove WHERE reason = 'order'
+) AS parts GROUP BY id HAVING max(number) IS NOT NULL AND sum(units) <> -sum(moved) ORDER BY 1
+"""
+_ORDERS_AGAINST_KEYS = f"""
+SELECT number, given FROM (
+    SELECT id, max(number) AS number, max(given) AS given FROM (
+        SELECT id, number, NULL AS given FROM orders_order
+        UNION ALL SELECT order_id, NULL, id + {FIRST_NUMBER - 1} FROM orders_orderkey
+    ) AS parts GROUP BY id
+) AS pairs
+WHERE given IS NULL OR number <> given OR number IS NULL AND NOT EXISTS (
+    SELECT 1 FROM orders_archivedmonth WHERE first_id <= pairs.id AND pairs.id < end_id
+) ORDER BY id
+"""  # noqa: S608
 
 
 class Problem(NamedTuple):
@@ -26,11 +56,20 @@ class Problem(NamedTuple):
 
 
 def find_problems() -> Iterator[Problem]:
+    # On Citus, a statement sees each server at another moment.
+    held = not connection.in_atomic_block and distributed_tables()
+    with one_moment() if held else nullcontext():
+        yield from _problems()
+
+
+def _problems() -> Iterator[Problem]:
     yield from _file()
     yield from _stock()
     yield from _lines()
     yield from _orders()
-    yield from _lost_orders()
+    yield from _stock_of_orders()
+    yield from _numbers()
+    yield from _archives()
     yield from _coupons()
     yield from map(Problem._make, invoice_problems())
 
@@ -70,10 +109,6 @@ def _lines() -> Iterator[Problem]:
 
 
 def _orders() -> Iterator[Problem]:
-    keys = OrderKey.objects.filter(
-        order_id=OuterRef("pk"), pk=OuterRef("number") - (FIRST_NUMBER - 1)
-    )
-    sales = StockMove.objects.filter(reason=StockMove.Reason.ORDER)
     orders = Order.objects.annotate(
         of_lines=_sum(OrderLine.objects.all(), "order_id", "total"),
         of_discounts=_sum(OrderLine.objects.all(), "order_id", "discount"),
@@ -81,9 +116,6 @@ def _orders() -> Iterator[Problem]:
         of_credits=_sum(Credit.objects.all(), "order_id", "total"),
         of_refunds=_sum(Refund.objects.exclude(state=Refund.State.FAILED), "order_id", "amount"),
         of_payments=_sum(Payment.objects.all(), "order_id", "amount"),
-        units=_sum(OrderLine.objects.filter(took_stock=True), "order_id", "quantity"),
-        moved=_sum(sales, "order_id", "delta"),
-        has_key=Exists(keys),
     )
     for order in orders.order_by("pk").iterator():
         fees = order.shipping + order.cod_fee
@@ -106,19 +138,39 @@ def _orders() -> Iterator[Problem]:
                 )
         if order.of_refunds > order.of_payments:
             yield Problem("payments", f"Order {order.number}: its refunds exceed its payments.")
-        if order.units != -order.moved:
+
+
+def _stock_of_orders() -> Iterator[Problem]:
+    for number, units, moved in _rows(_UNITS_AGAINST_MOVES):
+        yield Problem(
+            "order_stock",
+            f"Order {number} holds {units} counted units, but took {-moved} from stock.",
+        )
+
+
+def _numbers() -> Iterator[Problem]:
+    for number, given in _rows(_ORDERS_AGAINST_KEYS):
+        if number is None:
+            yield Problem("order_missing", f"Order {given} was placed, but is not there.")
+        else:
+            yield Problem("order_number", f"Order {number} was never given that number.")
+
+
+def _archives() -> Iterator[Problem]:
+    for each in ArchivedMonth.objects.order_by("month"):
+        keys = OrderKey.objects.filter(order_id__gte=each.first_id, order_id__lt=each.end_id)
+        present = Order.objects.filter(pk__gte=each.first_id, pk__lt=each.end_id)
+        if (absent := keys.count() - present.count()) != each.orders:
             yield Problem(
-                "order_stock",
-                f"Order {order.number} holds {order.units} counted units, "
-                f"but took {-order.moved} from stock.",
+                "order_missing",
+                f"{absent} orders of {each.month} are not there, but {each.orders} were archived.",
             )
-        if not order.has_key:
-            yield Problem("order_number", f"Order {order.number} was never given that number.")
 
 
-def _lost_orders() -> Iterator[Problem]:
-    for key in OrderKey.objects.filter(~Exists(Order.objects.filter(pk=OuterRef("order_id")))):
-        yield Problem("order_missing", f"Order {key.number} was placed, but is not there.")
+def _rows(sql: str) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql)
+        return cursor.fetchall()
 
 
 def _coupons() -> Iterator[Problem]:

@@ -9,7 +9,7 @@ from dallah.shop.cart.models import Cart
 from dallah.shop.catalog.models import Product, Variant
 from dallah.shop.geography.countries import countries
 from dallah.shop.money import CURRENCIES, decimals
-from dallah.shop.orders.models import Order
+from dallah.shop.orders.models import ArchivedMonth, Order
 from dallah.shop.pricing.models import Coupon, ShippingRate
 from dallah.shop.pricing.shipping import standard_rate
 from dallah.shop.refusal import BadInput, Conflict
@@ -19,7 +19,7 @@ from dallah.shop.text import one_line
 
 
 def currency_is_locked() -> bool:
-    return Order.objects.exists()
+    return Order.objects.exists() or ArchivedMonth.objects.exists()
 
 
 def set_up_shop(*, name: str, country_code: str, currency: str) -> Store:

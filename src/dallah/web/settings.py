@@ -116,6 +116,8 @@ SCHEDULED_JOBS = {
     "dallah.shop.transfer.jobs.prune_imports": timedelta(days=1),
     "dallah.infra.backups.jobs.back_up_if_due": timedelta(minutes=15),
 }
+if settings().database_url:
+    SCHEDULED_JOBS["dallah.shop.tables.jobs.make_coming_months"] = timedelta(hours=6)
 if settings().search_url:
     SCHEDULED_JOBS["dallah.shop.search.meilisearch.jobs.feed_meilisearch"] = timedelta(seconds=30)
 

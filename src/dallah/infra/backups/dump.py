@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.migrations.loader import MigrationLoader
 
 from dallah.infra.database import history
@@ -10,6 +10,9 @@ from dallah.infra.database.copying import copy_tables
 from dallah.infra.database.sqlite_file import copy_file, used_bytes, working_in
 from dallah.infra.database.upgrade import Upgrade, schema_transaction
 from dallah.infra.refused import Refused
+from dallah.infra.splitting.catalog import distributed_tables
+from dallah.infra.splitting.one_moment import one_moment
+from dallah.infra.splitting.sql import value
 
 
 def expected_bytes() -> int:
@@ -20,7 +23,9 @@ def expected_bytes() -> int:
             "SELECT coalesce(sum(pg_total_relation_size(relid)), 0) FROM pg_stat_user_tables"
             " WHERE schemaname = current_schema()"
         )
-        return int(cursor.fetchone()[0])
+        size = int(cursor.fetchone()[0])
+    on_workers = "SELECT coalesce(sum(shard_size), 0) FROM citus_shards"
+    return size + int(value(on_workers)) if distributed_tables() else size
 
 
 def dump(path: Path) -> None:
@@ -28,9 +33,7 @@ def dump(path: Path) -> None:
         copy_file(Path(connection.settings_dict["NAME"]), path)
         return
     shop = connections[DEFAULT_DB_ALIAS]
-    with transaction.atomic():
-        with shop.cursor() as cursor:
-            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    with one_moment():
         loader = MigrationLoader(shop)
         if newer := history.from_newer_code(loader):  # their columns would be left out
             raise Refused(

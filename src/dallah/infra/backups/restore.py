@@ -1,8 +1,8 @@
 """The second half of a restore: bring the staged database up to date, and put it in place."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,8 +36,17 @@ class Restored:
     kept_schema: str | None
 
 
-def restore(staged: Staged, tables: tuple[str, ...], *, force: bool) -> Restored:
-    """Without `force`, only if the tables whose names begin with one of `tables` are empty."""
+def restore(
+    staged: Staged,
+    tables: tuple[str, ...],
+    *,
+    force: bool,
+    keeping: Callable[[], AbstractContextManager[None]] = nullcontext,
+) -> Restored:
+    """Without `force`, only if the tables whose names begin with one of `tables` are empty.
+
+    On PostgreSQL, the tables are replaced within `keeping`.
+    """
     on_postgresql, database = connection.vendor == "postgresql", staged.folder / DATABASE
     whole = bool(staged.manifest)
     target = (
@@ -66,8 +75,9 @@ def restore(staged: Staged, tables: tuple[str, ...], *, force: bool) -> Restored
             _send_files(staged.folder / FILES)
             if on_postgresql:
                 with schema_transaction():
-                    into_postgresql.clear_away(schema)
-                    into_postgresql.load(database)
+                    with keeping():
+                        into_postgresql.clear_away(schema)
+                        into_postgresql.load(database)
                     swap.mark()  # before the commit, after which the files are another shop's
                 database.unlink()
             else:

@@ -31,7 +31,7 @@ def copy_tables(apps: Apps, source: BaseDatabaseWrapper, target: BaseDatabaseWra
             cursor.execute(f'DELETE FROM "{table.name}"')  # noqa: S608
     for table in tables:
         try:
-            _copy(table, source, target)
+            copy_rows(table, source, target)
         except DatabaseError as error:
             raise _not_copied(table, reason_of(error)) from error
         if table.counted and (last := _counter(table, source)):
@@ -39,7 +39,7 @@ def copy_tables(apps: Apps, source: BaseDatabaseWrapper, target: BaseDatabaseWra
     target.check_constraints()
 
 
-def _copy(table: Table, source: BaseDatabaseWrapper, target: BaseDatabaseWrapper) -> None:
+def copy_rows(table: Table, source: BaseDatabaseWrapper, target: BaseDatabaseWrapper) -> None:
     sent = 0
 
     def rows() -> Iterator[Row]:

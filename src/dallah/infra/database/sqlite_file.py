@@ -12,9 +12,9 @@ from django.db.backends.sqlite3.base import DatabaseWrapper
 from dallah.infra.data_folder import sync
 
 
-def connect(path: Path) -> "closing[sqlite3.Connection]":
+def connect(path: Path, *, only_read: bool = False) -> "closing[sqlite3.Connection]":
     """Never makes the file."""
-    uri = f"{path.absolute().as_uri()}?mode=rw"
+    uri = f"{path.absolute().as_uri()}?mode={'ro' if only_read else 'rw'}"
     return closing(sqlite3.connect(uri, uri=True, timeout=20, isolation_level=None))
 
 

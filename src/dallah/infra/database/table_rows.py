@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC
 from hashlib import blake2b
 from typing import Any
+from uuid import UUID
 
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Model
@@ -22,7 +23,12 @@ _FROM_POSTGRESQL: dict[str, Callable[[Any], Any]] = {
 
 
 class Table:
-    def __init__(self, model: type[Model]) -> None:
+    def __init__(self, model: type[Model], within: tuple[str, UUID, UUID] | None = None) -> None:
+        """`within` is a column and a range of it, to which reading is limited."""
+        self._where = ""
+        if within:
+            column, start, end = within
+            self._where = f""" WHERE "{column}" >= '{start.hex}' AND "{column}" < '{end.hex}'"""
         self.name = model._meta.db_table
         self.counted = model._meta.auto_field.column if model._meta.auto_field else None
         self._fields = [f for f in model._meta.local_concrete_fields if not f.generated]
@@ -38,7 +44,7 @@ class Table:
             kinds = enumerate(field.db_type(database) for field in self._fields)
             changes = [(n, _FROM_POSTGRESQL[kind]) for n, kind in kinds if kind in _FROM_POSTGRESQL]
         with database.chunked_cursor() as cursor:
-            cursor.execute(f'SELECT {", ".join(columns)} FROM "{self.name}"')  # noqa: S608
+            cursor.execute(f'SELECT {", ".join(columns)} FROM "{self.name}"{self._where}')  # noqa: S608
             while batch := cursor.fetchmany(500):
                 for row in map(list, batch):
                     for n, change in changes:

@@ -11,6 +11,7 @@ from django.db.migrations import Migration
 from django.db.migrations.executor import MigrationExecutor
 
 from dallah.infra.database import history
+from dallah.infra.splitting.shards import one_connection_a_node
 
 LOCK_WAIT = "20s"  # while a migration waits for a table, every query of that table waits too
 
@@ -26,6 +27,7 @@ def schema_transaction() -> Iterator[None]:
             if database.vendor == "postgresql":
                 with database.cursor() as cursor:
                     cursor.execute("SELECT set_config('lock_timeout', %s, true)", [LOCK_WAIT])
+                one_connection_a_node()
             yield
     finally:
         database.enable_constraint_checking()

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +33,12 @@ class Moved:
 
 
 def move_database(
-    copy: Path, tables: tuple[str, ...], audit: Callable[[], list[str]], *, trim: bool
+    copy: Path,
+    tables: tuple[str, ...],
+    audit: Callable[[], list[str]],
+    *,
+    trim: bool,
+    keeping: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> Moved:
     """`copy` is scratch. `audit` lists what is wrong in the default database of the moment."""
     connection.settings_dict["OPTIONS"]["application_name"] = "dallah move"
@@ -45,7 +51,8 @@ def move_database(
             if trimmed and not trim:
                 raise _unfit(trimmed)
             with schema_transaction():
-                _load(copy)
+                with keeping():
+                    _load(copy)
                 if new := sorted(set(audit()) - set(problems)):
                     raise Refused(
                         "audit_failed",

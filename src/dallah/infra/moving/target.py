@@ -11,6 +11,7 @@ from dallah.infra.database.copying import tables_of
 from dallah.infra.database.sqlite_file import working_in
 from dallah.infra.pagecache.models import Purge
 from dallah.infra.refused import Refused, printable
+from dallah.infra.splitting.shards import TWO_PHASE
 
 
 def name_of_target() -> str:
@@ -61,7 +62,12 @@ def _foreign_tables() -> list[str]:
         names = [name for (name,) in cursor.fetchall()]
     if history.TABLE not in names:
         return names
-    ours = ("django_", history.TABLE, *(f"{app.label}_" for app in apps.get_app_configs()))
+    ours = (
+        "django_",
+        history.TABLE,
+        TWO_PHASE,
+        *(f"{app.label}_" for app in apps.get_app_configs()),
+    )
     return [name for name in names if not name.startswith(ours)]
 
 

@@ -32,7 +32,7 @@ def _gaps() -> Iterator[str]:
     last, found = counted or (0, 0)
     if not _are_set_aside((found or 0) + 1, last):
         yield f"The invoice counter is at {last}, but the highest number issued is {found or 0}."
-    if Invoice.objects.filter(~Exists(Counter.objects.all())).exists():
+    if not counted and Invoice.objects.exists() and not Counter.objects.exists():
         yield "There are invoices, but their counter is gone."
 
 
@@ -48,8 +48,10 @@ def _duplicates() -> Iterator[str]:
 
 
 def _strays() -> Iterator[str]:
-    given = InvoiceNumber.objects.filter(number=OuterRef("number"), order_id=OuterRef("order_id"))
-    for number in Invoice.objects.filter(~Exists(given)).values_list("number", flat=True):
+    issued = Invoice.objects.order_by().values_list("number", "order_id")
+    for number, _ in sorted(
+        issued.difference(InvoiceNumber.objects.values_list("number", "order_id"))
+    ):
         yield f"Document {number} was never given that number."
 
 
@@ -63,6 +65,7 @@ def _amounts() -> Iterator[str]:
         total=OuterRef("total"),
         tax=OuterRef("tax"),
     )
+    # The join to its order leaves out the notes of archived months.
     differing = Invoice.objects.filter(~Exists(credit), position__gt=0)
     for number, order in differing.values_list("number", "order__number"):
         yield f"Credit note {number} differs in total or tax from its credit on order {order}."

@@ -25,8 +25,13 @@ class Invoice(models.Model):
     """An order's invoice, or one of its credit notes. It is never changed or deleted."""
 
     pk = models.CompositePrimaryKey("order_id", "position")
+    # With no constraint in the database, since it stays when its order is archived.
     order = models.ForeignKey(
-        Order, on_delete=models.PROTECT, related_name="invoices", db_index=False
+        Order,
+        on_delete=models.PROTECT,
+        related_name="invoices",
+        db_index=False,
+        db_constraint=False,
     )
     position = models.PositiveSmallIntegerField()  # 0, or one more than its credit's
     number = models.PositiveBigIntegerField(db_index=True)

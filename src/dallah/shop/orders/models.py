@@ -268,6 +268,18 @@ class Credit(models.Model):
         ordering = ["position"]
 
 
+class ArchivedMonth(models.Model):
+    """The orders of a month that are in a file, and no longer in these tables."""
+
+    month = models.CharField(max_length=7, primary_key=True)  # like 2025-01
+    first_id = models.UUIDField()
+    end_id = models.UUIDField()  # just past it
+    orders = models.PositiveBigIntegerField()
+    last_event_at = models.DateTimeField(null=True)  # reports up to then lack something
+    file = models.CharField(max_length=100)
+    sha256 = models.CharField(max_length=64)
+
+
 class BlockedPhone(models.Model):
     """A number that may not order with cash on delivery."""
 

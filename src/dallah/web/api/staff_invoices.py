@@ -2,6 +2,7 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from ninja import Router
@@ -33,6 +34,12 @@ class InvoiceList(BaseModel):
     items: list[InvoiceOut]
 
 
+def _documents_of(order_id: UUID) -> QuerySet[Invoice]:
+    """They stay when their order is archived."""
+    documents = Invoice.objects.filter(order_id=order_id)
+    return documents if documents.exists() else Order.objects.get(pk=order_id).invoices.all()
+
+
 def _pdf_replies() -> dict[str, Any]:
     pdf = {"description": "OK", "content": {"application/pdf": {}}}
     return {"responses": {200: pdf, **problems(401, 403, 404)["responses"]}}
@@ -55,7 +62,7 @@ def list_invoices(request: HttpRequest, order_id: UUID) -> InvoiceList:
                 url=folder
                 + (f"credit-notes/{each.number}.pdf" if each.is_credit_note else "invoice.pdf"),
             )
-            for each in Order.objects.get(pk=order_id).invoices.all()
+            for each in _documents_of(order_id)
         ]
     )
 
@@ -63,7 +70,7 @@ def list_invoices(request: HttpRequest, order_id: UUID) -> InvoiceList:
 @router.get("/{uuid:order_id}/invoice.pdf", openapi_extra=_pdf_replies())
 def get_invoice_pdf(request: HttpRequest, order_id: UUID) -> HttpResponse:
     """404 until the order is paid for or shipped."""
-    if invoice := Order.objects.get(pk=order_id).invoices.filter(position=0).first():
+    if invoice := _documents_of(order_id).filter(position=0).first():
         return invoice_download(invoice)
     detail = _(
         "This order has no invoice. One is issued at payment or shipping, if invoices are on."

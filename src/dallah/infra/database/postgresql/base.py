@@ -5,6 +5,7 @@ from django.db.backends.base.base import NO_DB_ALIAS
 from django.db.backends.postgresql import base
 
 from dallah.infra.database.postgresql.pool import Connection, Pool
+from dallah.infra.database.postgresql.schema import DatabaseSchemaEditor
 from dallah.infra.database.time_limits import Limits, current_limits
 
 PREPARED_AFTER = 2  # runs on one connection
@@ -13,6 +14,8 @@ _pools: dict[str, Pool] = base.DatabaseWrapper._connection_pools  # type: ignore
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    SchemaEditorClass = DatabaseSchemaEditor
+
     @property
     def pool(self) -> Pool | None:
         options = self.settings_dict["OPTIONS"].get("pool")

@@ -1,0 +1,123 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dallah.cli.opening import open_shop
+
+app = typer.Typer(
+    help="Partitions, archives and shards, for huge order tables.", no_args_is_help=True
+)
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only say what it would do.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+WithoutBackup = Annotated[
+    bool, typer.Option("--without-backup", help="Go on although Dallah has made no fresh backup.")
+]
+
+
+@app.command()
+def status(as_json: AsJson = False) -> None:
+    """Show how the order tables are stored."""
+    open_shop()
+    from dallah.cli.db_dialogue import Dialogue
+
+    Dialogue(as_json=as_json).finish()
+
+
+@app.command()
+def partition(
+    undo: Annotated[bool, typer.Option("--undo", help="Make them plain tables again.")] = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    without_backup: WithoutBackup = False,
+    as_json: AsJson = False,
+) -> None:
+    """Split the order tables by month. If they are split, make any months that are missing."""
+    open_shop()
+    from dallah.cli import db_steps
+    from dallah.cli.db_dialogue import Dialogue
+
+    dialogue = Dialogue(as_json=as_json, dry_run=dry_run, yes=yes, without_backup=without_backup)
+    db_steps.partition(dialogue, undo=undo)
+    dialogue.finish()
+
+
+@app.command()
+def archive(
+    before: Annotated[
+        str | None, typer.Option(metavar="MONTH", help="The first month to keep, like 2025-01.")
+    ] = None,
+    to: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Where to write, instead of the data folder's archives/."
+        ),
+    ] = None,
+    restore: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="Bring back this file's month, or all in this folder."),
+    ] = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Move old months of orders into verified files, or bring them back. Invoices stay."""
+    if (before is None) == (not restore) or (to and restore):
+        _wrong("Give either --before MONTH, with or without --to FOLDER, or --restore PATH.")
+    open_shop()
+    from dallah.cli import db_steps
+    from dallah.cli.db_dialogue import Dialogue
+
+    dialogue = Dialogue(as_json=as_json, dry_run=dry_run, yes=yes)
+    if before is None:
+        db_steps.bring_back(dialogue, restore or [])
+    else:
+        db_steps.archive(dialogue, before, to)
+    dialogue.finish()
+
+
+@app.command()
+def shard(
+    node: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HOST:PORT", help="A Citus worker to add. Repeat it for each."),
+    ] = None,
+    coordinator: Annotated[
+        str | None,
+        typer.Option(metavar="HOST:PORT", help="Where the workers reach the shop's own server."),
+    ] = None,
+    shards: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="How many shards to make, instead of 32.")
+    ] = None,
+    rebalance: Annotated[
+        bool, typer.Option("--rebalance", help="Spread the shards evenly over the workers.")
+    ] = False,
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Bring every order back to the coordinator.")
+    ] = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    without_backup: WithoutBackup = False,
+    as_json: AsJson = False,
+) -> None:
+    """Distribute orders over Citus's workers. If they are distributed, add workers or rebalance."""
+    if undo and (node or coordinator or shards or rebalance):
+        _wrong("--undo takes none of --node, --coordinator, --shards and --rebalance.")
+    open_shop()
+    from dallah.cli import db_steps
+    from dallah.cli.db_dialogue import Dialogue
+
+    dialogue = Dialogue(as_json=as_json, dry_run=dry_run, yes=yes, without_backup=without_backup)
+    if undo:
+        db_steps.unshard(dialogue)
+    else:
+        db_steps.shard(dialogue, node or [], coordinator, shards, rebalance=rebalance)
+    dialogue.finish()
+
+
+def _wrong(message: str) -> None:
+    from dallah.capacity.errors import UsageError
+
+    raise UsageError(message)

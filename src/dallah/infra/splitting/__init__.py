@@ -1,0 +1,1 @@
+"""Splitting a family of PostgreSQL tables by the key that they share: in ranges, or on Citus."""

@@ -1,0 +1,1 @@
+"""Order tables that have grown huge: monthly partitions, their archives, and shards."""

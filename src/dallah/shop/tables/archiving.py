@@ -1,0 +1,132 @@
+"""Taking old months out of the database. Their invoices, order keys and stock moves stay."""
+
+import sqlite3
+from pathlib import Path
+
+from django.db.models import Exists, F, Max, OuterRef, Q
+from django.utils import timezone
+
+from dallah.infra.data_folder import give_to_owner, sync
+from dallah.infra.database.migrate import database_lock
+from dallah.infra.refused import Refused, reason_of
+from dallah.infra.room import require_room
+from dallah.infra.splitting.catalog import Family, Range, is_partitioned, ranges_of, shard_count
+from dallah.infra.splitting.locking import lock_tables, long_transaction
+from dallah.infra.splitting.partitions import drop_range, partition_name
+from dallah.infra.splitting.shards import one_connection_a_node
+from dallah.infra.splitting.sql import quoted, run, value
+from dallah.shop.invoices.models import Invoice
+from dallah.shop.orders.models import CLOSED, ArchivedMonth, Order, OrderEvent, Status
+from dallah.shop.payments.models import Attempt, Refund
+from dallah.shop.store.models import current_store
+from dallah.shop.tables.archive_file import digest_of, write_month
+from dallah.shop.tables.conversion import explaining, require_own_schema
+from dallah.shop.tables.layout import ORDERS, family
+from dallah.shop.tables.months import Month
+
+MOST_NAMED = 10
+DRAFT = ".dallah-month-part"
+
+
+def leaving() -> Family:
+    return {name: key for name, key in family().items() if name != Invoice._meta.db_table}
+
+
+def months_before(month: Month) -> list[Range]:
+    """Those that would be archived. It refuses if any of them cannot be."""
+    require_own_schema()
+    if not is_partitioned(ORDERS):
+        raise Refused("not_partitioned", "Only partitions are archived; run `dallah db partition`.")
+    if month > (now := Month.at(timezone.now(), current_store().time_zone)):
+        raise Refused(
+            "month_not_over", f"Only months that are over are archived; give {now} or earlier."
+        )
+    found = [each for each in ranges_of(ORDERS) if Month.named(each.label) < month]
+    done = {Month.named(name) for name in ArchivedMonth.objects.values_list("month", flat=True)}
+    found = [each for each in found if Month.named(each.label) not in done]
+    for each in found:
+        _require_finished(each)
+    return found
+
+
+def archive(ids: Range, folder: Path) -> ArchivedMonth:
+    """The file is on disk, under its name, before the transaction that drops the month commits."""
+    month, draft = str(Month.named(ids.label)), folder / DRAFT
+    outcome = f"{month} is still in the shop"
+    try:
+        with explaining("archive_failed", outcome), database_lock(), long_transaction():
+            one_connection_a_node()
+            folder.mkdir(mode=0o700, exist_ok=True)
+            give_to_owner(folder)
+            for leftover in folder.glob(f"{DRAFT}*"):  # with its journal
+                leftover.unlink()
+            partitions = [partition_name(table, ids) for table in family()]
+            require_room(folder, _bytes_of(partitions), "The archive", "free some, or use --to")
+            lock_tables(partitions, "EXCLUSIVE")
+            _require_finished(ids)
+            before = _state_on_workers(partitions)
+            try:
+                write_month(draft, month, ids)
+                record = _record(month, ids, digest_of(draft))
+                give_to_owner(draft)
+                draft.replace(folder / record.file)
+            finally:
+                draft.unlink(missing_ok=True)
+            sync(folder)
+            lock_tables(family())
+            if _state_on_workers(partitions) != before:
+                raise Refused("month_changed", f"An order of {month} changed; run it again.")
+            drop_range(leaving(), ids)
+            record.save(force_insert=True)
+    except (OSError, sqlite3.Error) as error:
+        raise Refused(
+            "archive_failed",
+            f"Cannot write in {folder} ({reason_of(error)}). {outcome}: mend that, or use --to.",
+        ) from None
+    return record
+
+
+def _require_finished(ids: Range) -> None:
+    own = Q(order_id=OuterRef("pk"), order_id__gte=ids.start, order_id__lt=ids.end)
+    unfinished = Order.objects.filter(
+        ~Q(status__in=(Status.DELIVERED, *CLOSED))
+        | ~Q(paid=F("total") - F("credited") + F("refunded"))
+        | Exists(Refund.objects.filter(own, state=Refund.State.PENDING))
+        | Exists(Attempt.objects.filter(own, check_at__isnull=False)),
+        pk__gte=ids.start,
+        pk__lt=ids.end,
+    )
+    numbers = list(unfinished.order_by("number").values_list("number", flat=True)[: MOST_NAMED + 1])
+    if numbers:
+        named = ", ".join(map(str, numbers[:MOST_NAMED]))
+        more = " and more" if len(numbers) > MOST_NAMED else ""
+        month = Month.named(ids.label)
+        raise Refused(
+            "orders_still_open",
+            f"{month} has orders that are still open or whose money is not settled: {named}{more}. "
+            f"Finish or cancel them, or archive with --before {month}.",
+        )
+
+
+def _record(month: str, ids: Range, digest: str) -> ArchivedMonth:
+    events = OrderEvent.objects.filter(order_id__gte=ids.start, order_id__lt=ids.end)
+    return ArchivedMonth(
+        month=month,
+        first_id=ids.start,
+        end_id=ids.end,
+        orders=Order.objects.filter(pk__gte=ids.start, pk__lt=ids.end).count(),
+        last_event_at=events.aggregate(last=Max("created_at"))["last"],
+        file=f"orders-{month}-{digest[:8]}.sqlite3",  # so that no file ever replaces another
+        sha256=digest,
+    )
+
+
+def _bytes_of(partitions: list[str]) -> int:
+    size = "citus_total_relation_size" if shard_count(ORDERS) else "pg_total_relation_size"
+    return sum(value(f"SELECT {size}(%s)", quoted(name)) for name in partitions)
+
+
+def _state_on_workers(partitions: list[str]) -> list[object]:
+    """On Citus, a partition's lock does not stop a write that comes by way of its table."""
+    ask = "SELECT count(*), sum(hashtextextended(p::text, 0)) FROM {} p"
+    return [run(ask.format(quoted(name))) for name in partitions] if shard_count(ORDERS) else []

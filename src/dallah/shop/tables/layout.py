@@ -1,0 +1,51 @@
+"""How the order tables are stored now."""
+
+from dataclasses import dataclass
+
+from django.db import connection
+
+from dallah.infra.refused import Refused
+from dallah.infra.splitting.catalog import Family, is_partitioned, ranges_of, shard_count
+from dallah.infra.splitting.nodes import shards_by_worker
+from dallah.infra.splitting.partitions import partition_name
+from dallah.infra.splitting.sql import quoted, value
+from dallah.shop.orders.models import ArchivedMonth, Order
+from dallah.shop.orders.tables import order_tables
+from dallah.shop.tables.months import Month
+
+ORDERS = Order._meta.db_table
+
+
+@dataclass(frozen=True)
+class Layout:
+    partitioned: bool
+    months: list[str]
+    orders_without_month: int
+    archived: list[str]
+    shards: int  # none if the tables are not distributed
+    nodes: dict[str, int]  # how many shards each worker has
+
+
+def family() -> Family:
+    return {table.name: table.column for table in order_tables()}
+
+
+def layout() -> Layout:
+    partitioned, shards = is_partitioned(ORDERS), shard_count(ORDERS)
+    rest = f"SELECT count(*) FROM {quoted(partition_name(ORDERS, None))}"  # noqa: S608
+    return Layout(
+        partitioned=partitioned,
+        months=[str(Month.named(each.label)) for each in ranges_of(ORDERS)] if partitioned else [],
+        orders_without_month=value(rest) if partitioned else 0,
+        archived=list(ArchivedMonth.objects.order_by("month").values_list("month", flat=True)),
+        shards=shards,
+        nodes={str(node): n for node, n in shards_by_worker(ORDERS).items()} if shards else {},
+    )
+
+
+def require_postgresql() -> None:
+    if connection.vendor != "postgresql":
+        raise Refused(
+            "needs_postgresql",
+            "This shop is on SQLite, whose tables cannot be split; run `dallah move` first.",
+        )

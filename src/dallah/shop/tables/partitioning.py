@@ -1,0 +1,67 @@
+"""Monthly partitions of the order tables."""
+
+from collections.abc import Iterator
+from zoneinfo import ZoneInfo
+
+from django.db import transaction
+from django.utils import timezone
+
+from dallah.infra.splitting.catalog import Range, ranges_of
+from dallah.infra.splitting.locking import lock_tables
+from dallah.infra.splitting.partitions import add_range, partition_name
+from dallah.infra.splitting.rebuild import rebuild
+from dallah.infra.splitting.shards import one_connection_a_node
+from dallah.infra.splitting.sql import quoted, value
+from dallah.shop.orders.models import ArchivedMonth
+from dallah.shop.store.models import current_store
+from dallah.shop.tables.layout import ORDERS, family
+from dallah.shop.tables.months import Month, new_ranges
+
+MONTHS_AHEAD = 3
+
+
+def partition() -> None:
+    """Call it in a transaction that has the tables locked."""
+    rebuild(family(), months_to_make())
+
+
+def months_to_make() -> list[Range]:
+    return _wanted(ORDERS, [])
+
+
+def unpartition() -> None:
+    rebuild(family(), None)
+
+
+def missing_months() -> list[Range]:
+    """This month and the coming ones, and any whose orders came without it, if they lack one."""
+    return _wanted(partition_name(ORDERS, None), ranges_of(ORDERS))
+
+
+def add_month(month: Range, patience: float | None = None) -> None:
+    with transaction.atomic():
+        one_connection_a_node()
+        lock_tables(family(), patience=patience)
+        if month.label not in [each.label for each in ranges_of(ORDERS)]:  # another was first
+            add_range(family(), month)
+
+
+def range_of(archived: ArchivedMonth) -> Range:
+    return Range(archived.first_id, archived.end_id, archived.month.replace("-", "_"))
+
+
+def _wanted(table: str, present: list[Range]) -> list[Range]:
+    zone = current_store().time_zone
+    now = Month.at(timezone.now(), zone)
+    months = {*_months_in(table, zone), *(now.plus(n) for n in range(MONTHS_AHEAD + 1))}
+    archived = map(range_of, ArchivedMonth.objects.all())  # their places are kept for them
+    return list(new_ranges(months, zone, [*present, *archived]))
+
+
+def _months_in(table: str, zone: ZoneInfo) -> Iterator[Month]:
+    """One look into the index for each."""
+    ask = f"SELECT id FROM {quoted(table)} WHERE id >= %s AND id < %s ORDER BY id LIMIT 1"  # noqa: S608
+    start, end = Month(1971, 1).first_id(zone), Month(9998, 1).first_id(zone)
+    while found := value(ask, start, end):
+        yield (month := Month.of_id(found, zone))
+        start = month.plus(1).first_id(zone)
