@@ -20,7 +20,7 @@ from dallah.shop.fulfilment.progress import add_note
 from dallah.shop.fulfilment.undo import cancel_order
 from dallah.shop.invoices.models import Invoice
 from dallah.shop.invoices.numbers import set_numbers_aside
-from dallah.shop.orders.models import Order, OrderKey
+from dallah.shop.orders.models import ArchivedMonth, Order, OrderKey
 from dallah.shop.orders.tables import order_tables
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.pricing.models import Coupon
@@ -88,6 +88,17 @@ def test_deleted_orders_come_back_exactly_and_later_ones_stay(snapshot, monkeypa
     assert copy_back(source, dry_run=False) == Outcome(copied=[1001, 1003])
     assert everything() == before
     assert copy_back(source, dry_run=False) == Outcome()
+
+
+def test_an_archived_month_stays_in_its_archive(snapshot):
+    old, new = sorted([build.order(ONE), build.order(ONE)], key=lambda order: order.pk)
+    source = snapshot()
+    delete(old, new)
+    ArchivedMonth.objects.create(
+        month="2026-01", first_id=old.pk, end_id=new.pk, orders=1, last_event_at=old.created_at
+    )
+
+    assert copy_back(source, dry_run=False) == Outcome(copied=[new.number])
 
 
 def test_a_mistake_that_also_took_the_key_and_the_ledger(snapshot):

@@ -11,7 +11,7 @@ from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS
 
-from dallah.shop.orders.models import Order, OrderEvent
+from dallah.shop.orders.models import ArchivedMonth, Order, OrderEvent
 
 AT_ONCE = 900
 
@@ -30,7 +30,8 @@ class Difference(NamedTuple):
 
 
 def differences(source: str) -> Iterator[Difference]:
-    """Oldest first."""
+    """Oldest first. Those of a month that has since been archived are not missing."""
+    archived = list(ArchivedMonth.objects.values_list("first_id", "end_id"))
     after = UUID(int=0)
     orders = Order.objects.using(source).order_by("pk").values_list("pk", "number", "version")
     while theirs := list(orders.filter(pk__gt=after)[:AT_ONCE]):
@@ -39,7 +40,8 @@ def differences(source: str) -> Iterator[Difference]:
         times_there, times_here = _timelines(source, span), _timelines(DEFAULT_DB_ALIAS, span)
         for pk, number, version in theirs:
             if pk not in ours:
-                yield Difference(pk, number, Kind.MISSING, 0)
+                if not any(first <= pk < end for first, end in archived):
+                    yield Difference(pk, number, Kind.MISSING, 0)
                 continue
             last_shared = (pk, min(version, ours[pk]) - 1)
             if times_there.get(last_shared) != times_here.get(last_shared):
