@@ -11,6 +11,7 @@ from django.db.models.functions import Trunc
 from django.utils.translation import gettext as _
 
 from dallah.infra.uuid7 import first_uuid7
+from dallah.shop.orders.models import ArchivedMonth
 from dallah.shop.refusal import BadInput
 
 Step = Literal["day", "month"]
@@ -44,6 +45,12 @@ class Period:
         """The orders placed in it have ids from the first of these to just under the second."""
         start, end = self._bounds()
         return first_uuid7(start), first_uuid7(end)
+
+    def lacks_archived_orders(self) -> bool:
+        """Whether any may have been invoiced, paid or credited in it."""
+        start, end = self._bounds()
+        reaching = Q(last_event_at__gte=start, first_id__lt=first_uuid7(end))
+        return ArchivedMonth.objects.filter(reaching).exists()
 
     def step_of(self, column: str, step: Step) -> Trunc:
         """In SQL, which of `steps` a moment falls in."""

@@ -1,7 +1,7 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from dallah.infra.public_url import public_url
 from dallah.shop.cash.blocking import block_phone, is_blocked, unblock_phone
+from dallah.shop.orders.archived import archived_month_of
 from dallah.shop.orders.models import Order, OrderEvent, Status
 from dallah.shop.orders.parts import parts_left
 from dallah.shop.pricing.totals import total_rows
@@ -19,9 +20,11 @@ from dallah.web.backoffice.orders.steps.views import STEPS
 from dallah.web.backoffice.orders.timeline import money_of, timeline_of
 
 
-def order_page(request: StaffRequest, order_id: UUID) -> TemplateResponse:
+def order_page(request: StaffRequest, order_id: UUID) -> HttpResponse:
     related = ("lines", "events", "credits", "payments", "refunds")
-    order = get_object_or_404(Order.objects.prefetch_related(*related), pk=order_id)
+    order = Order.objects.prefetch_related(*related).filter(pk=order_id).first()
+    if order is None:
+        return _not_here(request, order_id)
     kinds = [event.kind for event in order.events.all()]
     to_call = order.status == Status.PENDING and OrderEvent.REMINDED in kinds
     context = {
@@ -38,6 +41,14 @@ def order_page(request: StaffRequest, order_id: UUID) -> TemplateResponse:
         "whatsapp": whatsapp_link(order, request.store),
     }
     return TemplateResponse(request, "backoffice/orders/order.html", context)
+
+
+def _not_here(request: StaffRequest, order_id: UUID) -> HttpResponse:
+    if not (month := archived_month_of(order_id)):
+        raise Http404
+    said = _("The orders of %(month)s are archived. Whoever runs your server can bring them back.")
+    messages.error(request, said % {"month": f"\u2066{month}\u2069"})
+    return redirect("admin:orders")
 
 
 def _is_short(order: Order) -> bool:

@@ -49,8 +49,12 @@ def report(request: StaffRequest) -> HttpResponse:
         "by_method": make.by_method(takings),
         "by_step": make.by_step(sales, step),
     }
+    warning = ""
+    if period.lacks_archived_orders():
+        warning = _("These figures are incomplete: some orders of this period are archived.")
     if "csv" in request.GET:
         about: list[Cell] = [store.label, period.first, period.last, store.currency]
+        about += [warning] if warning else []
         content = csv_bytes([about, *sheet_rows(list(tables.values()))])
         return download(
             content, f"sales-{period.first}-{period.last}.csv", "text/csv; charset=utf-8"
@@ -60,6 +64,7 @@ def report(request: StaffRequest) -> HttpResponse:
         _PAGE,
         form,
         **frame,
+        warning=warning,
         whole=sales.whole,
         unit=currency_symbol(store.currency),
         tables={name: shown(table) for name, table in tables.items()},
