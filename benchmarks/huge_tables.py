@@ -53,6 +53,8 @@ def fill(shop, orders, months):
 
 
 def actions_for(month):
+    from django.urls import reverse
+
     from dallah.shop.orders.models import Order
     from dallah.shop.reports.demand import placed_in
     from dallah.web.static_files import collect_static_files
@@ -63,7 +65,7 @@ def actions_for(month):
     collect_static_files()
     transport, phones = httpx.WSGITransport(make_application()), iter(range(10**7))
     client = httpx.Client(transport=transport, base_url="http://shop.test")
-    assert sign_in(client, build.staff().email).status_code == 302
+    sign_in(client, build.staff().email)  # if it fails, so does each `get`
     order = Order.objects.filter(pk__gte=month.ids()[0]).earliest("pk")
 
     def get(path):
@@ -74,7 +76,7 @@ def actions_for(month):
 
     return {
         "Checkout": buy,
-        "Order's page": partial(get, f"/admin/orders/{order.pk}/"),
+        "Order's page": partial(get, reverse("admin:order", args=[order.pk])),
         "Order list": partial(get, "/admin/orders/"),
         "Month's report": partial(placed_in, month),
     }
@@ -88,8 +90,9 @@ def row(shop, servers, name, command, actions, repeats):
     took, done = "", {}
     if command:
         whole = [*DALLAH, "db", *command, *AGREED, "--json"]
-        ran = subprocess.run(whole, cwd=shop.folder, env=shop.env, capture_output=True, text=True)
-        assert ran.returncode == 0, ran.stderr
+        ran = subprocess.run(whole, cwd=shop.folder, env=shop.env, capture_output=True, text=True)  # noqa: S603
+        if ran.returncode:
+            raise SystemExit(ran.stderr)
         done = json.loads(ran.stdout)
         took = f"{done['seconds']:.0f} s ({done['forecast']['seconds']} s)"
     shop.sql("VACUUM ANALYZE")

@@ -9,10 +9,11 @@ import psycopg
 import pytest
 
 from tests.support import build
+from tests.support.archives import ARCHIVE, another_shop
 from tests.support.live import DALLAH, LiveShop, wait_for
 from tests.support.many_orders import orders_sql
 from tests.support.postgres import Postgres
-from tests.support.split_tables import AGREED, Citus, skip_without_citus
+from tests.support.split_tables import AGREED, Citus, Partitioned, skip_without_citus
 
 pytestmark = pytest.mark.slow
 
@@ -41,16 +42,22 @@ loader.reload = lambda module: module
 main()
 """
 CONTENT = "SELECT count(*), sum(hashtextextended(o::text, 0)) FROM orders_order o"
-INDEXES = "SELECT indexname FROM pg_indexes WHERE (schemaname, tablename) = ('public', 'orders_order') ORDER BY 1"
+INDEXES = """SELECT indexname FROM pg_indexes
+WHERE schemaname = 'public' AND tablename = 'orders_order' ORDER BY 1"""
 
 
-def _shop_on(request, server, folder, database):
+def _empty_on(request, server, folder, database):
     request.addfinalizer(server.remove)
     server.start()
     shop = LiveShop(folder, database())
     request.addfinalizer(shop.http.close)
     request.addfinalizer(shop.kill)
     shop.server = server
+    return shop
+
+
+def _shop_on(*place):
+    shop = _empty_on(*place)
     shop.import_csv("sku,name,price,stock\nA,بن,10,100000\n")
     shop.sql(orders_sql(62, "2024-12-01 00:00+03", "2025-02-01 00:00+03"))  # one each midnight
     return shop
@@ -236,6 +243,28 @@ def test_on_citus_an_order_commits_in_two_phases_and_a_backup_is_of_one_moment(c
     assert citus.sql(
         "SELECT shard_count FROM citus_tables WHERE table_name::text = 'orders_gift'"
     ) == [(6,)]
+
+
+def move_into(request, target):
+    source = another_shop(request, target.folder / "source", postgresql=False)
+    source.run("restore", ARCHIVE)
+    moved = json.loads(source.run("move", target.env["DALLAH_DATABASE_URL"], "--json").stdout)
+    assert moved["rows"]["orders_order"] > 0
+    assert target.sql("SELECT count(*) FROM orders_order") == [(moved["rows"]["orders_order"],)]
+    return db(target, "status")
+
+
+def test_a_shop_moves_into_partitions(request, tmp_path):
+    server = Partitioned()
+
+    assert move_into(request, _empty_on(request, server, tmp_path, server.new_database))["months"]
+
+
+def test_a_shop_moves_onto_citus(request, tmp_path):
+    skip_without_citus()
+    server = Citus()
+
+    assert move_into(request, _empty_on(request, server, tmp_path, server.new_database))["shards"]
 
 
 def test_months_on_citus_are_archived_too(citus):

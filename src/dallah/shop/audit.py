@@ -14,6 +14,7 @@ from django.db.models.functions import Coalesce
 
 from dallah.infra.splitting.catalog import distributed_tables
 from dallah.infra.splitting.one_moment import one_moment
+from dallah.infra.splitting.sql import run
 from dallah.shop.catalog.models import StockItem, StockMove, Variant
 from dallah.shop.invoices.audit import invoice_problems
 from dallah.shop.money import decimal_string
@@ -141,7 +142,7 @@ def _orders() -> Iterator[Problem]:
 
 
 def _stock_of_orders() -> Iterator[Problem]:
-    for number, units, moved in _rows(_UNITS_AGAINST_MOVES):
+    for number, units, moved in run(_UNITS_AGAINST_MOVES):
         yield Problem(
             "order_stock",
             f"Order {number} holds {units} counted units, but took {-moved} from stock.",
@@ -149,7 +150,7 @@ def _stock_of_orders() -> Iterator[Problem]:
 
 
 def _numbers() -> Iterator[Problem]:
-    for number, given in _rows(_ORDERS_AGAINST_KEYS):
+    for number, given in run(_ORDERS_AGAINST_KEYS):
         if number is None:
             yield Problem("order_missing", f"Order {given} was placed, but is not there.")
         else:
@@ -165,12 +166,6 @@ def _archives() -> Iterator[Problem]:
                 "order_missing",
                 f"{absent} orders of {each.month} are not there, but {each.orders} were archived.",
             )
-
-
-def _rows(sql: str) -> list[Any]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql)
-        return cursor.fetchall()
 
 
 def _coupons() -> Iterator[Problem]:

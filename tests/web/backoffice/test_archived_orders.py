@@ -1,5 +1,7 @@
 from datetime import UTC, datetime
 
+from django.urls import reverse
+
 from dallah.infra.uuid7 import first_uuid7, uuid7
 from dallah.shop.orders.models import ArchivedMonth
 
@@ -17,8 +19,11 @@ def test_pages_say_that_orders_are_archived(owner):
     def report(day, more=""):
         return owner.get(f"/admin/reports/?first={day}&last={day}&by=day{more}").text
 
-    assert "are archived" in owner.get(f"/admin/orders/{uuid7(first)}/", follow_redirects=True).text
-    assert owner.get(f"/admin/orders/{uuid7(end)}/").status_code == 404
+    assert (
+        "are archived"
+        in owner.get(reverse("admin:order", args=[uuid7(first)]), follow_redirects=True).text
+    )
+    assert owner.get(reverse("admin:order", args=[uuid7(end)])).status_code == 404
     assert "incomplete" in report("2025-02-10")
     assert "incomplete" in report("2025-02-10", "&csv=1")
     assert "incomplete" not in report("2025-03-10") + report("2024-12-10")

@@ -8,6 +8,7 @@ from django.db.models import Count, Max, OuterRef, Q
 from django.http import Http404
 
 from dallah.infra.database.expressions import ExistsForEach
+from dallah.infra.splitting.catalog import shard_count
 from dallah.shop.customers.models import Address, Customer
 from dallah.shop.customers.people import SPENT, Person, account_holder, guest_of, guest_orders
 from dallah.shop.orders.models import Order
@@ -40,9 +41,13 @@ def accounts(search: str, most: int) -> list[int]:
     """Their ids, newest first."""
     if part := _phone_part(search):
         addresses = Address.objects.filter(customer=OuterRef("pk"), phone__contains=part)
-        orders = Order.objects.filter(customer_id=OuterRef("pk"), phone__contains=part)
+        orders = Order.objects.filter(phone__contains=part)
+        if shard_count(Order._meta.db_table):  # Citus cannot ask its workers for each customer
+            ordered = Q(pk__in=orders.values("customer_id"))
+        else:
+            ordered = Q(ExistsForEach(orders.filter(customer_id=OuterRef("pk"))))
         clues = [Clue(index, [(part,)], "customer_id") for index in (ADDRESSES, ORDERS)]
-        wanted = Search(Q(ExistsForEach(addresses) | ExistsForEach(orders)), clues)
+        wanted = Search(Q(ExistsForEach(addresses)) | ordered, clues)
     else:
         wanted = _name_or_email(search, CUSTOMERS)
     return newest(Customer.objects.all(), "id", wanted, most)
