@@ -8,7 +8,7 @@ import uuid
 import psycopg
 import pytest
 
-from tests.support import build
+from tests.support import altered, build
 from tests.support.archives import ARCHIVE, another_shop
 from tests.support.live import DALLAH, LiveShop, wait_for
 from tests.support.many_orders import orders_sql
@@ -181,6 +181,9 @@ def test_old_months_leave_and_come_back(plain):
     db(plain, "partition", *AGREED)
     plain.sql("UPDATE orders_order SET status = 'shipped' WHERE number = 1040")
     assert refusal(plain, "archive", "--before", "2025-02", "--yes") == "orders_still_open"
+    december = ("db", "archive", "--before", "2025-01", "--yes")
+    altered.run(plain, *december, status=-9, KILL_AT="os.rename orders-2024-12 1")
+    assert db(plain, "status")["archived"] == []
 
     for file in archive_and_bring_back(plain):
         (plain.folder / "bad").write_bytes(file.read_bytes()[:-1] + b"!")

@@ -124,3 +124,9 @@ def django_db_setup(django_db_setup, django_db_blocker, request):
     with django_db_blocker.unblock():
         history.record([], None)
     server.split(server.url(connection.settings_dict["NAME"]))
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """Citus's own sessions would be in the way of dropping it, and the server goes anyway."""
+    return True

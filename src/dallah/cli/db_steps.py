@@ -63,8 +63,8 @@ def archive(dialogue: Dialogue, before: str, to: Path | None) -> None:
         return
     dialogue.say(
         f"This writes the orders of {', '.join(names)} into {folder}, and takes them out of the "
-        "shop, its reports and its backups. Their invoices stay. Each month is locked while it is "
-        "written, and all order tables for the moment that it takes to drop it."
+        "shop, its reports and its backups. Their invoices stay. A month cannot change while it is "
+        "written. Then all order tables are locked for about as long as reading its ids takes."
     )
     if dialogue.agrees():
         for month in months:

@@ -42,6 +42,8 @@ def add_range(family: Family, part: Range) -> None:
 
 
 def drop_range(family: Family, part: Range) -> None:
+    # PostgreSQL looks for rows that still refer to it. By a hash join, it would read all ranges.
+    run("SET LOCAL enable_hashjoin = off")
     for table in reversed(list(family)):
         name = quoted(partition_name(table, part))
         run(f"ALTER TABLE {quoted(table)} DETACH PARTITION {name}")

@@ -7,7 +7,7 @@ from django.db.models import Exists, F, Max, OuterRef, Q
 from django.utils import timezone
 
 from dallah.infra.data_folder import give_to_owner, sync
-from dallah.infra.database.migrate import database_lock
+from dallah.infra.database.locks import lock
 from dallah.infra.refused import Refused, reason_of
 from dallah.infra.room import require_room
 from dallah.infra.splitting.catalog import Family, Range, is_partitioned, ranges_of, shard_count
@@ -54,15 +54,17 @@ def archive(ids: Range, folder: Path) -> ArchivedMonth:
     month, draft = str(Month.named(ids.label)), folder / DRAFT
     outcome = f"{month} is still in the shop"
     try:
-        with explaining("archive_failed", outcome), database_lock(), long_transaction():
+        with explaining("archive_failed", outcome), long_transaction():
             one_connection_a_node()
+            lock("archive")
             folder.mkdir(mode=0o700, exist_ok=True)
             give_to_owner(folder)
             for leftover in folder.glob(f"{DRAFT}*"):  # with its journal
                 leftover.unlink()
             partitions = [partition_name(table, ids) for table in family()]
             require_room(folder, _bytes_of(partitions), "The archive", "free some, or use --to")
-            lock_tables(partitions, "EXCLUSIVE")
+            # No stronger: a checkout's foreign key check may touch every month of orders.
+            lock_tables(partitions, "SHARE")
             _require_finished(ids)
             before = _state_on_workers(partitions)
             try:

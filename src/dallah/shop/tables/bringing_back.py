@@ -6,7 +6,6 @@ from pathlib import Path
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 
 from dallah.infra.database.copying import copy_rows
-from dallah.infra.database.migrate import database_lock
 from dallah.infra.database.table_rows import Table
 from dallah.infra.refused import Refused, printable, reason_of
 from dallah.infra.splitting.catalog import Range, is_partitioned, ranges_of
@@ -55,7 +54,7 @@ def bring_back(path: Path, record: ArchivedMonth) -> None:
         for table in order_tables()
         if table.name in leaving()
     ]
-    with explaining("archive_failed", f"{record.month} is still archived"), database_lock():
+    with explaining("archive_failed", f"{record.month} is still archived"):
         _make_room(ids)  # apart, so that the shop is not held up while the rows come
         with transaction.atomic():
             if not ArchivedMonth.objects.filter(pk=record.pk).delete()[0]:
