@@ -87,7 +87,7 @@ def test_values_that_repeat_count_once():
 
 
 def test_no_later_migration_has_lost_an_index_or_a_trigger():
-    names = {"order_due", "product_by_status", "stock_low", *(index.name for index in INDEXES)}
+    names = {"order_due", "stock_low", *(index.name for index in INDEXES)}
     listed = "SELECT relname FROM pg_class"
     if connection.vendor == "sqlite":
         listed = "SELECT name FROM sqlite_master"

@@ -8,7 +8,6 @@ from dallah.web.backoffice.lookup.newest import LANGUAGES
 
 PLAIN = [
     "CREATE INDEX order_due ON orders_order (status, id) WHERE paid < total - credited + refunded",
-    "CREATE INDEX product_by_status ON catalog_product (status, id)",
     "CREATE INDEX stock_low ON catalog_stockitem (quantity, product_id) WHERE quantity <= 5",
 ]
 
