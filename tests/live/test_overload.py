@@ -30,7 +30,7 @@ def test_a_flood_of_searches_is_shed_while_pages_and_orders_go_on(live, workers)
     generator, sent = Generator(live.port, patience=120), count()
 
     def search():
-        """Each reply brings another, which keeps the queue long, however fast or busy the machine."""
+        """Each reply brings another, so the queue stays long on any machine."""
         return get("search", f"/search?q=bean&max={100 + next(sent)}", live.port)
 
     def plan():
