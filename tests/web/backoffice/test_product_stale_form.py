@@ -1,10 +1,13 @@
 from datetime import UTC, datetime
 
+import pytest
+
 from dallah.shop.catalog.change_variant import change_variant
 from dallah.shop.catalog.editing import load_edits, save_products
 from dallah.shop.catalog.models import Variant
+from dallah.web.backoffice.products.shown import list_digests, merged
 from tests.support import build
-from tests.web.backoffice.browsing import form_at
+from tests.web.backoffice.browsing import form_at, upload
 
 
 def opened(owner, product):
@@ -57,3 +60,58 @@ def test_a_value_renamed_meanwhile_is_not_renamed_back(owner):
     reply = form.submit()
 
     assert (reply.status_code, Variant.objects.get(sku="CO-250").choices) == (422, ["ربع"])
+
+
+def gallery(product):
+    return list(product.gallery.order_by("position").values_list("picture_id", "alt"))
+
+
+def test_a_gallery_changed_meanwhile_keeps_those_changes(owner):
+    red, green, blue = (build.picture(colour) for colour in ("red", "green", "blue"))
+    product = build.product(pictures=[red, green, blue])
+    form = opened(owner, product)
+    theirs = {"picture-0-remove": "on", "picture-2-position": "1", "picture-2-alt": "أزرق"}
+    opened(owner, product).submit(theirs, [upload("pictures", "black")])
+    black = gallery(product)[-1][0]
+
+    reply = form.submit({"picture-1-alt": "أخضر"})
+
+    assert reply.status_code == 302
+    assert gallery(product) == [(blue.pk, "أزرق"), (green.pk, "أخضر"), (black, "")]
+
+
+def test_an_option_renamed_meanwhile_keeps_its_names(owner):
+    product = build.product_with_options()
+    form = opened(owner, product)
+    opened(owner, product).submit(
+        {
+            "option-0-name": "الحجم",
+            "option-0-values": "250 غرام\n500 غرام\nكيلو",
+            "option-0-values_en": "Small\n500 g\nKilo",
+        }
+    )
+
+    reply = form.submit({"option-0-name_en": "Size", "option-0-values_en": "250 g\nMedium"})
+
+    product.refresh_from_db()
+    [option] = product.options
+    assert (reply.status_code, option["name"], option["name_en"]) == (302, "الحجم", "Size")
+    assert [value["name_en"] for value in option["values"]] == ["Small", "Medium", "Kilo"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored", "saved"),
+    [
+        ("abc", "cbx", "cbx"),
+        ("abcm", "abcx", "abcxm"),
+        ("ac", "cbax", "cax"),
+        ("cab", "bacx", "cabx"),
+        ("mabc", "ab", "mab"),
+        ("abcx", "abcx", "abcx"),
+    ],
+    ids=["untouched", "both add", "I remove", "both reorder", "I put one first", "the same entry"],
+)
+def test_two_peoples_changes_to_a_list_are_both_kept(typed, stored, saved):
+    shown = list_digests(dict.fromkeys("abc", ""))
+
+    assert "".join(merged(shown, dict.fromkeys(typed, ""), dict.fromkeys(stored, ""))) == saved

@@ -17,6 +17,7 @@ from dallah.web.backoffice.forms.base import Form
 from dallah.web.backoffice.forms.fields import column_field
 from dallah.web.backoffice.forms.pictures import store_upload, stored_picture
 from dallah.web.backoffice.products.rows import row_prefixes
+from dallah.web.backoffice.products.shown import list_digests, merged
 
 MOST_ROWS = 2 * MAX_PICTURES  # a full gallery may be replaced at once
 
@@ -45,16 +46,18 @@ class Gallery:
         """Stores `uploads`, and adds their rows to `data`."""
         self.refusals: list[str] = []
         if data is None:
-            stored = product.gallery.order_by("position") if product.pk else ()
+            stored = _stored(product)
+            self.shown = list_digests(stored)
             self.rows = [
                 ShownForm(
                     store,
                     prefix=f"picture-{number}",
-                    initial={"id": shown.picture_id, "alt": shown.alt, "position": number + 1},
+                    initial={"id": picture_id, "alt": alt, "position": number + 1},
                 )
-                for number, shown in enumerate(stored)
+                for number, (picture_id, alt) in enumerate(stored.items())
             ]
         else:
+            self.shown = str(data.get("pictures_shown", ""))
             for upload in uploads:
                 try:
                     _add_row(data, upload)
@@ -71,20 +74,31 @@ class Gallery:
             if row.picture
         ]
 
-    def kept(self) -> list[ProductPicture]:
+    def laid_over(self, product: Product) -> list[ProductPicture]:
+        """The gallery as it is stored now, with the merchant's changes."""
+        pictures = merged(self.shown, self._typed(), _stored(product))
+        return [ProductPicture(picture_id=pk, alt=alt) for pk, alt in pictures.items()]
+
+    def dropped(self, kept: Sequence[ProductPicture]) -> set[int]:
+        shown = {row.picture.pk for row in self.rows if row.picture}
+        return shown - {each.picture_id for each in kept}
+
+    def _typed(self) -> dict[int, str]:
         """In their new order. Of two that ask for one position, the one that moved gets it."""
         asked = sorted(
             (row.cleaned_data["position"], -index, row) for index, row in enumerate(self.rows)
         )
-        return [
-            ProductPicture(picture=row.picture, alt=row.cleaned_data["alt"])
+        return {
+            row.picture.pk: row.cleaned_data["alt"]
             for _position, _index, row in asked
             if row.picture and not row.cleaned_data["remove"]
-        ]
+        }
 
-    def dropped(self) -> set[int]:
-        shown = {row.picture.pk for row in self.rows if row.picture}
-        return shown - {each.picture_id for each in self.kept()}
+
+def _stored(product: Product) -> dict[int, str]:
+    if not product.pk:
+        return {}
+    return dict(product.gallery.order_by("position").values_list("picture_id", "alt"))
 
 
 def _prefixes(data: QueryDict) -> list[str]:

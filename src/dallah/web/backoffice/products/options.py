@@ -11,8 +11,10 @@ from dallah.shop.catalog.models import Option, OptionValue
 from dallah.shop.text import one_line
 from dallah.web.backoffice.forms.base import Form
 from dallah.web.backoffice.forms.fields import lines
+from dallah.web.backoffice.products.shown import digests, list_digests, merged, unlike
 
 LONGEST_NAME = 100
+_NAMES = ("name", "name_en")
 
 
 class OptionForm(Form):
@@ -41,6 +43,8 @@ class OptionForm(Form):
         widget=lines(3),
         help_text=_("In the same order."),
     )
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
+    values_shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
     option: Option | None = None  # once valid; `None` if the form was left empty
 
@@ -73,9 +77,28 @@ class OptionForm(Form):
         else:
             self.option = Option(name=name, name_en=typed["name_en"], values=values)
 
+    def laid_over(self, stored: Option | None) -> Option | None:
+        """The option as it is stored now, with the merchant's changes."""
+        typed, shown = self.option, self.cleaned_data["shown"]
+        if not (typed and stored and shown):
+            return typed
+        touched = unlike(shown, _NAMES, {"name": typed["name"], "name_en": typed["name_en"]})
+        values = merged(self.cleaned_data["values_shown"], _in_english(typed), _in_english(stored))
+        return Option(
+            name=(typed if "name" in touched else stored)["name"],
+            name_en=(typed if "name_en" in touched else stored)["name_en"],
+            values=[OptionValue(name=name, name_en=english) for name, english in values.items()],
+        )
+
+
+def _in_english(option: Option) -> dict[str, str]:
+    return {value["name"]: value["name_en"] for value in option["values"]}
+
 
 def option_initial(option: Option) -> dict[str, Any]:
     return {
+        "shown": digests(_NAMES, option),
+        "values_shown": list_digests(_in_english(option)),
         "name": option["name"],
         "name_en": option["name_en"],
         "values": "\n".join(value["name"] for value in option["values"]),

@@ -1,5 +1,7 @@
 """Laying a valid product form over the product as it is stored now."""
 
+from itertools import zip_longest
+
 from django.utils.translation import gettext as _
 
 from dallah.shop.catalog.editing import editing_catalog, load_edits, save_products
@@ -21,10 +23,11 @@ def save_editor(editor: Editor, product_id: int | None, *, actor: str) -> Produc
         if regrouped and product.pk and "shared_stock" not in editor.details.touched:
             raise _changed_meanwhile()
         editor.details.apply_to(edit, regrouped=regrouped)
-        product.options = list(editor.options.values())
-        edit.gallery = editor.gallery.kept()
+        product.options = _typed_options(editor, stored_options)
+        edit.gallery = editor.gallery.laid_over(product)
+        dropped = editor.gallery.dropped(edit.gallery)
         unseen = {each.variant.pk: each for each in edit.variants}
-        edit.variants = _typed_variants(editor, unseen, regrouped=regrouped)
+        edit.variants = _typed_variants(editor, unseen, dropped, regrouped=regrouped)
         for each in unseen.values():  # added by someone else since the form was opened
             _keep_values(each.variant, stored_options, product.options)
             edit.variants.append(each)
@@ -32,11 +35,16 @@ def save_editor(editor: Editor, product_id: int | None, *, actor: str) -> Produc
     return product
 
 
+def _typed_options(editor: Editor, stored: list[Option]) -> list[Option]:
+    laid = (form.laid_over(option) for form, option in zip_longest(editor.option_forms, stored))
+    return [option for option in laid if option]
+
+
 def _typed_variants(
-    editor: Editor, unseen: dict[int, VariantEdit], *, regrouped: bool
+    editor: Editor, unseen: dict[int, VariantEdit], dropped: set[int], *, regrouped: bool
 ) -> list[VariantEdit]:
     """The rows that stay. Takes each row's variant out of `unseen`."""
-    edits, dropped = [], editor.gallery.dropped()
+    edits = []
     for row in editor.variants:
         variant_id = row.cleaned_data.get("id")
         stored = unseen.pop(variant_id, None) if variant_id else None
