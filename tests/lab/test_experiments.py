@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +10,6 @@ import time
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from dallah.capacity.host.cgroup import find_cgroups
 from dallah.lab.confinement import possible_parents
@@ -173,14 +171,12 @@ def test_two_instances_share_one_cache(results):
     assert steps["sale"]["ttl_seconds"] <= 5 < 500 < steps["first"]["ttl_seconds"] <= 600
 
 
-def test_the_report_fits_a_phone(results, report):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 390, "height": 800})
-        page.goto(report.as_uri())
+def test_the_report_fits_a_phone(results, report, browser):
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto(report.as_uri())
 
-        assert page.locator("article:has(table):has(.bars)").count() == 11
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.locator("article:has(table):has(.bars)").count() == 11
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
