@@ -78,6 +78,15 @@ def test_retention_spares_the_newest_whatever_the_clock_and_all_that_is_foreign(
     assert expired(ours + foreign, ours[3], 0) == []
 
 
+def test_many_backups_in_one_day_push_out_only_each_other():
+    nights = [name_at(START + timedelta(days=days)) for days in range(4)]
+    by_hand = [name_at(START + timedelta(days=3, hours=hours)) for hours in range(9, 14)]
+
+    gone = expired(nights + by_hand, by_hand[-1], 3)
+
+    assert sorted(gone) == [nights[0], *by_hand[:2]]
+
+
 def test_wrong_settings_are_named_at_start_up(configure, monkeypatch, tmp_path):
     def refused(words, **values):
         configure(**values)

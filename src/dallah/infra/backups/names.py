@@ -21,10 +21,18 @@ def mark_of(name: str) -> str | None:
 
 
 def expired(names: Iterable[str], newest: str, keep: int) -> list[str]:
-    """Never `newest`, even if the clock went back, nor another shop's, nor a renamed one."""
+    """All but the last `keep` archives, and the first of each of the last `keep` days with one.
+
+    A day's first is the nightly one, so those made by hand cannot push the nights out.
+    Never `newest`, even if the clock went back, nor another shop's, nor a renamed one.
+    """
+    if not keep:
+        return []
     ours = (n for n in names if mark_of(n) == mark_of(newest) and len(n) == len(newest))
-    older = sorted(set(ours) - {newest}, reverse=True)
-    return older[keep - 1 :] if keep else []
+    latest_first = [newest, *sorted(set(ours) - {newest}, reverse=True)]
+    first_of_day = {name.partition("T")[0]: name for name in latest_first}
+    nightly = list(first_of_day.values())[:keep]
+    return [name for name in latest_first[keep:] if name not in nightly]
 
 
 def own_mark() -> str:
