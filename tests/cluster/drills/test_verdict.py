@@ -128,6 +128,17 @@ def test_a_cut_off_post_is_counted_apart(record):
     assert (figures["posts_cut_off"], figures["failed"], figures["slow"]) == (1, 0, 0)
 
 
+def test_a_cut_off_get_is_not_called_a_clean_refusal(record):
+    record.faults = [Window(5, {Kind.PAGE}, 15, is_silent=True)]
+    record.exchanges += [
+        Exchange(Kind.PAGE, "GET /", 6, 7, status, False, status == 503) for status in (0, 504, 503)
+    ]
+    report = Report("kill-balancer", record, judge(record, audit()), {})
+
+    assert "203: 0 failed, 1 GETs refused cleanly, 2 cut off," in report_text(report)
+    assert [all_json([report])[name] for name in ("refused", "gets_cut_off")] == [1, 2]
+
+
 def test_a_slow_get(record):
     record.exchanges += [Exchange(Kind.PAGE, "GET /", 1, end, 200, True) for end in (6, 6.1)]
 

@@ -13,7 +13,7 @@ from dallah.cluster.drills.verdict import FAULTS
 
 _SUMMARY = {
     "Requests": "{requests:,}: {failed} failed, {refused} GETs refused cleanly, "
-    "slowest GET {slowest_get_seconds:.1f} s",
+    "{gets_cut_off} cut off, slowest GET {slowest_get_seconds:.1f} s",
     "Sent again": "{posts_cut_off} POSTs that were cut off, {posts_refused} that were refused",
     "Orders": "{orders} placed, {orders_refused} refused: {orders_lost} lost, "
     "{orders_doubled} doubled, {orders_wrong} wrong, {oversold} oversold",
@@ -61,7 +61,7 @@ def all_json(reports: Sequence[Report]) -> dict[str, Any]:
         "passed": all(report.verdict.passed for report in reports),
         **{
             name: sum(report.verdict.figures[name] for report in reports)
-            for name in ("requests", "orders", "refused", "posts_cut_off", *FAULTS)
+            for name in ("requests", "orders", "refused", "gets_cut_off", "posts_cut_off", *FAULTS)
         },
         "drills": list(map(report_json, reports)),
     }

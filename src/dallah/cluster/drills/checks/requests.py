@@ -8,7 +8,7 @@ SLOWEST_SECONDS = 5
 
 
 def is_excused(exchange: Exchange, record: Record) -> bool:
-    """Only a clean refusal or a cut-off write can be, and only during the fault."""
+    """Only during the fault: a clean refusal, a cut-off write, or any cut-off in a silent one."""
     if exchange.is_cut_off and _met_silence(exchange, record):
         return True
     is_resent = exchange.kind == Kind.WRITE and exchange.is_cut_off
@@ -33,10 +33,12 @@ def slow(record: Record) -> list[str]:
 def figures(record: Record) -> dict[str, float]:
     writes = [each for each in record.exchanges if each.kind == Kind.WRITE]
     during = [e for e in record.exchanges if any(fault.overlaps(e) for fault in record.faults)]
+    excused = [each for each in _gets(record) if is_excused(each, record)]
     return {
         "requests": len(record.exchanges),
         "requests_in_fault": len(during),
-        "refused": sum(is_excused(each, record) for each in _gets(record)),
+        "refused": sum(each.is_clean_refusal for each in excused),
+        "gets_cut_off": sum(each.is_cut_off for each in excused),
         "posts_cut_off": sum(each.is_cut_off for each in writes),
         "posts_refused": sum(each.is_clean_refusal for each in writes),
         "slowest_get_seconds": round(max((e.seconds for e in _gets(record)), default=0), 2),
