@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -18,6 +20,20 @@ pytestmark = pytest.mark.live
 
 KEPT = FORMATS / "1" / "data-folder.tar.gz"
 SECRET = "s3cret-word"
+# No real fault is known to pass the comparison, so the copy is spoiled just before its audit.
+SPOILING = """
+import runpy
+from dallah.cli import move
+
+def spoil_then_audit(audit=move._audit):
+    from django.db import connection
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("UPDATE catalog_stockitem SET quantity = 5")
+    return audit()
+
+move._audit = spoil_then_audit
+runpy.run_module("dallah", run_name="__main__")
+"""
 
 
 @pytest.fixture
@@ -145,3 +161,28 @@ def test_an_unfit_target_is_refused(source, url):
     assert "does not exist" in move(source, f"{server}/missing", status=2)["message"]
     for wrong in (url.replace("s3", "s3@"), url.replace("s3", "3/"), server, ""):
         assert "URL must be like" in move(source, wrong, status=2)["message"]
+
+
+def test_a_copy_that_fails_its_audit_is_not_kept_and_the_next_move_says_what_to_do(source, url):
+    before = digests(source.data)
+    command = [sys.executable, "-c", SPOILING, "move", url, "--json"]
+
+    spoiled = subprocess.run(command, env=source.env, capture_output=True, text=True, timeout=120)
+
+    refused = json.loads(spoiled.stdout)["error"]
+    assert (spoiled.returncode, refused["code"]) == (1, "audit_failed")
+    assert "Stock of A is 5, but its ledger adds up to 997." in refused["message"]
+    assert (tables(url), digests(source.data)) == ([], before)
+
+    done = source.run("move", url)
+
+    summary, steps = done.stdout.split("\n\nNext:\n")
+    name = url.rpartition("/")[2]
+    assert re.match(rf"Copied [\d,]+ rows of \d+ tables into \S+/{name}, in [\d.]+ s", summary)
+    assert f"The shop in {source.data} is as it was." in summary
+    address, key, files, back = steps.removeprefix("  - ").split("\n  - ")
+    assert address.startswith("Set DALLAH_DATABASE_URL")
+    assert str(source.data / "secret_key") in key
+    assert "dallah move-files" in files
+    assert "dallah restore --force FILE" in back
+    assert SECRET not in done.stdout + done.stderr

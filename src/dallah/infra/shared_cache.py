@@ -5,10 +5,9 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
-from django.utils.crypto import salted_hmac
-
 from dallah.infra.breaker import Breaker
 from dallah.infra.settings import SetupError, settings
+from dallah.infra.shop_mark import shop_mark
 from dallah.infra.telemetry import tracing
 
 TIMEOUT_SECONDS = 0.5
@@ -32,8 +31,7 @@ class SharedCache:
         import valkey
 
         # Shops that share a server must not see each other's keys.
-        shop = salted_hmac("shared-cache", "", algorithm="sha256").hexdigest()[:12]
-        self.prefix = f"dallah:{shop}:"
+        self.prefix = f"dallah:{shop_mark('shared-cache')}:"
         self.run_id = ""  # changes when the server restarts, or another takes its place
         self.breaker = Breaker(
             "Valkey", pause=PAUSE_SECONDS, meanwhile="pages and rate limits are this server's own"

@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 from dallah.cluster.drills.goods import STEADY
 from dallah.cluster.drills.record import Kind
 from dallah.cluster.drills.scene import Drill, Scene, layout_with
+from dallah.cluster.drills.scripts.optional_part import kill_and_restart, see_it_rise
 from dallah.cluster.drills.visitor import Visitor
 from dallah.cluster.local.database import Primary, Replica
 from dallah.cluster.local.layout import Part
@@ -36,19 +38,14 @@ def lag_replica(scene: Scene) -> None:
 
 def kill_replica(scene: Scene) -> None:
     replica = scene.cluster.the(Replica)
-    _see_it_read(scene, replica)
-    with scene.fault("The replica crashes"):
-        replica.kill()
-        scene.hold(6)
-    scene.note("The replica starts again")
-    _see_it_read(scene, replica.start())
+    read = partial(_see_it_read, scene, replica)
+    kill_and_restart(scene, replica, "The replica", "The replica crashes", read)
     scene.note("The shop reads from it again")
 
 
 def _see_it_read(scene: Scene, replica: Replica) -> None:
-    before = replica.sql(_CATALOG_READS)
     complaint = "The shop read nothing from the replica"
-    scene.until(lambda: replica.sql(_CATALOG_READS) > before, 40, complaint)
+    see_it_rise(scene, lambda: replica.sql(_CATALOG_READS), complaint)
 
 
 def restart_database(scene: Scene) -> None:

@@ -1,12 +1,14 @@
 """Losing a worker, the search engine, or the files."""
 
 from contextlib import suppress
+from functools import partial
 
 from dallah.cluster.drills.browsing import files_in
 from dallah.cluster.drills.goods import LAUNCH, STEADY
 from dallah.cluster.drills.merchant import become_owner, upload_picture
 from dallah.cluster.drills.record import Kind, Outcome
 from dallah.cluster.drills.scene import Drill, Scene, layout_with
+from dallah.cluster.drills.scripts.optional_part import kill_and_restart, see_it_rise
 from dallah.cluster.drills.visitor import GaveUp, Visitor
 from dallah.cluster.local.database import Primary
 from dallah.cluster.local.layout import Part
@@ -39,18 +41,9 @@ def kill_worker(scene: Scene) -> None:
 
 def kill_search(scene: Scene) -> None:
     engine = scene.cluster.the(Meilisearch)
-    _see_it_search(scene, engine)
-    with scene.fault("kill -9 of Meilisearch"):
-        engine.kill()
-        scene.hold(6)
-    scene.note("Meilisearch starts again")
-    _see_it_search(scene, engine.start())
+    searched = partial(see_it_rise, scene, engine.searches, "No search reached Meilisearch")
+    kill_and_restart(scene, engine, "Meilisearch", "kill -9 of Meilisearch", searched)
     scene.note("The shop searches with it again")
-
-
-def _see_it_search(scene: Scene, engine: Meilisearch) -> None:
-    before = engine.searches()
-    scene.until(lambda: engine.searches() > before, 45, "No search reached Meilisearch")
 
 
 def add_pictures(scene: Scene) -> None:

@@ -9,9 +9,9 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
 from dallah.infra.database.locks import lock
+from dallah.infra.shop_mark import shop_mark
 from dallah.shop.search.meilisearch.client import Failed, client
 from dallah.shop.search.models import Document, Mirror, Unmirrored
 
@@ -49,7 +49,7 @@ class _Feeder:
     def __init__(self, ours: QuerySet[Mirror]) -> None:
         self._ours = ours
         self._server = client()
-        self._prefix = f"dallah-{salted_hmac('search', '', algorithm='sha256').hexdigest()[:12]}-"
+        self._prefix = f"dallah-{shop_mark('search')}-"
 
     def run(self) -> None:
         index, revision = self._ours.values_list("index", "revision").get()
