@@ -44,7 +44,7 @@ class Observed:
         began, status = perf_counter(), "500"
         request_id = FROM_PROXY in environ and environ.get("HTTP_X_REQUEST_ID")
         if not (request_id and is_request_id(request_id)):
-            request_id = self._random(96).to_bytes(12).hex()
+            request_id = f"{self._random(96):024x}"
 
         def start_with_id(line: str, headers: Any, exc_info: Any = None) -> Any:
             nonlocal status
@@ -57,8 +57,10 @@ class Observed:
             return self._app(environ, start_with_id)
         finally:
             seconds, cache = perf_counter() - began, environ.get(OUTCOME, "")
-            route = _cached_route(environ["PATH_INFO"]) if cache == "HIT" else cause.route
-            method = _method(environ)
+            if cache == "HIT":
+                route, method = _cached_route(environ["PATH_INFO"]), environ["REQUEST_METHOD"]
+            else:
+                route, method = cause.route, _method(environ)
             observe((REQUEST, route, method, status, cache), seconds)
             if self._logs and cache != "HIT" and route not in _UNLOGGED:
                 fields = {"method": method, "route": route, "status": int(status)}

@@ -28,7 +28,10 @@ def make_application() -> WSGIApplication:
         Recorder().start()
         share_static_files()
     cached = PageCache(WSGIHandler(), parameters_of, settings().page_cache_mb * 2**20, _edition())
-    return TrustedProxies(Observed(Intake(cached)), settings().trusted_proxies)
+    # Calling a method costs half of calling an object, and a cached page does little else.
+    observed = Observed(Intake(cached.__call__).__call__).__call__
+    proxies = settings().trusted_proxies
+    return TrustedProxies(observed, proxies).__call__ if proxies else observed
 
 
 def _edition() -> str:

@@ -9,9 +9,9 @@ from tests.support import build, shopping
 EXPECTED = {
     "/": 3,
     "/products": 3,
-    "/products?sort=price-asc&min=1&stock=1": 3,
+    "/products?sort=price-asc&min=1&stock=1": 2,
     "/categories/top": 3,
-    "/products/p0": 5,
+    "/products/p0": 3,
     "/search?q=قهوة": 6,
     "/cart": 3,
     "/checkout": 3,

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Collection, Sequence
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Any, Generic, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import DateTimeField, JSONField, Model
 from django.db.models.base import ModelState
 
@@ -23,6 +23,19 @@ def rows(sql: str, parameters: Sequence[Any] = (), *, often: bool = False) -> li
         # `description` would build an object for each column.
         has_rows = cursor.cursor.rownumber is not None if keeps_plans else cursor.description
         return cursor.fetchall() if has_rows else []
+
+
+def json_rows(columns: str) -> str:
+    """An aggregate that gives the rows as JSON text, for a subquery. Their order is not kept."""
+    if connection.vendor == "sqlite":
+        return f"json_group_array(json_array({columns}))"
+    return f"coalesce(json_agg(json_build_array({columns}))::text, '[]')"
+
+
+def moment_of(value: datetime | str) -> datetime:
+    """SQLite keeps no zone, and means UTC."""
+    moment = datetime.fromisoformat(value) if isinstance(value, str) else value
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 class Columns(Generic[M]):
@@ -52,10 +65,11 @@ class Columns(Generic[M]):
     def of(self, row: Sequence[Any], **related: Model | None) -> M:
         values = dict(zip(self._names, row[self._start :], strict=False))
         for name in self._json:
-            values[name] = [] if values[name] == "[]" else json.loads(values[name])
+            if isinstance(text := values[name], str):  # inside other JSON, it is already read
+                values[name] = [] if text == "[]" else json.loads(text)
         for name in self._times:
-            if values[name] and not values[name].tzinfo:  # SQLite keeps no zone
-                values[name] = values[name].replace(tzinfo=UTC)
+            if values[name]:
+                values[name] = moment_of(values[name])
         made, state = self._model.__new__(self._model), ModelState()
         # The router chooses afresh for any later query, whichever database this row came from.
         state.db, state.adding, state.fields_cache = DEFAULT_DB_ALIAS, False, related

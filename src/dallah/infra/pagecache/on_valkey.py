@@ -11,6 +11,8 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
+from itertools import count
+from typing import NamedTuple
 
 from dallah.infra.pagecache.on_server import ServerStore
 from dallah.infra.pagecache.pages import Page, Stamp
@@ -21,6 +23,7 @@ from dallah.infra.shared_cache import RUN_ID, SharedCache, Unavailable
 # Short, because an instance that froze while rendering holds the others up for this long.
 RENDER_LEASE_SECONDS = 1.5
 LARGEST_SHARED = 4 * 2**20
+MOST_KNOWN_FRESH = 10_000
 MOST_OWED = 200  # lines; past that, one that purges everything stands for them
 
 # KEYS: versions. ARGV: run id, token.
@@ -71,6 +74,11 @@ end
 """
 
 
+class _Moment(NamedTuple):
+    stamp: Stamp
+    fresh: set[tuple[Stamp, tuple[int, ...]]]  # older pages found fresh at it, by stamp and slots
+
+
 class ValkeyStore:
     def __init__(self, valkey: SharedCache) -> None:
         self._valkey = valkey
@@ -79,6 +87,8 @@ class ValkeyStore:
         # Purges that Valkey has not had. This process believes no page of it until it has.
         self._owed: list[Line] = []
         self._owing = threading.Lock()
+        self._asking, self._tickets, self._asked_at = threading.Lock(), count(1), 0
+        self._moment = _Moment(Stamp("none", 0), set())
 
     def now(self) -> Stamp:
         try:
@@ -92,14 +102,33 @@ class ValkeyStore:
         try:
             if self._owed:
                 self._settle()
+            now, fresh = self._latest()
+            if page.stamp == now or (page.stamp, page.slots) in fresh:
+                return now.epoch.startswith(self._valkey.run_id)
             epoch, *purged = self._valkey.call("HMGET", self._versions, "epoch", *page.slots)
         except Unavailable:
             return self._own.is_fresh(page)
-        return (
+        is_fresh = (
             epoch == page.stamp.epoch.encode()
             and page.stamp.epoch.startswith(self._valkey.run_id)
             and max(map(int, filter(None, purged)), default=0) <= page.stamp.clock
         )
+        if is_fresh and now.epoch == page.stamp.epoch and len(fresh) < MOST_KNOWN_FRESH:
+            fresh.add((page.stamp, page.slots))
+        return is_fresh
+
+    def _latest(self) -> _Moment:
+        """As of some time after this call began. Threads that come together share one question."""
+        ticket = next(self._tickets)
+        with self._asking:
+            if self._asked_at < ticket:
+                asked_at = next(self._tickets)
+                epoch, clock = self._valkey.call("HMGET", self._versions, "epoch", "clock")
+                stamp = Stamp(epoch.decode() if epoch else "none", int(clock or 0))
+                if stamp != self._moment.stamp:
+                    self._moment = _Moment(stamp, set())
+                self._asked_at = asked_at
+            return self._moment
 
     @contextmanager
     def turn(self, key: str) -> Iterator[Turn]:

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
-from dallah.infra.database.reading import rows
+from dallah.infra.database.reading import json_rows, moment_of, rows
 from dallah.shop.catalog.models import SaleTerms
-from dallah.shop.catalog.offer import Offer, moment_of, offer_from
+from dallah.shop.catalog.offer import Offer, offer_from
 from dallah.shop.catalog.page_keys import product_key
 from dallah.shop.catalog.queries import galleries
 from dallah.shop.pictures.models import Size
-from dallah.shop.search.sql import among, listed, on_sqlite
+from dallah.shop.search.sql import among, listed
 
 
 class Brief(NamedTuple):
@@ -42,7 +42,7 @@ def briefs_of(ids: Sequence[int]) -> list[Brief]:
     waiting = galleries([pk for pk, row in found.items() if row[2] == "[]"])
     briefs = []
     for pk, status, picture, terms, variants, *texts in filter(None, map(found.get, ids)):
-        if status != "published" or variants in (None, "[]"):
+        if status != "published" or variants == "[]":
             continue
         sizes, keys = json.loads(picture) if picture else [], [product_key(pk)]
         if pk in waiting:
@@ -60,7 +60,9 @@ def _prices(
     ranked: list[tuple[bool, int, int, int, Offer]] = []
     prices, changes = set(), []
     for position, quantity, price, was, sale, starts, ends in variants:
-        own = None if sale is None else (sale, moment_of(starts), moment_of(ends))
+        own = (
+            None if sale is None else (sale, starts and moment_of(starts), ends and moment_of(ends))
+        )
         offer = offer_from(price, was, own, terms, now)
         ranked.append((quantity == 0, offer.price, position, len(ranked), offer))
         prices.add(offer.price)
@@ -74,9 +76,7 @@ def _prices(
 def _statement() -> str:
     fields = """v.position, (SELECT quantity FROM catalog_stockitem WHERE id = v.stock_id),
         v.price, v.compare_at, v.sale_price, v.sale_starts, v.sale_ends"""
-    variants = f"json_agg(json_build_array({fields}))::text"
-    if on_sqlite():
-        variants = f"json_group_array(json_array({fields}))"
+    variants = json_rows(fields)
     return f"""SELECT p.id, p.status, (
             SELECT sizes FROM pictures_picture WHERE id = (
                 SELECT picture_id FROM catalog_productpicture

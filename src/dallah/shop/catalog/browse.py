@@ -12,7 +12,7 @@ from dallah.shop.catalog.briefs import Brief
 from dallah.shop.catalog.models import Availability, Membership, Product, ProductPicture, Variant
 from dallah.shop.catalog.offer import Offer, offer_for
 from dallah.shop.catalog.page_keys import product_key
-from dallah.shop.catalog.queries import galleries, products_by_id, variants_of
+from dallah.shop.catalog.queries import Whole, galleries, products_by_id, variants_of
 
 ORDERINGS = {
     "featured": ("-featured", "-pk"),
@@ -106,6 +106,12 @@ def show(products: Sequence[Product]) -> list[Showing]:
     return [
         _showing(each, offers[each.id], pictures[each.id]) for each in products if offers[each.id]
     ]
+
+
+def show_whole(whole: Whole) -> Showing:
+    now = timezone.now()
+    offers = [(variant, offer_for(variant, now)) for variant in whole.variants]
+    return _showing(whole.product, offers, whole.pictures)
 
 
 def _showing(

@@ -1,9 +1,10 @@
 """The price of one unit at one moment."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import NamedTuple
 
+from dallah.infra.database.reading import moment_of
 from dallah.shop.catalog.models import Product, SaleTerms, Variant
 from dallah.shop.money import WHOLE, share_of
 
@@ -62,10 +63,5 @@ def _reductions(
         yield own_sale
     for terms in sales:
         price = max(1, share_of(listed, WHOLE - terms["rate"], WHOLE))
-        yield price, moment_of(terms["starts"]), moment_of(terms["ends"])
-
-
-def moment_of(text: str | None) -> datetime | None:
-    """From ISO 8601. SQLite's times have no zone, and are UTC."""
-    moment = datetime.fromisoformat(text) if text else None
-    return moment.replace(tzinfo=UTC) if moment and not moment.tzinfo else moment
+        starts, ends = (moment_of(at) if at else None for at in (terms["starts"], terms["ends"]))
+        yield price, starts, ends

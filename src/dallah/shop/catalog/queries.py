@@ -2,11 +2,14 @@
 
 # ruff: noqa: S608 (only column names and this package's own fragments go into the statements)
 
+import json
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
-from dallah.infra.database.reading import Columns, rows
+from dallah.infra.database.reading import Columns, json_rows, rows
 from dallah.shop.catalog.models import Category, Product, ProductPicture, StockItem, Variant
 from dallah.shop.pictures.models import Picture
 from dallah.shop.search.sql import among, listed
@@ -19,9 +22,16 @@ _IN_GALLERY = Columns(ProductPicture, "g")
 _CATEGORY = Columns(Category, "c")
 
 
-class Placed(NamedTuple):
+_VARIANTS = "catalog_variant v LEFT JOIN catalog_stockitem s ON s.id = v.stock_id"
+_GALLERIES = "catalog_productpicture g JOIN pictures_picture picture ON picture.id = g.picture_id"
+_position = attrgetter("position")
+
+
+class Whole(NamedTuple):
     product: Product
     category_ids: list[int]
+    variants: list[Variant]
+    pictures: list[ProductPicture]
 
 
 def picture_after(part: Columns[Any]) -> Columns[Picture]:
@@ -36,32 +46,41 @@ def products_by_id(ids: Collection[int]) -> dict[int, Product]:
     return {product.id: product for product in map(_DESCRIBED.of, _for_each(sql, ids))}
 
 
-def product_with_categories(column: Literal["id", "slug"], value: int | str) -> Placed | None:
-    sql = f"""SELECT {_DESCRIBED.sql}, m.category_id FROM catalog_product p
-        LEFT JOIN catalog_product_categories m ON m.product_id = p.id WHERE p.{column} = %s"""
-    if found := rows(sql, [value], often=True):
-        return Placed(_DESCRIBED.of(found[0]), sorted(row[-1] for row in found if row[-1]))
+def whole_product(column: Literal["id", "slug"], value: int | str) -> Whole | None:
+    """One statement, which is a third of the cost of one for each table."""
+    for row in rows(_whole_by(column), [value], often=True):
+        product, (homes, variants, pictures) = _DESCRIBED.of(row), map(json.loads, row[-3:])
+        return Whole(
+            product,
+            sorted(pk for (pk,) in homes),
+            sorted((_variant(each, product) for each in variants), key=_position),
+            sorted(map(_in_gallery, pictures), key=_position),
+        )
     return None
+
+
+@cache
+def _whole_by(column: str) -> str:
+    return f"""SELECT {_DESCRIBED.sql},
+        (SELECT {json_rows("category_id")} FROM catalog_product_categories WHERE product_id = p.id),
+        (SELECT {json_rows(_STOCK.sql)} FROM {_VARIANTS} WHERE v.product_id = p.id),
+        (SELECT {json_rows(_GALLERY_PICTURE.sql)} FROM {_GALLERIES} WHERE g.product_id = p.id)
+        FROM catalog_product p WHERE p.{column} = %s"""
 
 
 def variants_of(products: Mapping[int, Product]) -> list[Variant]:
     """Each with its product and its stock."""
-    sql = f"""SELECT {_STOCK.sql}, v.product_id FROM catalog_variant v
-        LEFT JOIN catalog_stockitem s ON s.id = v.stock_id
+    sql = f"""SELECT {_STOCK.sql}, v.product_id FROM {_VARIANTS}
         WHERE {among("v.product_id", "bigint")} ORDER BY v.position"""
-    return [
-        _VARIANT.of(row, product=products[row[-1]], stock=_STOCK.if_joined(row))
-        for row in _for_each(sql, products)
-    ]
+    return [_variant(row, products[row[-1]]) for row in _for_each(sql, products)]
 
 
 def galleries(product_ids: Collection[int]) -> defaultdict[int, list[ProductPicture]]:
-    sql = f"""SELECT {_GALLERY_PICTURE.sql} FROM catalog_productpicture g
-        JOIN pictures_picture picture ON picture.id = g.picture_id
+    sql = f"""SELECT {_GALLERY_PICTURE.sql} FROM {_GALLERIES}
         WHERE {among("g.product_id", "bigint")} ORDER BY g.position"""
     found: defaultdict[int, list[ProductPicture]] = defaultdict(list)
     for row in _for_each(sql, product_ids):
-        entry = _IN_GALLERY.of(row, picture=_GALLERY_PICTURE.of(row))
+        entry = _in_gallery(row)
         found[entry.product_id].append(entry)
     return found
 
@@ -70,6 +89,14 @@ def categories_in_order() -> list[Category]:
     sql = f"""SELECT {_CATEGORY_PICTURE.sql} FROM catalog_category c
         LEFT JOIN pictures_picture picture ON picture.id = c.picture_id ORDER BY c.position, c.id"""
     return [_CATEGORY.of(row, picture=_CATEGORY_PICTURE.if_joined(row)) for row in rows(sql)]
+
+
+def _variant(row: Sequence[Any], product: Product) -> Variant:
+    return _VARIANT.of(row, product=product, stock=_STOCK.if_joined(row))
+
+
+def _in_gallery(row: Sequence[Any]) -> ProductPicture:
+    return _IN_GALLERY.of(row, picture=_GALLERY_PICTURE.of(row))
 
 
 def _for_each(sql: str, ids: Collection[int]) -> list[Any]:

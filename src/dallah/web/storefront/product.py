@@ -4,11 +4,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from dallah.shop.catalog.briefs import Brief, briefs_of
-from dallah.shop.catalog.browse import Showing, show
+from dallah.shop.catalog.browse import Showing, show_whole
 from dallah.shop.catalog.descriptions import plain_text
 from dallah.shop.catalog.models import Availability, Category, Product
 from dallah.shop.catalog.page_keys import ASSORTMENT
-from dallah.shop.catalog.queries import Placed, product_with_categories
+from dallah.shop.catalog.queries import Whole, whole_product
 from dallah.shop.catalog.slugs import moved_to
 from dallah.shop.money import format_money
 from dallah.shop.paths import product_path
@@ -34,26 +34,23 @@ class Refused:
 
 @require_safe
 def product_page(request: HttpRequest, slug: str) -> HttpResponse:
-    placed = product_with_categories("slug", slug)
-    if placed and placed.product.is_published:
-        return _render(Frame(request), placed, None)
+    whole = whole_product("slug", slug)
+    if whole and whole.product.is_published:
+        return _render(Frame(request), whole, None)
     if (product := moved_to(Product, slug)) and product.is_published:
         return moved(request, product.path)
     raise Http404
 
 
 def render_product(frame: Frame, product: Product, refused: Refused | None = None) -> HttpResponse:
-    if placed := product_with_categories("id", product.pk):
-        return _render(frame, placed, refused)
+    if whole := whole_product("id", product.pk):
+        return _render(frame, whole, refused)
     raise Http404
 
 
-def _render(frame: Frame, placed: Placed, refused: Refused | None) -> HttpResponse:
-    product = placed.product
-    if not (shown := show([product])):
-        raise Http404
-    showing = shown[0]
-    trail = max(map(frame.tree.trail, placed.category_ids), key=len, default=[])
+def _render(frame: Frame, whole: Whole, refused: Refused | None) -> HttpResponse:
+    product, showing = whole.product, show_whole(whole)
+    trail = max(map(frame.tree.trail, whole.category_ids), key=len, default=[])
     related = _related(frame, product, trail)
 
     wanted = whole_number(frame.request.GET.get("variant"))

@@ -1,5 +1,6 @@
 """Connections that give up on a frozen server, and a pool that recovers from its restart."""
 
+import select
 import time
 from contextlib import suppress
 from typing import Any
@@ -15,14 +16,24 @@ from dallah.infra.telemetry import meters
 GRACE_SECONDS = 0.5  # so that the server's own limit, where there is one, comes first
 RECONNECT_SECONDS = 1  # then the next request asks again, with no growing delay to sit out
 LONGEST_QUEUE_SECONDS = 8
+JUST_NOW_SECONDS = 0.05
 
 
 class Connection(psycopg.Connection[Any]):
     patience: float | None = None
+    answered_at = 0.0
     lender: "Pool | None" = None
 
+    def has_just_answered(self) -> bool:
+        """Then a failure is no likelier than in the middle of a request. A goodbye is readable."""
+        if time.monotonic() > self.answered_at + JUST_NOW_SECONDS:
+            return False
+        waiting = select.poll()
+        waiting.register(self.pgconn.socket, select.POLLIN)
+        return not waiting.poll(0)
+
     def ping(self) -> None:
-        """`execute("")` without a cursor, at a third of the cost: every request pays for it."""
+        """`execute("")` without a cursor, at a third of the cost."""
         with self.lock:
             self.pgconn.send_query(b"")
             results = self.wait(generators.execute(self.pgconn))
@@ -41,8 +52,9 @@ class Connection(psycopg.Connection[Any]):
             if timeout or not seconds or time.monotonic() < began + seconds:
                 raise
         else:
+            self.answered_at = time.monotonic()
             if limits is REQUEST and self.lender:
-                self.lender.moved_at = time.monotonic()
+                self.lender.moved_at = self.answered_at
             return answer
         with suppress(psycopg.Error):
             self.cancel_safe(timeout=GRACE_SECONDS)
@@ -91,7 +103,8 @@ class Pool(ConnectionPool[Connection]):
                 raise PoolTimeout(f"couldn't get a connection in {waited:.1f} s") from None
             connection.patience, connection.lender = seconds, self
             try:
-                connection.ping()
+                if not connection.has_just_answered():
+                    connection.ping()
             except psycopg.Error:
                 self.drain()  # the idle ones went the same way
                 connection.close()
