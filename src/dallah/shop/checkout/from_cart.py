@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils.crypto import salted_hmac
 
 from dallah.shop.cart.contents import Contents, cart_contents
 from dallah.shop.cart.queries import delete_cart
-from dallah.shop.checkout.place_order import OrderRequest, place_items
+from dallah.shop.checkout.place_order import OrderRequest, order_for_key, place_items
 from dallah.shop.checkout.queries import Selling, held_selling
 from dallah.shop.orders.models import Order
 
@@ -22,13 +22,21 @@ def order_cart(
 ) -> Order | None:
     """`None` if the cart is empty or gone, as it is once a twin of this request has ordered it.
 
-    So a cart that is there, under its key's lock, has no order yet.
+    So its key is not looked up first. Only an order that was copied back from another database
+    leaves its cart behind, and then the key's unique index refuses a second.
     """
-    with transaction.atomic():
-        selling = held_selling(checkout_key(token))
-        contents = cart_contents(token, selling.store, selling.rates)
-        if not contents.quote.lines:
-            return None
-        order = place_items(request_for(selling, contents), contents.items, selling)
+    key = checkout_key(token)
+    try:
+        with transaction.atomic():
+            selling = held_selling(key)
+            contents = cart_contents(token, selling.store, selling.rates)
+            if not contents.quote.lines:
+                return None
+            order = place_items(request_for(selling, contents), contents.items, selling)
+            delete_cart(token)
+    except IntegrityError:
+        if not (earlier := order_for_key(key)):
+            raise
         delete_cart(token)
+        return earlier
     return order

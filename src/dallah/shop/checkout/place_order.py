@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
+from uuid import UUID
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -52,8 +53,8 @@ def place_order(request: OrderRequest) -> Order:
     """Order, stock and jobs commit together, or nothing does."""
     with transaction.atomic():
         selling = held_selling(request.key)
-        if earlier := order_for_key(request.key, request.content):
-            return earlier
+        if earlier := _id_for_key(request.key, request.content):
+            return Order.objects.get(pk=earlier)  # if it has been archived, no second is made
         return place_items(request, items_of(request.lines, for_sale()), selling)
 
 
@@ -103,7 +104,13 @@ def place_items(
     return order
 
 
-def order_for_key(key: str, content: str = "") -> Order | None:
+def order_for_key(key: str) -> Order | None:
+    """`None` also if that order has been archived, which its key outlives."""
+    order_id = _id_for_key(key, "")
+    return Order.objects.filter(pk=order_id).first() if order_id else None
+
+
+def _id_for_key(key: str, content: str) -> UUID | None:
     known = OrderKey.objects.filter(idempotency_key=_digest(key)).first()
     if known is None:
         return None
@@ -112,7 +119,7 @@ def order_for_key(key: str, content: str = "") -> Order | None:
     if connection.vendor == "postgresql":
         # A write, so that this reply too waits for a standby that the first one gave up on.
         OrderKey.objects.filter(pk=known.pk).update(request_digest=known.request_digest)
-    return Order.objects.get(pk=known.order_id)
+    return known.order_id
 
 
 def fingerprint(priced: Quote) -> str:
