@@ -11,7 +11,8 @@ from typing import Any
 import typer
 
 from dallah.infra.refused import Refused
-from dallah.shop.tables.conversion import Forecast, require_fresh_backup
+from dallah.shop.tables.forecast import Forecast
+from dallah.shop.tables.guards import require_fresh_backup
 from dallah.shop.tables.layout import Layout, layout
 
 

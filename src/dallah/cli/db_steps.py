@@ -10,8 +10,10 @@ from dallah.infra.splitting.catalog import is_partitioned, ranges_of, shard_coun
 from dallah.infra.splitting.partitions import REST
 from dallah.shop.orders.models import ArchivedMonth, Order
 from dallah.shop.tables import archiving, bringing_back, partitioning, sharding
-from dallah.shop.tables.conversion import converting, explaining, forecast, require_convertible
-from dallah.shop.tables.layout import ORDERS, require_postgresql
+from dallah.shop.tables.conversion import converting, explaining
+from dallah.shop.tables.forecast import forecast
+from dallah.shop.tables.guards import require_convertible, require_postgresql
+from dallah.shop.tables.layout import ORDERS
 from dallah.shop.tables.months import Month
 
 SHARDS = 32

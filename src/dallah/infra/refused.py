@@ -12,5 +12,10 @@ def reason_of(error: BaseException) -> str:
     return printable(text.splitlines()[0])
 
 
+def sqlstate_of(error: BaseException) -> str | None:
+    """PostgreSQL's code for one of Django's database errors."""
+    return getattr(error.__cause__, "sqlstate", None)
+
+
 def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in text[:300])

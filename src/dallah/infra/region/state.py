@@ -9,7 +9,7 @@ from enum import StrEnum
 from django.db import DatabaseError, InterfaceError, connection
 
 from dallah.infra.database.another import Unreachable, another_database, require_postgresql
-from dallah.infra.refused import Refused
+from dallah.infra.refused import Refused, sqlstate_of
 from dallah.infra.region import STANDBY_NAME
 
 _READ_ONLY = "25006"  # PostgreSQL's code for a write that it may not make
@@ -112,7 +112,7 @@ def wait_for_writes(on_waiting: Callable[[], None]) -> None:
 
 
 def is_read_only(error: BaseException) -> bool:
-    return getattr(error.__cause__, "sqlstate", None) == _READ_ONLY
+    return sqlstate_of(error) == _READ_ONLY
 
 
 def _ask(address: str) -> Other:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from django.db import OperationalError, transaction
 
-from dallah.infra.refused import Refused
+from dallah.infra.refused import Refused, sqlstate_of
 from dallah.infra.splitting.sql import listed, run, value
 
 PATIENCE_SECONDS = 30.0
@@ -42,7 +42,7 @@ def lock_tables(
                 run("SELECT set_config('statement_timeout', %s, true)", limit)
             return
         except OperationalError as error:
-            if getattr(error.__cause__, "sqlstate", None) not in BUSY:
+            if sqlstate_of(error) not in BUSY:
                 raise
         if time.monotonic() > deadline:
             raise Refused(

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from django.apps import apps as installed
-from django.apps.registry import Apps
+from django.apps import apps
 from django.db.models import Model
 
 
@@ -16,7 +15,7 @@ class OrderTable(NamedTuple):
         return self.model._meta.db_table
 
 
-def order_tables(apps: Apps = installed) -> list[OrderTable]:
+def order_tables() -> list[OrderTable]:
     """`Order` first, then each model with a foreign key to it. These are split together.
 
     Rows that only name an order, such as its key and its stock moves, are not among them.

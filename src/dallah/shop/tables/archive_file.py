@@ -29,6 +29,10 @@ from dallah.shop.orders.tables import order_tables
 FORMAT = 1
 
 
+def tables_within(ids: Range) -> list[Table]:
+    return [Table(each.model, within=(each.column, ids.start, ids.end)) for each in order_tables()]
+
+
 def write_month(path: Path, month: str, ids: Range) -> None:
     """Every value is read back and compared."""
     shop = connections[DEFAULT_DB_ALIAS]
@@ -37,8 +41,8 @@ def write_month(path: Path, month: str, ids: Range) -> None:
         Upgrade().apply()
         cursor.execute("CREATE TABLE dallah_archive (format integer NOT NULL, month text NOT NULL)")
         cursor.execute("INSERT INTO dallah_archive VALUES (%s, %s)", [FORMAT, month])
-        for table in order_tables():
-            copy_rows(Table(table.model, within=(table.column, ids.start, ids.end)), shop, file)
+        for table in tables_within(ids):
+            copy_rows(table, shop, file)
     sync(path)
     check_file(path)
 

@@ -10,26 +10,22 @@ from dallah.infra.data_folder import give_to_owner, sync
 from dallah.infra.database.locks import lock
 from dallah.infra.refused import Refused, reason_of
 from dallah.infra.room import require_room
-from dallah.infra.splitting.catalog import Family, Range, is_partitioned, ranges_of, shard_count
+from dallah.infra.splitting.catalog import Range, is_partitioned, ranges_of, shard_count
 from dallah.infra.splitting.locking import lock_tables, long_transaction
 from dallah.infra.splitting.partitions import drop_range, partition_name
 from dallah.infra.splitting.shards import one_connection_a_node
 from dallah.infra.splitting.sql import quoted, run, value
-from dallah.shop.invoices.models import Invoice
 from dallah.shop.orders.models import CLOSED, ArchivedMonth, Order, OrderEvent, Status
 from dallah.shop.payments.models import Attempt, Refund
 from dallah.shop.store.models import current_store
 from dallah.shop.tables.archive_file import digest_of, write_month
-from dallah.shop.tables.conversion import explaining, require_own_schema
-from dallah.shop.tables.layout import ORDERS, family
+from dallah.shop.tables.conversion import explaining
+from dallah.shop.tables.guards import require_own_schema
+from dallah.shop.tables.layout import ORDERS, family, leaving
 from dallah.shop.tables.months import Month
 
 MOST_NAMED = 10
 DRAFT = ".dallah-month-part"
-
-
-def leaving() -> Family:
-    return {name: key for name, key in family().items() if name != Invoice._meta.db_table}
 
 
 def months_before(month: Month) -> list[Range]:

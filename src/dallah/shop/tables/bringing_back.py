@@ -6,7 +6,6 @@ from pathlib import Path
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 
 from dallah.infra.database.copying import copy_rows
-from dallah.infra.database.table_rows import Table
 from dallah.infra.refused import Refused, printable, reason_of
 from dallah.infra.splitting.catalog import Range, is_partitioned, ranges_of
 from dallah.infra.splitting.locking import lock_tables
@@ -14,11 +13,10 @@ from dallah.infra.splitting.partitions import add_range
 from dallah.infra.splitting.shards import one_connection_a_node
 from dallah.infra.splitting.sql import listed, run
 from dallah.shop.orders.models import ArchivedMonth
-from dallah.shop.orders.tables import order_tables
-from dallah.shop.tables.archive_file import digest_of, month_in, up_to_date
-from dallah.shop.tables.archiving import leaving
-from dallah.shop.tables.conversion import explaining, require_own_schema
-from dallah.shop.tables.layout import ORDERS, family
+from dallah.shop.tables.archive_file import digest_of, month_in, tables_within, up_to_date
+from dallah.shop.tables.conversion import explaining
+from dallah.shop.tables.guards import require_own_schema
+from dallah.shop.tables.layout import ORDERS, family, leaving
 from dallah.shop.tables.partitioning import range_of
 
 
@@ -49,11 +47,7 @@ def months_in(paths: Iterable[Path]) -> list[tuple[Path, ArchivedMonth]]:
 
 def bring_back(path: Path, record: ArchivedMonth) -> None:
     shop, ids = connections[DEFAULT_DB_ALIAS], range_of(record)
-    tables = [
-        Table(table.model, within=(table.column, ids.start, ids.end))
-        for table in order_tables()
-        if table.name in leaving()
-    ]
+    tables = [table for table in tables_within(ids) if table.name in leaving()]
     with explaining("archive_failed", f"{record.month} is still archived"):
         _make_room(ids)  # apart, so that the shop is not held up while the rows come
         with transaction.atomic():

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.db import connection
-
-from dallah.infra.refused import Refused
 from dallah.infra.splitting.catalog import Family, is_partitioned, ranges_of, shard_count
 from dallah.infra.splitting.nodes import shards_by_worker
 from dallah.infra.splitting.partitions import partition_name
 from dallah.infra.splitting.sql import quoted, value
+from dallah.shop.invoices.models import Invoice
 from dallah.shop.orders.models import ArchivedMonth, Order
 from dallah.shop.orders.tables import order_tables
 from dallah.shop.tables.months import Month
@@ -30,6 +28,11 @@ def family() -> Family:
     return {table.name: table.column for table in order_tables()}
 
 
+def leaving() -> Family:
+    """The tables whose rows an archived month takes with it."""
+    return {name: key for name, key in family().items() if name != Invoice._meta.db_table}
+
+
 def layout() -> Layout:
     partitioned, shards = is_partitioned(ORDERS), shard_count(ORDERS)
     rest = f"SELECT count(*) FROM {quoted(partition_name(ORDERS, None))}"  # noqa: S608
@@ -41,11 +44,3 @@ def layout() -> Layout:
         shards=shards,
         nodes={str(node): n for node, n in shards_by_worker(ORDERS).items()} if shards else {},
     )
-
-
-def require_postgresql() -> None:
-    if connection.vendor != "postgresql":
-        raise Refused(
-            "needs_postgresql",
-            "This shop is on SQLite, whose tables cannot be split; run `dallah move` first.",
-        )

@@ -36,6 +36,11 @@ class Month(NamedTuple):
     def of_id(cls, order_id: UUID, zone: ZoneInfo) -> "Month":
         return cls.at(datetime.fromtimestamp((order_id.int >> 80) // 1000, UTC), zone)
 
+    @property
+    def label(self) -> str:
+        """As the names of its partitions end."""
+        return str(self).replace("-", "_")
+
     def plus(self, months: int) -> "Month":
         year, month = divmod(self.year * 12 + self.month - 1 + months, 12)
         return Month(year, month + 1)
@@ -55,5 +60,5 @@ def new_ranges(months: set[Month], zone: ZoneInfo, present: Sequence[Range]) -> 
         yield Range(
             before.end if before else month.first_id(zone),
             after.start if after else month.plus(1).first_id(zone),
-            str(month).replace("-", "_"),
+            month.label,
         )

@@ -47,7 +47,7 @@ def add_month(month: Range, patience: float | None = None) -> None:
 
 
 def range_of(archived: ArchivedMonth) -> Range:
-    return Range(archived.first_id, archived.end_id, archived.month.replace("-", "_"))
+    return Range(archived.first_id, archived.end_id, Month.named(archived.month).label)
 
 
 def _wanted(table: str, present: list[Range]) -> list[Range]:

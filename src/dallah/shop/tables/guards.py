@@ -1,0 +1,55 @@
+"""What must hold before the order tables are converted or archived."""
+
+from datetime import timedelta
+
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from dallah.infra.backups.status import status
+from dallah.infra.database import history
+from dallah.infra.refused import Refused, printable
+from dallah.infra.splitting.catalog import additions_to, shard_count
+from dallah.shop.tables.layout import ORDERS, family
+
+FRESH = timedelta(hours=6)  # since the backup began, and a huge shop's takes hours
+
+
+def require_postgresql() -> None:
+    if connection.vendor != "postgresql":
+        raise Refused(
+            "needs_postgresql",
+            "This shop is on SQLite, whose tables cannot be split; run `dallah move` first.",
+        )
+
+
+def require_fresh_backup() -> None:
+    taken = status().last_good_at
+    if taken is None or timezone.now() - taken > FRESH:
+        last = (
+            f"The last backup is of {taken:%Y-%m-%d %H:%M} UTC" if taken else "There is no backup"
+        )
+        raise Refused(
+            "no_fresh_backup",
+            f"{last}, and this wants one from the last 6 hours. Run `dallah backup` first, or add "
+            "--without-backup if you have made one in another way.",
+        )
+
+
+def require_convertible() -> None:
+    require_own_schema()
+    if not shard_count(ORDERS) and (additions := additions_to(family())):
+        raise Refused(
+            "tables_in_use",
+            f"The order tables are made anew, which {printable(', '.join(additions))} would not "
+            "survive. Drop that first, and make it again afterwards.",
+        )
+
+
+def require_own_schema() -> None:
+    """Or a table or column that this code does not know would be left behind."""
+    if newer := history.from_newer_code(MigrationLoader(connection)):
+        raise Refused(
+            "schema_too_new",
+            f"The database was upgraded by {history.maker_of(newer)}; run this with that.",
+        )
