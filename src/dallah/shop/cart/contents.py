@@ -9,8 +9,9 @@ from dallah.shop.catalog.models import Variant
 from dallah.shop.catalog.quantities import QuantityLimit, check_line_quantity
 from dallah.shop.catalog.stock import OutOfStock
 from dallah.shop.pricing.models import ShippingRate
+from dallah.shop.pricing.queries import active_rates
 from dallah.shop.pricing.quote import Quote, quote
-from dallah.shop.pricing.shipping import active_rates, sure_rate
+from dallah.shop.pricing.shipping import sure_rate
 from dallah.shop.store.models import Store
 
 

@@ -21,8 +21,8 @@ from dallah.shop.payments.checking import retire_stale
 from dallah.shop.payments.methods import cash_on_delivery
 from dallah.shop.pricing.coupons import check_minimum
 from dallah.shop.pricing.models import Coupon, ShippingRate
+from dallah.shop.pricing.queries import active_rates
 from dallah.shop.pricing.quote import Quote, quote
-from dallah.shop.pricing.shipping import active_rates
 from dallah.shop.store.editing import held_store
 from dallah.shop.store.models import Store
 

@@ -12,6 +12,7 @@ from dallah.shop.payments.methods import Method, methods_among
 from dallah.shop.payments.models import Option
 from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.pricing.queries import RATE
+from dallah.shop.store.editing import STORE_LOCK
 from dallah.shop.store.models import Store
 
 _STORE = Columns(Store, "store", after=RATE)
@@ -43,7 +44,7 @@ def selling() -> Selling:
 def held_selling(order_key: str) -> Selling:
     """As `held_store`, and waits for any other transaction that is ordering under this key."""
     if connection.vendor == "postgresql":
-        numbers = [lock_number("store"), lock_number(f"order-key:{order_key}")]
+        numbers = [lock_number(STORE_LOCK), lock_number(f"order-key:{order_key}")]
         sql = "SELECT pg_advisory_xact_lock_shared(%s), pg_advisory_xact_lock(%s)"
         rows(sql, numbers, often=True)
     return selling()

@@ -15,8 +15,9 @@ from dallah.shop.fulfilment.undo import cancel_order
 from dallah.shop.orders.models import OrderKey
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.payments.methods import cash_on_delivery
+from dallah.shop.pricing.queries import active_rates
 from dallah.shop.pricing.quote import quote
-from dallah.shop.pricing.shipping import active_rates, sure_rate
+from dallah.shop.pricing.shipping import sure_rate
 from dallah.shop.store.models import Store
 
 DAYS = 30

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dallah.shop.geography.countries import Country
 from dallah.shop.money import parse_amount
 from dallah.shop.pricing.models import ShippingRate
-from dallah.shop.pricing.queries import active_rates as active_rates
 
 
 def standard_rate(country: Country, currency: str) -> ShippingRate:

@@ -8,8 +8,6 @@ from functools import cache
 
 from django.db import connection
 
-from dallah.infra.database.reading import rows as rows
-
 
 @cache
 def on_sqlite() -> bool:

@@ -10,12 +10,14 @@ from dallah.infra.pagecache.purge import purge
 from dallah.infra.pagecache.versions import EVERYTHING
 from dallah.shop.store.models import Store, current_store
 
+STORE_LOCK = "store"
+
 
 @contextmanager
 def editing_store() -> Iterator[Store]:
     """Yield the settings to change, then save them and purge every page."""
     with transaction.atomic():
-        lock("store")
+        lock(STORE_LOCK)
         store = current_store()
         yield store
         store.save()
@@ -24,5 +26,5 @@ def editing_store() -> Iterator[Store]:
 
 def held_store() -> Store:
     """The settings, which then cannot change until this transaction ends. Take it first."""
-    lock("store", shared=True)
+    lock(STORE_LOCK, shared=True)
     return current_store()

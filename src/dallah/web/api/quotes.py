@@ -13,7 +13,7 @@ from dallah.shop.checkout.buyer import country_of
 from dallah.shop.checkout.items import items_of
 from dallah.shop.checkout.terms import Choices, served_countries, terms_for
 from dallah.shop.money import decimal_string
-from dallah.shop.pricing.shipping import active_rates
+from dallah.shop.pricing.queries import active_rates
 from dallah.shop.store.models import current_store
 from dallah.web.api.orders import LineIn
 from dallah.web.api.schemas import Amount, Body, problems

@@ -10,7 +10,8 @@ from markupsafe import Markup
 from dallah.infra.pagecache.keeper import kept
 from dallah.shop.catalog.categories import Tree
 from dallah.shop.pictures.models import picture_key
-from dallah.shop.pricing.shipping import active_rates, sure_rate
+from dallah.shop.pricing.queries import active_rates
+from dallah.shop.pricing.shipping import sure_rate
 from dallah.web.shop_colour import colour_path
 from dallah.web.storefront.queries import footer_pages, store_with_logo_and_pixels
 from dallah.web.theme import theme_stylesheet

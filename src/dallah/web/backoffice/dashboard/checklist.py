@@ -10,7 +10,7 @@ from dallah.shop.accounts.models import User
 from dallah.shop.catalog.models import Product
 from dallah.shop.pages.models import page_links
 from dallah.shop.payments.methods import payment_methods
-from dallah.shop.pricing.shipping import active_rates
+from dallah.shop.pricing.queries import active_rates
 from dallah.shop.store.models import Store
 
 

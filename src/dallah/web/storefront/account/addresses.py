@@ -6,7 +6,7 @@ from dallah.shop.checkout.terms import served_countries
 from dallah.shop.customers.addresses import ADDRESS_FIELDS, save_address
 from dallah.shop.customers.models import Address, Customer
 from dallah.shop.paths import local
-from dallah.shop.pricing.shipping import active_rates
+from dallah.shop.pricing.queries import active_rates
 from dallah.shop.store.models import current_store
 from dallah.web.storefront.account.pages import form_page, own_page
 from dallah.web.storefront.forms import see_other

@@ -15,7 +15,7 @@ from dallah.shop.checkout.buyer import BadDetails, Buyer
 from dallah.shop.checkout.terms import Choices, served_countries
 from dallah.shop.money import format_money
 from dallah.shop.pricing.models import ShippingRate
-from dallah.shop.pricing.shipping import active_rates
+from dallah.shop.pricing.queries import active_rates
 from dallah.shop.refusal import Refusal
 from dallah.shop.store.models import Store
 from dallah.shop.text import printable
