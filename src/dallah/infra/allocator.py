@@ -26,13 +26,13 @@ def keep_trimming() -> None:
     """One picture or PDF frees tens of megabytes, which glibc would keep for the next."""
 
     def run() -> None:
-        most = 0
+        before = 0
         while True:
             time.sleep(TRIM_EVERY_SECONDS)
             threads = len(sys._current_exceptions())
-            if threads < most:  # their database connections are left in cycles
+            if threads < before:  # their database connections are left in cycles
                 gc.collect()
-            most = threads
+            before = threads
             trim_heap()
 
     threading.Thread(target=run, name="heap-trim", daemon=True).start()

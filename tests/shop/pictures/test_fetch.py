@@ -2,9 +2,12 @@ import pytest
 
 from dallah.infra.outbox.models import Job
 from dallah.shop.pictures import fetch
-from dallah.shop.pictures.fetch import picture_from
 from tests.support.build import image_bytes, run_jobs
 from tests.support.remote import Remote
+
+
+def picture_from(url):
+    return fetch.order_pictures([url])[url]
 
 
 @pytest.fixture

@@ -11,8 +11,6 @@ class Meminfo(NamedTuple):
 
     total: int | None
     available: int | None
-    swap_total: int | None
-    swap_free: int | None
 
 
 def read_meminfo(root: Path = LIVE) -> Meminfo:
@@ -28,6 +26,4 @@ def parse_meminfo(text: str) -> Meminfo:
     return Meminfo(
         sizes.get("MemTotal") or None,  # lxcfs has printed 0
         sizes.get("MemAvailable"),
-        sizes.get("SwapTotal"),
-        sizes.get("SwapFree"),
     )

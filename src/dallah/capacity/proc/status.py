@@ -1,4 +1,4 @@
-"""/proc/PID/status. Its switch counts are one thread's, never the whole process's."""
+"""/proc/PID/status. Its count of switches is one thread's, never the whole process's."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -9,8 +9,6 @@ from dallah.capacity.proc.files import folder_of, parsed
 class Status(NamedTuple):
     process: int  # differs from the id that was asked for, if that is a thread's
     voluntary_switches: int | None
-    forced_switches: int | None
-    cpus_allowed: int | None
 
 
 def parse(data: bytes) -> Status:
@@ -18,14 +16,8 @@ def parse(data: bytes) -> Status:
         start = data.find(b"\n%s:" % name)
         return None if start < 0 else data[start + len(name) + 2 :].partition(b"\n")[0]
 
-    voluntary, forced = value(b"voluntary_ctxt_switches"), value(b"nonvoluntary_ctxt_switches")
-    mask = value(b"Cpus_allowed")
-    return Status(
-        int(value(b"Tgid") or b""),
-        int(voluntary) if voluntary else None,
-        int(forced) if forced else None,
-        int(mask.replace(b",", b""), 16).bit_count() if mask else None,
-    )
+    voluntary = value(b"voluntary_ctxt_switches")
+    return Status(int(value(b"Tgid") or b""), int(voluntary) if voluntary else None)
 
 
 def read(root: Path, pid: int, tid: int | None = None) -> Status | None:

@@ -53,10 +53,6 @@ def order_pictures(urls: Collection[str]) -> dict[str, Picture]:
     return known | {picture.source_url: picture for picture in new}
 
 
-def picture_from(url: str) -> Picture:
-    return order_pictures([url])[url]
-
-
 @task(queue_name="downloads")
 def download_picture(picture_id: int) -> None:
     picture = Picture.objects.filter(pk=picture_id).first()

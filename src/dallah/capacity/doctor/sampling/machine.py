@@ -81,7 +81,7 @@ class MachineMeter:
         glances = self.glances or ([now.stat] if now.stat else [])
         running = [max(each.running - 1, 0) for each in glances if each.running]  # less ourselves
         blocked = [each.blocked for each in glances if each.running and each.blocked is not None]
-        total, available, *_ = read_meminfo(self.root)
+        total, available = read_meminfo(self.root)
         used = max(1 - available / total, 0) if total and available is not None else None
         self.points.append(
             Point(
