@@ -34,7 +34,7 @@ class Machine(NamedTuple):
 
 def read_machine() -> Machine:
     limits = read_limits()
-    total, available, *_ = read_meminfo()
+    total, available = read_meminfo()
     used = total - available if total and available is not None else None
     if (cap := limits.memory_limit) and cap.bytes == limits.effective_memory_bytes:
         used = read_memory_used(cap.group)
