@@ -1,6 +1,7 @@
-"""`make test` installs only the `test` extra, while CI has `dev`, and would not notice."""
+"""The extras, held to what needs them. CI installs them all, and would notice no gap."""
 
 import ast
+import re
 import tomllib
 from importlib.metadata import packages_distributions, requires
 from pathlib import Path
@@ -68,3 +69,13 @@ def test_the_default_tests_import_only_what_the_test_extra_installs():
     ]
 
     assert found == []
+
+
+def test_a_version_that_a_message_asks_for_is_the_extras_own():
+    declared = {each for extra in PROJECT["optional-dependencies"].values() for each in extra}
+    sources = "".join(path.read_text() for path in ROOT.glob("src/**/*.py"))
+
+    asked = set(re.findall(r'pip install "([^"]+>=[^"]+)"', sources))
+
+    assert asked
+    assert asked - declared == set()
