@@ -53,6 +53,10 @@ def test_an_example_is_a_command_line_that_parses(name):
         ("dallah do", ["doctor"]),
         ("dallah cluster dr", ["drill"]),
         ("dallah serve --de", ["--demo"]),
+        ("dallah lab io-bound cpu", ["cpu-bound", "cpu-count"]),
+        ("dallah cluster drill kill-a", ["kill-app"]),
+        ("dallah cluster up --with p", ["pgbouncer", "prometheus"]),
+        ("dallah deploy compose live --with pg", ["pgbouncer", "pgbackrest"]),
     ],
 )
 def test_completion_in_a_real_bash(typed, offered):

@@ -2,13 +2,18 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from dallah.capacity.errors import UsageError
+from dallah.cli.main import app
+from dallah.cluster.drills.catalogue import DRILLS
 from dallah.cluster.local.server import fetch
 from tests.support.leftovers import processes_in
 from tests.support.live import DALLAH, wait_for
@@ -95,6 +100,25 @@ def test_stopped_while_it_starts(open_tmp, stop):
         os.killpg(process.pid, stop)
 
         assert nothing_is_left(open_tmp)
+
+
+@pytest.mark.live
+def test_rate_limits_can_be_off_and_ctrl_c_is_answered_at_once(open_tmp):
+    with cluster_up(open_tmp, "--no-demo", "--apps", "1", "--no-rate-limits") as process:
+        settings = Path(json.loads(process.stdout.readline())["settings_file"]).read_text()
+        os.killpg(process.pid, signal.SIGINT)
+
+        assert "DALLAH_RATE_LIMITS=off\n" in settings
+        assert process.stderr.read().endswith("Stopping…\nStopped. Nothing is left running.\n")
+
+
+@pytest.mark.parametrize("name", ["rabbitmq", "patroni", "keepalived", "pgbackrest", "region"])
+def test_a_later_step_is_sent_to_its_drill(name):
+    with pytest.raises(UsageError, match=f"does not run {name}") as refusal:
+        CliRunner().invoke(app, ["cluster", "up", "--with", "valkey", name], catch_exceptions=False)
+
+    named = re.search(r"cluster drill ([\w-]+)", str(refusal.value))[1]
+    assert named in {each.name for each in DRILLS}
 
 
 @pytest.mark.live

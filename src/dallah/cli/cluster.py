@@ -4,11 +4,21 @@ from typing import Annotated
 
 import typer
 
+from dallah.cli import completion
 from dallah.cli.interrupts import INTERRUPTED, interrupt_on_signals
 
 app = typer.Typer(help="Run a whole cluster on this machine, and break it.", no_args_is_help=True)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+# What docs/scaling.md names beside the parts, so that people try it here.
+_ONLY_IN_DRILL = {
+    "rabbitmq": "kill-broker",
+    "patroni": "kill-primary",
+    "keepalived": "kill-balancer",
+    "pgbackrest": "restore",
+    "region": "lose-region",
+}
 
 
 @app.command(context_settings={"allow_extra_args": True})
@@ -22,11 +32,13 @@ def up(
             metavar="PART…",
             help="pgbouncer, replica, valkey, varnish, garage, meilisearch, mailpit, prometheus, "
             "or all.",
+            autocompletion=completion.parts,
         ),
     ] = None,
     workers: Annotated[int, typer.Option(min=1, max=8, help="Job workers.")] = 1,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 0,
     demo: Annotated[bool, typer.Option(help="Stock the shop as a coffee roaster.")] = True,
+    rate_limits: Annotated[bool, typer.Option(help="Turn them off for `dallah loadtest`.")] = True,
     as_json: AsJson = False,
 ) -> None:
     """Run a throwaway shop on PostgreSQL behind HAProxy, on loopback, until Ctrl-C."""
@@ -38,21 +50,36 @@ def up(
 
     if context.args and not parts:
         raise UsageError("Name the parts after --with, like `--with valkey replica`.")
-    chosen = parse_parts([*(parts or []), *context.args])
-    layout = Layout(chosen, apps=apps, workers=workers, port=port, demo=demo)
+    typed = [*(parts or []), *context.args]
+    for name in typed:
+        if name in _ONLY_IN_DRILL:
+            raise UsageError(
+                f"`cluster up` does not run {name}. See it in `dallah cluster drill "
+                f"{_ONLY_IN_DRILL[name]}`, or write its files with `dallah deploy`."
+            )
+    chosen = parse_parts(typed)
+    layout = Layout(
+        chosen, apps=apps, workers=workers, port=port, demo=demo, rate_limits=rate_limits
+    )
     interrupt_on_signals()
     try:
         with running_cluster(layout, _say) as cluster:
             facts = overview(cluster)
-            print(json.dumps(facts) if as_json else overview_text(facts), flush=True)
-            keep_running(cluster, _say)
+            try:
+                print(json.dumps(facts) if as_json else overview_text(facts), flush=True)
+                keep_running(cluster, _say)
+            finally:
+                _say("Stopping…")  # which can take several seconds
     except KeyboardInterrupt:
         _say("Stopped. Nothing is left running.")
 
 
 @app.command()
 def drill(
-    name: Annotated[str | None, typer.Argument(help="Without it, all that can run here.")] = None,
+    name: Annotated[
+        str | None,
+        typer.Argument(help="Without it, all that can run here.", autocompletion=completion.drills),
+    ] = None,
     only_list: Annotated[bool, typer.Option("--list", help="Show what each drill does.")] = False,
     as_json: AsJson = False,
 ) -> None:

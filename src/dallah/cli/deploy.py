@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from dallah.cli import completion
 from dallah.cli.opening import open_shop
 
 app = typer.Typer(help="Put the shop on a server.", no_args_is_help=True)
@@ -32,6 +33,7 @@ Parts = Annotated[
         metavar="PART…",
         help="pgbouncer, replica, valkey, varnish, garage, meilisearch, prometheus, or all. "
         "Beyond all: rabbitmq, stream, patroni, keepalived, pgbackrest, region, citus.",
+        autocompletion=completion.parts_and_additions,
     ),
 ]
 Options = Annotated[

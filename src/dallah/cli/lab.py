@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dallah.capacity.errors import UsageError
+from dallah.cli import completion
 from dallah.cli.interrupts import INTERRUPTED, interrupt_on_signals
 
 if TYPE_CHECKING:
@@ -16,7 +17,11 @@ if TYPE_CHECKING:
 def lab(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME]...", help="Experiments, or `all`. With none, list them."),
+        typer.Argument(
+            metavar="[NAME]...",
+            help="Experiments, or `all`. With none, list them.",
+            autocompletion=completion.experiments,
+        ),
     ] = None,
     source: Annotated[
         bool, typer.Option("--source", help="Print their programs, and run nothing.")

@@ -73,7 +73,8 @@ class Report:
                 Limit.ERRORS: f"requests failed ({errors}); the shop's log should say why.",
                 Limit.SHEDDING: f"the shop answered {counted(step.shed, 'request')} with 503.",
                 Limit.RATE_LIMITS: "the shop's rate limits refused this one address, which says "
-                "nothing of what it can hold. Start it with DALLAH_RATE_LIMITS=off for the test.",
+                "nothing of what it can hold. Start it with DALLAH_RATE_LIMITS=off for the test, "
+                "or `dallah cluster up` with --no-rate-limits.",
                 Limit.GENERATOR: f"the generator fell behind, using {step.generator_cpu:.0%} of "
                 "a CPU, so the shop may hold more. Try from a faster or less busy machine.",
             }[limit]

@@ -1,0 +1,25 @@
+"""What Tab offers for a value. Each list is imported only when it is asked for."""
+
+
+def experiments() -> list[str]:
+    from dallah.lab.catalogue import EXPERIMENTS
+
+    return [*(each.name for each in EXPERIMENTS), "all"]
+
+
+def drills() -> list[str]:
+    from dallah.cluster.drills.catalogue import DRILLS
+
+    return [each.name for each in DRILLS]
+
+
+def parts() -> list[str]:
+    from dallah.cluster.local.layout import Part
+
+    return [*(each.value for each in Part), "all"]
+
+
+def parts_and_additions() -> list[str]:
+    from dallah.cluster.deploy.additions import ADDITIONS
+
+    return [*parts(), *(each.name for each in ADDITIONS)]
