@@ -199,3 +199,30 @@ def test_without_a_script_an_add_whose_answer_was_lost_counts_once(roaster, new_
     add()
 
     assert page.locator("output").inner_text() == "2"
+
+
+def test_a_corrected_field_stops_complaining_and_the_others_go_on(roaster, new_page):
+    page = new_page()
+    page.goto(f"{roaster.url}/en/products/بن-هرري")
+    page.get_by_role("button", name="Add to cart").click()
+    page.get_by_role("link", name="Go to checkout").click()
+    with page.expect_navigation():
+        page.click("#place")
+
+    page.fill("#name", "Test Buyer")
+    page.select_option("#city", label="Riyadh")
+
+    marked = page.locator("[aria-invalid]").evaluate_all("all => all.map(each => each.id)")
+    assert marked == ["phone", "district", "line1"]
+    assert page.locator(".field .error").count() == 3
+
+
+def test_the_carts_count_takes_no_room_from_the_shops_name(roaster, new_page):
+    page = new_page()
+    page.goto(f"{roaster.url}/en/products/بن-هرري")
+    room = page.locator(".bar .brand").bounding_box()["width"]
+
+    page.get_by_role("button", name="Add to cart").click()
+    page.locator("[data-cart-count]", has_text="1").wait_for()
+
+    assert page.locator(".bar .brand").bounding_box()["width"] == pytest.approx(room, abs=8)

@@ -105,7 +105,16 @@ function followCheckout(form) {
   form.querySelector(".coupon button").addEventListener("click", apply);
   form.elements.coupon.addEventListener("keydown", (event) => event.key === "Enter" && apply(event));
   showSending(form);
+  form.addEventListener("input", (event) => withdrawComplaint(event.target));
   if (keepDraft(form)) reprice();
+}
+
+// A field that is being corrected stops looking wrong. Sending the form checks it again.
+function withdrawComplaint(field) {
+  if (!field.hasAttribute("aria-invalid")) return;
+  document.getElementById(field.getAttribute("aria-describedby"))?.remove();
+  field.removeAttribute("aria-invalid");
+  field.removeAttribute("aria-describedby");
 }
 
 // What was typed survives a trip back to the cart, in this tab and for this cart only.
