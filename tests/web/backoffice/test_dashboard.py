@@ -69,3 +69,11 @@ def test_the_chart_runs_as_the_language_reads_and_hangs_a_loss_down(language, fi
         ("67.00%", "21.00%"),
     ]
     assert [level.label[1:] for level in chart.levels] == ["-100", "0", "100", "200", "300"]
+
+
+def test_an_empty_shop_is_offered_the_import(owner):
+    assert "Import them from your old shop" in owner.get("/admin/").text
+
+    build.product()
+
+    assert "Import them from your old shop" not in owner.get("/admin/").text

@@ -204,3 +204,13 @@ def test_no_english_is_left_in_arabic(owner):
 
     text = re.sub(r"\w+@example.com|&\w+;", "", " ".join(map(words, pages)))
     assert set(re.findall("[A-Za-z]{3,}", text)) == {"English", "XLSX", "CSV", "csv", "PDF"}
+
+
+def test_the_preview_names_the_product_of_each_note_and_shows_a_sale_price(owner):
+    sheet = "sku,name,price,sale_price\nA,بن,120,99\nB,<i>شاي</i>,مجاني,\nC,كوب,,\n"
+
+    preview = words(owner.get(upload(owner, sheet))).replace("\xa0", " ")
+
+    assert "Row 3 &lt;i&gt;شاي&lt;/i&gt; price" in preview
+    assert "Row 4 كوب The price is blank" in preview
+    assert "Sale price: SAR 99.00" in preview

@@ -242,3 +242,9 @@ def test_a_refund_whose_job_has_died_is_ended_by_hand(signed_in, moyasar, outcom
     assert (Refund.objects.get().state, Order.objects.get().owed) == (outcome, owed)
     assert order.events.last().actor == "owner@example.com"
     assert "end_refund" not in offered(owner, order)
+
+
+def test_the_refund_form_warns_that_the_customer_reads_the_reason(owner, order):
+    step(owner, order, "pay")
+
+    assert "The customer sees it on the credit note." in owner.get(at(order, "refund")).text

@@ -6,6 +6,7 @@ from dallah.shop.accounts.models import LogEntry
 from dallah.shop.payments.models import Notice, Option
 from dallah.shop.payments.options import transfer_days
 from tests.support.gateways.paying import at_the_gateway, deliver
+from tests.support.invoicing import set_store
 from tests.web.backoffice.browsing import form_at, press
 
 PAYMENTS = "/admin/settings/payments/"
@@ -87,3 +88,14 @@ def test_fulfilment_staff_cannot_open_the_payment_settings(signed_in):
 
     for path in ("", "gateways/stripe/", "manual/add/"):
         assert packer.get(PAYMENTS + path).status_code == 403
+
+
+@pytest.mark.parametrize(("enabled", "badge"), [(True, "On"), (False, "Off")])
+def test_cash_on_delivery_is_listed_among_the_ways_to_pay(owner, enabled, badge):
+    set_store(cod_enabled=enabled)
+
+    row = (
+        owner.get(PAYMENTS).text.partition('href="/admin/settings/cash/"')[2].partition("</li>")[0]
+    )
+
+    assert f">{badge}</span>" in row

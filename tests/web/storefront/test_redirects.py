@@ -3,6 +3,8 @@ from urllib.parse import quote
 import pytest
 
 from dallah.shop.catalog.models import Product
+from dallah.shop.pages.editing import save_page
+from dallah.shop.pages.models import ContentPage
 from tests.support import build
 from tests.support.sheets import run
 
@@ -31,6 +33,8 @@ def test_other_shops_addresses_lead_to_their_pages(beans, visitor):
         "/shop/coffee/بن-هرري/": BEANS,
         "/product-category/drinks/قهوة/": quote("/categories/قهوة"),
         "/collections/all": "/products",
+        "/shop/page/2/": "/products",
+        "/product-category/قهوة/page/3/": quote("/categories/قهوة"),
         "/product/absent/": 404,
         "/pages/absent": 404,
     }
@@ -76,3 +80,11 @@ def test_a_page_past_the_last_is_not_found_rather_than_sent_round(beans, visitor
 
     assert [where(visitor, page) for page in pages] == [200] * 4
     assert [where(visitor, f"{page}?page=99") for page in pages] == [404] * 4
+
+
+def test_woocommerces_policy_pages_lead_to_ours_once_they_are_written(shop, visitor):
+    save_page(ContentPage(slug="privacy", title="الخصوصية", body="نص"))
+
+    assert where(visitor, "/privacy-policy/") == "/pages/privacy"
+    assert where(visitor, "/en/privacy-policy/") == "/en/pages/privacy"
+    assert where(visitor, "/refund_returns/") == 404

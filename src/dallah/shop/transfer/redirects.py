@@ -25,6 +25,8 @@ _CATEGORY = re.compile(
 _ALL = re.compile(_LANGUAGE + r"/(?:shop|products|collections(?:/all)?)")
 _HOME = re.compile(_LANGUAGE + "/?")
 _PAGE = re.compile(_LANGUAGE + r"(/pages/[^/]{1,120})")
+_LATER_PAGE = re.compile(r"(?<=.)/page/[0-9]+$")  # of a list, in WordPress
+_POLICIES = {"/privacy-policy": "/pages/privacy", "/refund_returns": "/pages/returns"}
 
 
 class Target(NamedTuple):
@@ -58,6 +60,9 @@ def listed_target(path: str, query: str) -> Target | None:
 
 def usual_target(path: str) -> Target | None:
     """By the way that Shopify, WooCommerce, Salla, Zid and this shop build their addresses."""
+    path = _LATER_PAGE.sub("", path)
+    if policy := _POLICIES.get(re.sub(f"^{_LANGUAGE}(?=/)", "", path)):
+        return Target(page=policy)
     if _HOME.fullmatch(path):
         return Target(page="/")
     if _ALL.fullmatch(path):

@@ -22,7 +22,10 @@ def sample_of(row: int, change: Change, stored: ProductEdit | None, currency: st
 
 
 def _outline(edit: ProductEdit, currency: str) -> list[str]:
-    details = [format_money(min(each.variant.price for each in edit.variants), currency)]
+    variants = [each.variant for each in edit.variants]
+    details = [format_money(min(variant.price for variant in variants), currency)]
+    if reduced := [variant.sale_price for variant in variants if variant.sale_price]:
+        details.append(_("Sale price: %(price)s") % {"price": format_money(min(reduced), currency)})
     if not edit.product.is_published:
         details.append(edit.product.get_status_display())
     if len(edit.variants) > 1:

@@ -38,6 +38,7 @@ class Work:
         self._upload, self._options = upload, Options(**upload.options)
         self._row = Import.objects.filter(pk=upload.pk, turn=upload.turn, state=upload.state)
         self._outcome: dict[str, Any] = {}
+        self._names: dict[int, str] = {}  # of the products, by row
         self._told_at = 0.0
 
     def run(self) -> None:
@@ -62,7 +63,7 @@ class Work:
                 dry_run=checking,
                 resume=None if checking else Progress(*self._upload.progress),
                 progress=self._tell,
-                opened=self._note_columns,
+                opened=self._note_table,
             )
         except Refusal as refusal:
             self._outcome["error"] = str(refusal)
@@ -91,6 +92,13 @@ class Work:
             if not self._row.update(progress=progress, updated_at=timezone.now()):
                 raise _Overtaken
 
+    def _note_table(self, table: Table, recognised: Recognised) -> None:
+        self._note_columns(table, recognised)
+        if "name" in recognised.fields:
+            at = recognised.fields.index("name")
+            lines = (line for line in table.lines if at < len(line.cells))
+            self._names = {line.number: line.cells[at] for line in lines}
+
     def _note_columns(self, table: Table, recognised: Recognised) -> None:
         rows = [line.cells for line in table.lines[:20]]
         self._outcome["columns"] = []
@@ -108,6 +116,8 @@ class Work:
             "new": report.new,
             "changed": report.changed,
         }
+        for note in (*self._outcome["skipped"], *self._outcome["warnings"]):
+            note["name"] = excerpt(self._names.get(note["row"], ""))
         default_storage.delete(self._upload.refused_name)
         if report.refused:
             columns = Columns(current_store().currency, self._options.mapping)

@@ -35,7 +35,7 @@ def test_an_export_comes_in_whole_and_only_once(header):
     assert (report.format, report.products, report.variants) == ("woocommerce", 2, 3)
     assert [[note.row for note in notes] for notes in (report.skipped, report.warnings)] == [
         [7, 8],
-        [3, 5],
+        [3, 5, 6],
     ]
     fields = "product__name", "product__status", "choices", "price", "sale_price", "grams"
     assert catalog(*fields, "stock__quantity", "picture__source_url") == [
@@ -74,3 +74,16 @@ def test_a_long_short_description_is_kept_whole_in_the_description():
 
     product = Product.objects.get()
     assert (len(product.summary), "آخر" in product.description) == (200, True)
+
+
+def test_each_type_that_does_not_carry_over_is_explained():
+    kinds = ("grouped", "external", "subscription", '"simple, downloadable"', "simple")
+    rows = "".join(f"{n},{kind},منتج {n},10\n" for n, kind in enumerate(kinds, start=1))
+
+    report = run(f"ID,Type,Name,Regular price\n{rows}")
+
+    grouped, external, other = (note.reason for note in report.skipped)
+    assert "in a category" in grouped
+    assert "another site" in external
+    assert "“subscription”" in other
+    assert [(note.row, "no file is sent" in note.reason) for note in report.warnings] == [(5, True)]

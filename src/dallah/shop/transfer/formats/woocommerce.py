@@ -55,6 +55,7 @@ _HEADERS = {
     **{f"values{n}": (f"Attribute {n} value(s)", f"قيمة/قيم السمة {n}") for n in _ATTRIBUTES},
 }
 _GUARDED = re.compile(r"'[=+@-]")  # the exporter's guard against formulas
+_DIGITAL = re.compile("virtual|downloadable", re.IGNORECASE)
 _NEW_LINE = re.compile(r"(\\)?\\n")
 
 
@@ -98,9 +99,11 @@ def _product(cells: Cells, rows: list[Row]) -> ProductRecord:
     if first["parent"] or "variation" in kinds:
         return _orphan(cells, first)
     if kinds - {"simple", "variable"}:
-        reason = _("A product of the type “%(type)s” cannot be sold here. Add it as a simple one.")
-        raise BadRow(first.number, reason % {"type": excerpt(first["type"])})
+        raise BadRow(first.number, _unsellable(kinds, first["type"]))
     record = _described(cells, first)
+    if any(_DIGITAL.search(row["type"]) for row in rows):
+        reason = _("It was virtual or downloadable. Here it is shipped, and no file is sent.")
+        record.warnings.append(Note(first.number, reason))
     if variations:
         _read_variations(cells, record, first, variations)
     elif "variable" not in kinds:
@@ -112,6 +115,15 @@ def _product(cells: Cells, rows: list[Row]) -> ProductRecord:
     elif not record.name and not first["sku"]:
         record.key = f"woo:{first.code('id')}"
     return record
+
+
+def _unsellable(kinds: set[str], written: str) -> str:
+    if "grouped" in kinds:
+        return _("A grouped product only lists other products. Put those in a category instead.")
+    if "external" in kinds:
+        return _("An external product is a link to another site, so it cannot be sold here.")
+    reason = _("A product of the type “%(type)s” cannot be sold here. Add it as a simple one.")
+    return reason % {"type": excerpt(written)}
 
 
 def _described(cells: Cells, row: Row) -> ProductRecord:

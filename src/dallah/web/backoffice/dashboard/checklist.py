@@ -24,7 +24,7 @@ def set_up_tasks(store: Store, user: User) -> list[Task]:
     slugs = {page.slug for page in page_links()}
     has_seller = not store.invoices_enabled or bool(store.seller_name and store.seller_address)
     tasks = (
-        (_("Add a product"), "product_add", Product.objects.exists()),
+        (_("Add your products"), "product_add", Product.objects.exists()),
         (_("Add your logo"), "look", store.logo_id is not None),
         (_("Set your shipping fees"), "shipping", bool(active_rates())),
         (_("Choose how customers pay"), "payments", bool(payment_methods(store))),

@@ -34,6 +34,7 @@ def home(request: StaffRequest) -> TemplateResponse:
         tasks = set_up_tasks(request.store, request.user)
         if (done := sum(task.done for task in tasks)) < len(tasks):
             context["set_up"] = {"tasks": tasks, "done": done, "is_open": not has_orders}
+            context["is_empty"] = not Product.objects.exists()
     return TemplateResponse(request, "backoffice/dashboard/home.html", context)
 
 

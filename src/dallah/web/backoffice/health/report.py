@@ -44,12 +44,14 @@ TABS = {
 
 
 def report(chosen: str) -> dict[str, object]:
-    chosen = chosen if chosen in TABS else "day"
-    tab, now = TABS[chosen], int(time.time())
+    now, days = int(time.time()), TABS.get(chosen, TABS["day"]).seconds // DAY
     try:
-        history = read_history(settings().data, now, max(tab.seconds // DAY, 1)) or History()
+        history = read_history(settings().data, now, max(days, 1)) or History()
     except Unreadable:  # the recorder says why in the log, and begins again
         history = History()
+    if chosen not in TABS:  # on a day's chart, a new shop's first minutes are a speck
+        chosen = "day" if any(each.at < now - HOUR for each in history.minutes) else "hour"
+    tab = TABS[chosen]
     start = now - tab.seconds
     periods = [
         p for p in (history.hours if tab.seconds > DAY else history.minutes) if p.at >= start

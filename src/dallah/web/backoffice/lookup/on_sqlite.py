@@ -22,8 +22,10 @@ def creating(index: Index) -> list[str]:
         {_adding(index, f"WHERE {key} IN (SELECT id FROM {waiting} WHERE {_is_full(waiting)})")};
         DELETE FROM {waiting} WHERE {_is_full(waiting)};"""
     old = _folded(f"old.{key}", index.text("old."), f"WHERE old.{key} NOT IN {waiting}")
+    # In a damaged table two rows may share a key, and FTS5 breaks if it forgets what it never had.
     forget = f"""INSERT INTO {name} ({name}, rowid, text) SELECT 'delete', {old};
-        DELETE FROM {waiting} WHERE id = old.{key};"""
+        DELETE FROM {waiting} WHERE id = old.{key}
+            AND NOT EXISTS (SELECT 1 FROM {table} WHERE {key} = old.{key});"""
     return [
         f"""CREATE VIRTUAL TABLE {name} USING fts5(
             text, content='', tokenize='trigram', detail='none', columnsize=0)""",

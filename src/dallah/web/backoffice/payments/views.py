@@ -34,6 +34,7 @@ def overview(request: StaffRequest) -> HttpResponse:
         "backoffice/payments/overview.html",
         form,
         title=_("Payment methods"),
+        cash={"enabled": request.store.cod_enabled},
         gateways=[(option, options.gateway_of(option)) for option in accounts],
         manual_methods=Option.objects.filter(gateway="").order_by("pk"),
     )

@@ -131,7 +131,11 @@ class Refund(_GivingBack):
         required=False,
     )
     restock = forms.BooleanField(label=_("Put the items back into stock"), required=False)
-    reason = forms.CharField(label=_("Reason"), max_length=LONGEST_REASON)
+    reason = forms.CharField(
+        label=_("Reason"),
+        max_length=LONGEST_REASON,
+        help_text=_("Required. The customer sees it on the credit note."),
+    )
 
     @classmethod
     def applies(cls, order: Order) -> bool:
