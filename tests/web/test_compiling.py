@@ -1,7 +1,11 @@
 import pytest
 from django.utils import translation
+from hypothesis import given
+from hypothesis import strategies as st
 from jinja2 import DictLoader
+from markupsafe import Markup, escape
 
+from dallah.web.compiling import as_html
 from dallah.web.jinja import environment
 
 
@@ -32,3 +36,15 @@ def test_each_language_has_its_own_phrases_and_links():
 )
 def test_writing_a_call_in_changes_no_output(source, name, expected):
     assert rendered(source, name) == expected
+
+
+@given(st.one_of(st.text("<>&'\"aم;#"), st.integers(), st.none(), st.text("<&a").map(Markup)))
+def test_a_value_is_written_as_markupsafe_would_escape_it(value):
+    assert as_html(value) == escape(value)
+
+
+def test_what_a_block_or_a_macro_wrote_is_escaped_once():
+    source = """{% macro m(x) %}{{ x }}{% endmacro %}{% set kept %}{{ m("<" ~ 1) }}{% endset %}
+        {%- for x in ["<"] %}{% filter trim %}{{ x }}{{ kept }}{% endfilter %}{% endfor %}"""
+
+    assert rendered(source) == "&lt;&lt;1"

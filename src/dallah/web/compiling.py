@@ -9,18 +9,41 @@ from typing import Any
 
 from django.utils.translation import get_language
 from jinja2 import Environment, Template, nodes
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2.nodes import EvalContext
 from jinja2.visitor import NodeTransformer
+from markupsafe import Markup, escape
 
 # Globals whose result follows from their arguments and the language.
 _FIXED = frozenset({"_", "static", "local"})
 
 
+def as_html(value: object) -> str:
+    """`escape`, without making a `Markup` of what is only joined to the rest of a page."""
+    if type(value) is str:
+        text = value.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+        return text.replace("'", "&#39;").replace('"', "&#34;")
+    if type(value) is int:
+        return str(value)
+    return value if type(value) is Markup else escape(value)
+
+
+class _Generator(CodeGenerator):
+    def _output_child_pre(self, node: nodes.Expr, frame: Frame, finalize: Any) -> None:
+        if frame.eval_ctx.autoescape and not frame.eval_ctx.volatile and finalize.src is None:
+            self.write("environment.as_html(")
+        else:
+            super()._output_child_pre(node, frame, finalize)
+
+
 class ByLanguage(Environment):
     """A template must be rendered in the language that was active when it was asked for."""
 
+    code_generator_class = _Generator
+
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
+        self.as_html = as_html
         self._languages: dict[str | None, Environment] = {}
 
     def get_template(self, name: Any, parent: Any = None, globals: Any = None) -> Template:  # noqa: A002

@@ -63,10 +63,10 @@ MIDDLEWARE = [
     "dallah.web.database_use.time_limits",
     "dallah.web.database_use.pages_from_replicas",
     "dallah.web.errors.ExpectedFailures",
-    "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.csrf.CsrfViewMiddleware",
-    "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.messages.middleware.MessageMiddleware",
+    "dallah.web.personal.Sessions",
+    "dallah.web.personal.Csrf",
+    "dallah.web.personal.Authentication",
+    "dallah.web.personal.Messages",
 ]
 
 TEMPLATES = [

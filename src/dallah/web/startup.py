@@ -6,6 +6,9 @@ import threading
 
 import django
 from django.apps import apps
+from django.core.cache import close_caches
+from django.core.signals import request_finished, request_started
+from django.db import reset_queries
 from django.utils.translation import trans_real
 
 from dallah.infra.disk import make_room_to_start
@@ -21,3 +24,6 @@ def start_django() -> None:
         # long to read. A page reads it a hundred times, and nothing here is a coroutine.
         trans_real._active = threading.local()  # type: ignore[attr-defined]
         django.setup()
+        # Each costs every request. Only DEBUG keeps queries, and Django's caches are not used.
+        request_started.disconnect(reset_queries)
+        request_finished.disconnect(close_caches)

@@ -17,6 +17,6 @@ def test_a_shorter_page_is_read_whole_from_a_longer_ones_file(shop):
 def test_a_half_written_file_is_a_miss(shop):
     Site().outcome()
     (file,) = run_path("pages").iterdir()
-    file.write_bytes(file.read_bytes().replace(b"page page", b"old! old!"))
+    file.write_bytes(file.read_bytes()[:-8] + b"old! old")
 
     assert Site().outcome() == "MISS"

@@ -21,7 +21,7 @@ class Page(NamedTuple):
     expires: float
     etag: str
     headers: list[tuple[str, str]]
-    body: bytes  # empty in memory, until a client asks for it so
+    body: bytes  # empty once stored, until a client asks for it so
     gzipped: bytes
 
     @property
@@ -30,22 +30,21 @@ class Page(NamedTuple):
         return len(self.body) + len(self.gzipped) + len(self.key) + 60 * len(self.slots) + overhead
 
     def to_bytes(self) -> bytes:
-        head = json.dumps([*self[:-2], len(self.body), len(self.gzipped)])
-        return b"".join([head.encode(), b"\n", self.body, self.gzipped])
+        """Without the plain body."""
+        return b"\n".join([json.dumps([*self[:-2], len(self.gzipped)]).encode(), self.gzipped])
 
     @classmethod
     def from_bytes(cls, content: bytes, key: str) -> Self | None:
         """`None` unless `content` is the whole page for `key`."""
-        head, _, rest = content.partition(b"\n")
+        head, _, gzipped = content.partition(b"\n")
         try:
-            its_key, stamp, slots, keys, expires, etag, headers, plain, packed = json.loads(head)
+            its_key, stamp, slots, keys, expires, etag, headers, length = json.loads(head)
         except (ValueError, TypeError):
             return None
-        if its_key != key or len(rest) != plain + packed:
+        if its_key != key or len(gzipped) != length:
             return None
         pairs = [(name, value) for name, value in headers]
-        body, gzipped = rest[:plain], rest[plain:]
-        return cls(key, Stamp(*stamp), tuple(slots), keys, expires, etag, pairs, body, gzipped)
+        return cls(key, Stamp(*stamp), tuple(slots), keys, expires, etag, pairs, b"", gzipped)
 
 
 class Memory:
