@@ -6,6 +6,7 @@ import threading
 import time
 
 import pytest
+from django.db import connection
 
 from dallah.infra import shared_cache as client
 from dallah.infra.pagecache import layer
@@ -13,6 +14,9 @@ from dallah.infra.pagecache.follower import Follower
 from dallah.infra.pagecache.models import Purge
 from dallah.infra.pagecache.on_valkey import ValkeyStore
 from dallah.infra.rate_limit import RateLimit, RateLimited
+from dallah.shop.checkout import caps
+from dallah.shop.orders.models import Order
+from tests.support import build
 from tests.support.cached_site import Site, purge_now
 from tests.support.live import wait_for
 from tests.support.together import together
@@ -206,6 +210,26 @@ def test_instances_share_an_allowance(valkey, monkeypatch):
         limit.hit("a")
 
     assert 10 < refusal.value.retry_after <= 20
+
+
+def test_orders_share_an_allowance_and_no_transaction_waits_for_it(valkey, shop, monkeypatch):
+    monkeypatch.setattr(caps, "ORDERS_BY_ADDRESS", RateLimit("test", 2, seconds=600))
+    monkeypatch.setattr(RateLimit, "_hit_here", lambda *_: None)  # each hit on another machine
+    build.product(sku="A")
+    inside, run = [], client.SharedCache.run
+
+    def watched(*arguments):
+        inside.append(connection.in_atomic_block)
+        return run(*arguments)
+
+    monkeypatch.setattr(client.SharedCache, "run", watched)
+    for _ in range(2):
+        build.order(("A", 1))
+
+    with pytest.raises(RateLimited):
+        build.order(("A", 1))
+
+    assert (Order.objects.count(), set(inside)) == (2, {False})
 
 
 @pytest.mark.parametrize("fault", [lambda v: v.ask("FLUSHALL"), lambda v: v.kill()])

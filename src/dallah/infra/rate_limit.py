@@ -5,24 +5,28 @@ They never touch the shop's database.
 
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import IPv6Address, ip_address, ip_network
 
+from django.db import transaction
 from django.utils.crypto import salted_hmac
 
 from dallah.infra.settings import settings
-from dallah.infra.shared_cache import SharedCache, Unavailable, shared_cache
+from dallah.infra.shared_cache import Unavailable, shared_cache
 from dallah.infra.shared_table import shared_or_own_table
 
 SLOTS = 65536
 
 # The same sum as `_hit_here`, in microseconds by Valkey's clock. Returns how long to wait.
+# ARGV: the period, a hit's share of it, and 0 to ask without counting.
 _HIT = """
 local time, period = redis.call('TIME'), tonumber(ARGV[1])
 local now = time[1] * 1000000 + time[2]
 local owed = math.min(math.max((redis.call('GET', KEYS[1]) or 0) - now, 0), period) + ARGV[2]
 if owed > period then return owed - period end
+if ARGV[3] == '0' then return 0 end
 redis.call('SET', KEYS[1], string.format('%.0f', now + owed), 'PX', math.ceil(owed / 1000))
 return 0
 """
@@ -49,16 +53,39 @@ class RateLimit:
     def hit(self, key: str) -> None:
         if not settings().rate_limits:
             return
-        digest = salted_hmac(self.name, key, algorithm="sha256").digest()
-        if valkey := shared_cache():
-            with suppress(Unavailable):
-                self._hit_everywhere(valkey, digest)
+        digest = self._digest(key)
+        if wait := self._wait_everywhere(digest, counting=True):
+            raise RateLimited(wait)
         self._hit_here(digest)  # always, since Valkey forgets when it evicts or restarts
 
-    def _hit_everywhere(self, valkey: SharedCache, digest: bytes) -> None:
-        key, period = f"{valkey.prefix}limit:{digest[:12].hex()}", self.seconds * 10**6
-        if wait := valkey.run(_HIT, [key], period, period // self.count):
-            raise RateLimited(math.ceil(wait / 10**6))
+    def for_transaction(self, key: str) -> Callable[[], None]:
+        """A `hit` to call inside the transaction that follows, where Valkey must not be awaited.
+
+        Valkey is asked now and told after the commit, so hits that overlap can pass its count.
+        """
+        if not settings().rate_limits:
+            return lambda: None
+        digest = self._digest(key)
+        wait = self._wait_everywhere(digest, counting=False)
+
+        def hit() -> None:
+            if wait:
+                raise RateLimited(wait)
+            self._hit_here(digest)
+            transaction.on_commit(lambda: self._wait_everywhere(digest, counting=True))
+
+        return hit
+
+    def _digest(self, key: str) -> bytes:
+        return salted_hmac(self.name, key, algorithm="sha256").digest()
+
+    def _wait_everywhere(self, digest: bytes, *, counting: bool) -> int:
+        if valkey := shared_cache():
+            key, period = f"{valkey.prefix}limit:{digest[:12].hex()}", self.seconds * 10**6
+            with suppress(Unavailable):
+                wait: int = valkey.run(_HIT, [key], period, period // self.count, int(counting))
+                return math.ceil(wait / 10**6)
+        return 0
 
     def _hit_here(self, digest: bytes) -> None:
         slot = int.from_bytes(digest[:4]) % SLOTS

@@ -7,6 +7,7 @@ from django.utils.crypto import salted_hmac
 
 from dallah.shop.cart.contents import Contents, cart_contents
 from dallah.shop.cart.queries import delete_cart
+from dallah.shop.checkout import caps
 from dallah.shop.checkout.place_order import OrderRequest, order_for_key, place_items
 from dallah.shop.checkout.queries import Selling, held_selling
 from dallah.shop.orders.models import Order
@@ -18,21 +19,23 @@ def checkout_key(cart_token: str) -> str:
 
 
 def order_cart(
-    token: str, request_for: Callable[[Selling, Contents], OrderRequest]
+    token: str, client: str, request_for: Callable[[Selling, Contents], OrderRequest]
 ) -> Order | None:
     """`None` if the cart is empty or gone, as it is once a twin of this request has ordered it.
 
     So its key is not looked up first. Only an order that was copied back from another database
     leaves its cart behind, and then the key's unique index refuses a second.
     """
-    key = checkout_key(token)
+    key, count_order = checkout_key(token), caps.ORDERS_BY_ADDRESS.for_transaction(client)
     try:
         with transaction.atomic():
             selling = held_selling(key)
             contents = cart_contents(token, selling.store, selling.rates)
             if not contents.quote.lines:
                 return None
-            order = place_items(request_for(selling, contents), contents.items, selling)
+            order = place_items(
+                request_for(selling, contents), contents.items, selling, count_order
+            )
             delete_cart(token)
     except IntegrityError:
         if not (earlier := order_for_key(key)):

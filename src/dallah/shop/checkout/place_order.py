@@ -1,6 +1,6 @@
 """Placing an order: once, at the prices that the buyer saw, and never beyond the stock."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from uuid import UUID
@@ -51,15 +51,19 @@ class OrderRequest:
 
 def place_order(request: OrderRequest) -> Order:
     """Order, stock and jobs commit together, or nothing does."""
+    count_order = caps.ORDERS_BY_ADDRESS.for_transaction(request.client)
     with transaction.atomic():
         selling = held_selling(request.key)
         if earlier := _id_for_key(request.key, request.content):
             return Order.objects.get(pk=earlier)  # if it has been archived, no second is made
-        return place_items(request, items_of(request.lines, for_sale()), selling)
+        return place_items(request, items_of(request.lines, for_sale()), selling, count_order)
 
 
 def place_items(
-    request: OrderRequest, items: Sequence[tuple[Variant, int]], selling: Selling
+    request: OrderRequest,
+    items: Sequence[tuple[Variant, int]],
+    selling: Selling,
+    count_order: Callable[[], None],
 ) -> Order:
     """For a transaction that has `held_selling`, and has since read the lines' `items`."""
     now, store, rates = timezone.now(), selling.store, selling.rates
@@ -98,7 +102,7 @@ def place_items(
     # After the stock, so that "sold out" wins, and a refusal costs the address nothing.
     for line in priced.lines:
         check_line_quantity(line.item, line.quantity, store)
-    caps.ORDERS_BY_ADDRESS.hit(request.client)
+    count_order()
     if method.kind != "card" or not order.due:  # a card order is news once it is paid
         mail_merchant.enqueue(str(order.id))
     return order

@@ -95,7 +95,7 @@ def _submit(request: HttpRequest, token: str) -> Order | None:
             customer_id=customer.pk if customer else None,
         )
 
-    order = order_cart(token, request_for)
+    order = order_cart(token, client_of(request), request_for)
     if order and customer and not order.is_pickup:
         with suppress(TooManyAddresses):
             save_address(customer, order)
