@@ -175,3 +175,18 @@ def test_its_lag_is_in_the_metrics(shop):
         shop.sql("UPDATE catalog_variant SET grams = grams + 1")
         wait_for(lambda: lag() > 0.2, what="the lag to show")
     wait_for(lambda: lag() == 0, what="the lag to end")
+
+
+def test_a_server_on_the_standby_itself_holds_its_worker_back(running, tmp_path):
+    database = running.env["DALLAH_DATABASE_URL"].rpartition("/")[2]
+    shop = LiveShop(tmp_path, running.standby.url(database))
+    try:
+        shop.serve("--workers", 1, DALLAH_SECRET_KEY=(running.data / "secret_key").read_text())
+
+        wait_for(lambda: "so the worker waits" in shop.log, what="the worker's word")
+        assert shop.http.get("/products").status_code == 200
+        shop.process.terminate()
+        assert shop.process.wait(20) == 0
+    finally:
+        shop.kill()
+        shop.http.close()

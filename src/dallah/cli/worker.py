@@ -13,7 +13,6 @@ def worker(
     open_shop()
 
     from dallah.infra.allocator import share_one_heap
-    from dallah.infra.region.state import wait_for_writes
     from dallah.infra.storage.starting import check_bucket
     from dallah.infra.telemetry.logs import log_what_python_would_print
 
@@ -21,8 +20,6 @@ def worker(
     if not quiet:  # or `serve` has just done so
         check_bucket()
     log_what_python_would_print()
-    # A standby region's would send the home region's events again, and its heartbeat too.
-    wait_for_writes(lambda: print("The database is read-only, so the worker waits.", flush=True))
     run_jobs(quiet=quiet)
 
 
@@ -35,15 +32,18 @@ def run_jobs(*, quiet: bool) -> None:
     from dallah.infra.events import relaying
     from dallah.infra.outbox.worker import Worker
     from dallah.infra.processes import stop_with_parent
+    from dallah.infra.region.state import wait_for_writes
     from dallah.web.alerting import start_watch
     from dallah.web.telemetry import start_telemetry
 
+    stop_with_parent()
+    # A standby region's would send the home region's events again, and its heartbeat too.
+    wait_for_writes(lambda: print("The database is read-only, so the worker waits.", flush=True))
     start_telemetry("worker")
     heartbeat = Heartbeat(operator.settings().heartbeat_url)
     jobs = Worker(settings.SCHEDULED_JOBS, on_turn=heartbeat.note_turn)
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: jobs.stop())
-    stop_with_parent()
     start_watch()
     keep_trimming()
     heartbeat.start()
