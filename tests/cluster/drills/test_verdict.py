@@ -102,21 +102,12 @@ def test_a_silent_fault_also_excuses_a_wait_and_no_answer(record, kind, status, 
     assert faults(record) == found
 
 
-def test_a_drills_own_figures_and_excuses(record):
+def test_a_drills_own_figures(record):
     record.figures["seconds_without_orders"] = Figure("Without orders", 12.5, "s")
-    record.excused["orders_lost"] = "they had not been copied"
-    report = Report("x", record, judge(record, audit(audit().orders[1:])), {})
+    report = Report("x", record, judge(record, audit()), {})
 
-    text, facts = report_text(report), report_json(report)
-
-    assert "Without orders  12.5 s\n" in text
-    assert "Orders were lost: they had not been copied\n" in text
-    assert [facts[n] for n in ("passed", "orders_lost", "seconds_without_orders")] == [
-        True,
-        1,
-        12.5,
-    ]
-    assert not judge(record, audit(problems=["Off."])).passed
+    assert "Without orders  12.5 s\n" in report_text(report)
+    assert report_json(report)["seconds_without_orders"] == 12.5
 
 
 def test_a_cut_off_post_is_counted_apart(record):

@@ -117,7 +117,6 @@ class Record:
     faults: list[Window] = field(default_factory=list)
     events: list[tuple[float, str]] = field(default_factory=list)
     figures: dict[str, Figure] = field(default_factory=dict)  # by their names in the JSON
-    excused: dict[str, str] = field(default_factory=dict)  # one of the verdict's FAULTS, and why
     cache_broke_at: float = math.inf
     is_abandoned: bool = False
     zero: float = field(default_factory=time.monotonic)

@@ -48,7 +48,6 @@ def report_json(report: Report) -> dict[str, Any]:
         "name": report.name,
         "passed": report.verdict.passed,
         **report.verdict.figures,
-        "excused": report.record.excused,
         "problems": report.verdict.problems,
         "timeline": timeline(report.record),
         "logs": report.logs,
@@ -77,9 +76,6 @@ def report_text(report: Report) -> str:
     summary = [(name, text.format(**report.verdict.figures)) for name, text in _SUMMARY.items()]
     for label, value, unit in report.record.figures.values():
         summary.append((label, f"{value:,.10g} {unit}".strip()))
-    for fault, because in report.record.excused.items():
-        if report.verdict.figures[fault]:
-            summary.append(("Excused", f"{FAULTS[fault]}: {because}"))
     lines = ["", *columns(rows, right=range(5)), "", *columns(summary), ""]
     if second := report.second_run:  # first, so that the comparison and the verdict come last
         lines = [report_text(second), *lines]

@@ -64,10 +64,6 @@ class Scene:
         """Adds a figure: `name` is its field in the JSON, and `label` its line in the text."""
         self.record.figures[name] = Figure(label, round(value, 2), unit)
 
-    def excuse(self, fault: str, because: str) -> None:
-        """One of the verdict's FAULTS is still counted and shown, but does not fail the drill."""
-        self.record.excused[fault] = because
-
     def expect(self, holds: object, otherwise: str) -> None:
         if not holds:
             self.record.surprises.append(otherwise)

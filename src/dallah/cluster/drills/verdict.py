@@ -59,7 +59,7 @@ def judge(record: Record, audit: Audit | None) -> Verdict:
     problems = [
         f"{text}: {len(found[name])}. The first: {printable(found[name][0])}"
         for name, text in FAULTS.items()
-        if found.get(name) and name not in record.excused
+        if found.get(name)
     ]
     problems += list(dict.fromkeys(record.surprises))[:10]
     if not audit:
