@@ -97,3 +97,4 @@ def test_the_audit_finds_damage(damage, message):
     damage()
 
     assert any(message in problem.message for problem in find_problems())
+    assert Invoice.objects.all().delete()[0] in (2, 3)  # and it can still be mended by hand

@@ -7,11 +7,11 @@ from typing import Any
 
 from django.utils import timezone
 
+from dallah.infra.database.lists import on_sqlite
 from dallah.infra.database.reading import Columns, rows
 from dallah.infra.database.writing import execute, insert, stored
 from dallah.shop.cart.models import Cart
 from dallah.shop.catalog.models import Product, StockItem, Variant
-from dallah.shop.search.sql import on_sqlite
 
 _NOT_NEEDED = (
     *("import_key", "featured", "summary", "summary_en", "description", "description_en"),

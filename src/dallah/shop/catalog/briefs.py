@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
+from dallah.infra.database.lists import among, listed
 from dallah.infra.database.reading import json_rows, moment_of, rows
 from dallah.shop.catalog.models import SaleTerms
 from dallah.shop.catalog.offer import Offer, offer_from
 from dallah.shop.catalog.page_keys import product_key
 from dallah.shop.catalog.queries import galleries
 from dallah.shop.pictures.models import Size
-from dallah.shop.search.sql import among, listed
 
 
 class Brief(NamedTuple):

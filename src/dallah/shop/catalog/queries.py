@@ -9,10 +9,10 @@ from functools import cache
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
+from dallah.infra.database.lists import among, listed
 from dallah.infra.database.reading import Columns, json_rows, rows
 from dallah.shop.catalog.models import Category, Product, ProductPicture, StockItem, Variant
 from dallah.shop.pictures.models import Picture
-from dallah.shop.search.sql import among, listed
 
 _NOT_SHOWN = ("import_key", "reprice_at", "created_at", "updated_at")
 _DESCRIBED = Columns(Product, "p", without=_NOT_SHOWN)

@@ -10,9 +10,9 @@ statements leave it no choice, and the caller's counts decide.
 from collections.abc import Collection
 from typing import NamedTuple
 
+from dallah.infra.database.lists import among, listed, on_sqlite
 from dallah.infra.database.reading import rows
 from dallah.shop.catalog.browse import ORDERINGS, Filters
-from dallah.shop.search.sql import among, listed, on_sqlite
 
 _INDEX_BY = {"id": "product_by_id", "featured": "product_picks", "sort_price": "product_by_price"}
 _IN_CATEGORIES = among("m.category_id", "bigint")

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 
 from django.db import transaction
 
+from dallah.infra.database.lists import among, listed
 from dallah.infra.database.locks import lock
 from dallah.infra.database.reading import rows
 from dallah.shop.search import vocabulary
@@ -13,7 +14,6 @@ from dallah.shop.search.analyser import VERSION, code_term, words_of
 from dallah.shop.search.jobs import forget_words
 from dallah.shop.search.meilisearch.jobs import note_changes
 from dallah.shop.search.models import Document
-from dallah.shop.search.sql import among, listed
 from dallah.shop.search.terms import HEAD, TEXT, is_word, place_of
 
 LONGEST_TEXT = 20_000  # characters

@@ -9,9 +9,9 @@ from typing import Any
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
+from dallah.infra.database.lists import among as is_in
+from dallah.infra.database.lists import listed, on_sqlite
 from dallah.infra.database.reading import rows
-from dallah.shop.search.sql import among as is_in
-from dallah.shop.search.sql import listed, on_sqlite
 from dallah.shop.search.terms import LARGEST_ID
 
 # One way to match a word of the query: some term of each of these sets.

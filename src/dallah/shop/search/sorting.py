@@ -5,9 +5,9 @@ from typing import Any
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
+from dallah.infra.database.lists import each_of, listed, on_sqlite
 from dallah.shop.search.queries import Match, best_placed, first_met, matching_ids
 from dallah.shop.search.ranking import MOST_RESULTS
-from dallah.shop.search.sql import each_of, listed, on_sqlite
 from dallah.shop.search.terms import id_at
 
 ONE_IN = 12  # a word that this share of the products have is met sooner by walking through them

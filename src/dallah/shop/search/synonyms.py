@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from dallah.infra.database.lists import among, listed
 from dallah.infra.database.locks import lock
 from dallah.infra.database.reading import rows
 from dallah.infra.pagecache.purge import purge
@@ -14,7 +15,6 @@ from dallah.shop.search.analyser import fold, needed_words
 from dallah.shop.search.clitics import stems_of, without_article
 from dallah.shop.search.models import SynonymKey, Synonyms
 from dallah.shop.search.plurals import relatives
-from dallah.shop.search.sql import among, listed
 from dallah.shop.text import one_line
 
 PAGE_KEY = "synonyms"  # on every cached answer to a search

@@ -7,12 +7,12 @@ They are read from the database for each search, so no process keeps a copy that
 
 from collections.abc import Collection, Iterable
 
+from dallah.infra.database.lists import among, listed, on_sqlite, table_of
 from dallah.infra.database.locks import lock
 from dallah.infra.database.reading import rows
 from dallah.shop.search.analyser import fold
 from dallah.shop.search.clitics import stems_of
 from dallah.shop.search.queries import unused
-from dallah.shop.search.sql import among, listed, on_sqlite, table_of
 from dallah.shop.search.terms import TEXT
 
 MOST_COMPLETIONS = 80
