@@ -24,9 +24,10 @@ def decimals(currency: str) -> int:
 
 def decimal_string(amount: int, currency: str, *, grouped: bool = False) -> str:
     """12000 halalas as `120.00`."""
-    whole, part = divmod(abs(amount), 10 ** decimals(currency))
-    sign = "-" if amount < 0 else ""
-    return f"{sign}{whole:{',' if grouped else ''}}.{part:0{decimals(currency)}}"
+    places = decimals(currency)
+    whole, part = divmod(abs(amount), 10**places)
+    digits = f"{whole:,}" if grouped and whole > 999 else str(whole)
+    return f"{'-' if amount < 0 else ''}{digits}.{str(part).zfill(places)}"
 
 
 def currency_symbol(currency: str) -> str:

@@ -1,16 +1,18 @@
-"""Compiling each template once for each language, with its fixed phrases and links written in.
+"""Making Jinja quick, above all by compiling each template once for each language.
 
 A page has dozens of calls like `_("Cart")` and `static("shop.css")`, and Jinja would make and
-escape each at every render.
+escape each at every render. Here they are written in.
 """
 
 from collections.abc import MutableMapping
+from types import FunctionType
 from typing import Any
 
 from django.utils.translation import get_language
 from jinja2 import Environment, Template, nodes
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.nodes import EvalContext
+from jinja2.runtime import Context, Macro
 from jinja2.visitor import NodeTransformer
 from markupsafe import Markup, escape
 
@@ -36,10 +38,23 @@ class _Generator(CodeGenerator):
             super()._output_child_pre(node, frame, finalize)
 
 
+class _Context(Context):
+    def call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:  # type: ignore[override]
+        """Without Jinja's search for what the usual two kinds want before their arguments."""
+        if type(function) is Macro:
+            arguments = (self.eval_ctx, *arguments)
+        elif type(function) is not FunctionType or "jinja_pass_arg" in function.__dict__:
+            return super().call(function, *arguments, **named)
+        named.pop("_block_vars", None)
+        named.pop("_loop_vars", None)
+        return function(*arguments, **named)
+
+
 class ByLanguage(Environment):
     """A template must be rendered in the language that was active when it was asked for."""
 
     code_generator_class = _Generator
+    context_class = _Context
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

@@ -11,6 +11,7 @@ SHORTEST = 8  # digits; fewer are a range or a list, which do read from the righ
 
 _NUMBER = r"(?P<number>\+?(?:[A-Z]{2})?\d+(?:[ \u00a0-]\d+)+)"
 _TAG = r"""<(?:"[^"]*"|[^">])*>"""
+_GROUPS = re.compile(r"\d[ \u00a0-]\d")  # in every such number, and far quicker to look for
 _IN_TEXT = re.compile(rf"(?<!\d){_NUMBER}")
 _IN_HTML = re.compile(rf"{_TAG}|(?<!\d){_NUMBER}")
 
@@ -30,4 +31,4 @@ def _wrap(pattern: re.Pattern[str], text: str, before: str, after: str) -> str:
         is_long = sum(map(str.isdigit, match["number"] or "")) >= SHORTEST
         return f"{before}{match[0]}{after}" if is_long else match[0]
 
-    return pattern.sub(wrapped, text)
+    return pattern.sub(wrapped, text) if _GROUPS.search(text) else text

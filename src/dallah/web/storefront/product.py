@@ -10,7 +10,7 @@ from dallah.shop.catalog.models import Availability, Category, Product
 from dallah.shop.catalog.page_keys import ASSORTMENT
 from dallah.shop.catalog.queries import Whole, whole_product
 from dallah.shop.catalog.slugs import moved_to
-from dallah.shop.money import format_money
+from dallah.shop.money import money_writer
 from dallah.shop.paths import product_path
 from dallah.shop.text import localized
 from dallah.web.storefront.assortment import newest_of
@@ -76,7 +76,7 @@ def _render(frame: Frame, whole: Whole, refused: Refused | None) -> HttpResponse
         trail=trail,
         description=description,
         blurb=blurb if len(blurb) <= LONGEST_BLURB else f"{blurb[: LONGEST_BLURB - 1]}…",
-        variants=_for_script(showing, frame.store.currency),
+        variants=_for_script(showing, frame.store.currency) if product.options else [],
         data=product_data(showing, trail, blurb, frame.store, origin_of(frame.request)),
         related=related,
     )
@@ -91,12 +91,13 @@ def _related(frame: Frame, product: Product, trail: list[Category]) -> list[Brie
 
 
 def _for_script(showing: Showing, currency: str) -> list[dict[str, object]]:
+    money = money_writer(currency)
     return [
         {
             "choices": variant.choices,
             "sku": variant.sku,
-            "price": format_money(offer.price, currency),
-            "was": format_money(offer.was, currency) if offer.was else "",
+            "price": money(offer.price),
+            "was": money(offer.was) if offer.was else "",
             "stock": variant.availability.value,
             "stockText": str(Availability(variant.availability).label),
             "picture": variant.picture_id,
