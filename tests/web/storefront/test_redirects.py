@@ -88,3 +88,4 @@ def test_woocommerces_policy_pages_lead_to_ours_once_they_are_written(shop, visi
     assert where(visitor, "/privacy-policy/") == "/pages/privacy"
     assert where(visitor, "/en/privacy-policy/") == "/en/pages/privacy"
     assert where(visitor, "/refund_returns/") == 404
+    assert where(visitor, "/my-account/") == "/account"

@@ -26,7 +26,11 @@ _ALL = re.compile(_LANGUAGE + r"/(?:shop|products|collections(?:/all)?)")
 _HOME = re.compile(_LANGUAGE + "/?")
 _PAGE = re.compile(_LANGUAGE + r"(/pages/[^/]{1,120})")
 _LATER_PAGE = re.compile(r"(?<=.)/page/[0-9]+$")  # of a list, in WordPress
-_POLICIES = {"/privacy-policy": "/pages/privacy", "/refund_returns": "/pages/returns"}
+_WOOCOMMERCE_PAGES = {
+    "/privacy-policy": "/pages/privacy",
+    "/refund_returns": "/pages/returns",
+    "/my-account": "/account",
+}
 
 
 class Target(NamedTuple):
@@ -61,8 +65,8 @@ def listed_target(path: str, query: str) -> Target | None:
 def usual_target(path: str) -> Target | None:
     """By the way that Shopify, WooCommerce, Salla, Zid and this shop build their addresses."""
     path = _LATER_PAGE.sub("", path)
-    if policy := _POLICIES.get(re.sub(f"^{_LANGUAGE}(?=/)", "", path)):
-        return Target(page=policy)
+    if page := _WOOCOMMERCE_PAGES.get(re.sub(f"^{_LANGUAGE}(?=/)", "", path)):
+        return Target(page=page)
     if _HOME.fullmatch(path):
         return Target(page="/")
     if _ALL.fullmatch(path):

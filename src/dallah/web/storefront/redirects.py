@@ -35,7 +35,7 @@ def _path_of(target: Target | None) -> str | None:
     if target.category_id:
         category = Category.objects.filter(pk=target.category_id).first()
         return category.path if category else None
-    if target.page in ("/", "/products"):
+    if target.page in ("/", "/products", "/account"):
         return local(target.page)
     slug = target.page.removeprefix("/pages/")
     return page_path(slug) if any(page.slug == slug for page in page_links()) else None
