@@ -39,7 +39,7 @@ class _Generator(CodeGenerator):
 
 
 class _Context(Context):
-    def call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:  # type: ignore[override]
+    def call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:
         """Without Jinja's search for what the usual two kinds want before their arguments."""
         if type(function) is Macro:
             arguments = (self.eval_ctx, *arguments)
