@@ -9,7 +9,7 @@ from django.urls import URLResolver, get_resolver
 
 from dallah.shop.accounts.tokens import create_token, revoke_token
 from dallah.web.api import orders
-from dallah.web.storefront import frame, listing
+from dallah.web.storefront import surroundings, listing
 from tests.support import build, shopping
 from tests.support.accounts import ask_for_link
 from tests.support.html import Page
@@ -91,7 +91,7 @@ def test_cookies_are_secure_behind_https(new_visitor, configure, settings, secur
     cookies = shopping.add(visitor, build.product().pk).headers.get_list("Set-Cookie")
     cookies += visitor.get("/admin/login/").headers.get_list("Set-Cookie")
 
-    assert ["Secure" in cookie for cookie in cookies] == [secure] * 3
+    assert ["Secure" in cookie for cookie in cookies] == [secure] * 4
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_a_failure_gets_a_page_that_needs_no_database(visitor, monkeypatch, erro
     def fail():
         raise error
 
-    monkeypatch.setattr(frame, "Tree", fail)
+    monkeypatch.setattr(surroundings, "Tree", fail)
 
     response = visitor.get("/")
 
