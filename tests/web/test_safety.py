@@ -9,7 +9,7 @@ from django.urls import URLResolver, get_resolver
 
 from dallah.shop.accounts.tokens import create_token, revoke_token
 from dallah.web.api import orders
-from dallah.web.storefront import surroundings, listing
+from dallah.web.storefront import listing, surroundings
 from tests.support import build, shopping
 from tests.support.accounts import ask_for_link
 from tests.support.html import Page
