@@ -2,7 +2,6 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from dallah.infra.outbox.models import Job
@@ -101,9 +100,10 @@ def test_a_sale_adds_no_query_to_a_page(visitor):
 
     def queries():
         save_category(coffee)  # purges every page
-        with CaptureQueriesContext(connection) as captured:
+        run = []  # Django's own log has no text for a prepared statement
+        with connection.execute_wrapper(lambda go, sql, *rest: run.append(sql) or go(sql, *rest)):
             texts = [visitor.get(path).text for path in ("/", coffee.path, product.path)]
-        return sum("catalog_" in each["sql"] for each in captured), "90.00" in texts[2]
+        return sum("catalog_" in sql for sql in run), "90.00" in texts[2]
 
     before, _ = queries()
     build.sale(2500, categories=[coffee])
