@@ -11,7 +11,6 @@ in the page cache.
 import argparse
 import itertools
 import json
-import os
 import signal
 import sys
 import time
@@ -55,15 +54,13 @@ def compare(shops: list[Shop], page: pages.Page) -> dict:
 
 
 def options_given() -> argparse.Namespace:
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    kept = Path("/var/tmp/dallah-growth")  # noqa: S108 (under root's home, PostgreSQL could not read)
     parser = argparse.ArgumentParser(
         "python -m benchmarks.growth", description=__doc__.split("\n")[0]
     )
     add = parser.add_argument
     add("--postgres", type=Path, metavar="DIR", help="use PostgreSQL, from this bin folder")
-    add(
-        "--shops", type=Path, metavar="DIR", default=caches / "dallah-growth", help="keep them here"
-    )
+    add("--shops", type=Path, metavar="DIR", default=kept, help="keep them here")
     add("--only", default="", help="the pages whose name or part, like storefront, holds this")
     add("--small", action="store_true", help="a tenth of each size, and no deep pages")
     add("--busier", action="store_true", help="the large shop sells ten times as much a day")
