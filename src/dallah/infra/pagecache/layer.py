@@ -26,6 +26,7 @@ GZIP_LEVEL = 2  # a tenth larger than zlib's usual, in a fifth of the time
 
 _PERSONAL = ("HTTP_COOKIE", "HTTP_AUTHORIZATION", "HTTP_ACCEPT_LANGUAGE", "HTTP_IF_NONE_MATCH")
 _OURS = ("surrogate-key", "surrogate-control")
+_NOT_KEPT = frozenset({*_OURS, "content-length"})
 
 
 class _Reply(NamedTuple):
@@ -161,7 +162,7 @@ def _page_from(reply: _Reply, key: str, stamp: Stamp, started: float) -> Page | 
         return None
     gzipped = zlib_ng.compress(reply.body, GZIP_LEVEL, wbits=31)
     etag = f'W/"{blake2b(gzipped, digest_size=12).hexdigest()}"'
-    headers = [pair for pair in reply.headers if pair[0].lower() not in (*_OURS, "content-length")]
+    headers = [_shared(pair) for pair in reply.headers if pair[0].lower() not in _NOT_KEPT]
     return Page(
         key=key,
         stamp=stamp,
@@ -173,6 +174,12 @@ def _page_from(reply: _Reply, key: str, stamp: Stamp, started: float) -> Page | 
         body=reply.body,
         gzipped=gzipped,
     )
+
+
+@lru_cache(maxsize=64)
+def _shared(header: tuple[str, str]) -> tuple[str, str]:
+    """One copy for all the pages that have it."""
+    return header
 
 
 def _significant(query: str, parameters: Collection[str]) -> str:

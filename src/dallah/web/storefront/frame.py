@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
-from django.shortcuts import render
 from django.utils.encoding import escape_uri_path
 from django.utils.functional import cached_property  # on 3.11, functools has one lock for all
 from django.utils.translation import get_language
@@ -16,6 +15,8 @@ from dallah.shop.catalog.browse import Showing, next_price_change, page_keys
 from dallah.shop.catalog.categories import Tree
 from dallah.shop.pixels.models import pixel_ids
 from dallah.shop.store.models import Store
+from dallah.web.bare_page import HTML
+from dallah.web.jinja import templates
 from dallah.web.middleware import CONTENT_SECURITY_POLICY
 from dallah.web.storefront import pixels
 from dallah.web.storefront.surroundings import Surroundings, surroundings_of
@@ -37,7 +38,11 @@ class Frame:
     def tree(self) -> Tree:
         return self.around.tree
 
-    @property
+    @cached_property
+    def origin(self) -> str:
+        return origin_of(self.request)
+
+    @cached_property
     def pixel_ids(self) -> dict[str, str]:
         return pixel_ids(self.store)
 
@@ -45,19 +50,23 @@ class Frame:
         self, template: str, *, status: int = 200, here: str = "", **context: object
     ) -> HttpResponse:
         """`here` is the page's own address without its language, if not the one asked for."""
-        path = escape_uri_path(self.request.path_info)
+        language = get_language()
+        if not here:
+            path = escape_uri_path(self.request.path_info)
+            here = path[3:] if language == "en" else path
         context |= {
             "store": self.store,
             "tree": self.tree,
             "around": self.around,
-            "language": get_language(),
-            "origin": origin_of(self.request),
-            "here": here or (path[3:] if get_language() == "en" else path),
+            "language": language,
+            "origin": self.origin,
+            "here": here,
         }
         again = self.request.method == "POST"
         tracked = pixels.for_script(self.pixel_ids, template, context, again=again)
         context["pixels"] = tracked
-        response = render(None, f"storefront/{template}", context, status=status, using="jinja2")
+        page = templates().get_template(f"storefront/{template}").render(context)
+        response = HttpResponse(page.encode(), content_type=HTML, status=status)
         if tracked:
             policy = pixels.widened(CONTENT_SECURITY_POLICY, self.pixel_ids)
             response["Content-Security-Policy"] = policy

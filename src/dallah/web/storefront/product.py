@@ -6,7 +6,7 @@ from django.views.decorators.http import require_safe
 from dallah.shop.catalog.briefs import Brief, briefs_of
 from dallah.shop.catalog.browse import Showing, show_whole
 from dallah.shop.catalog.descriptions import plain_text
-from dallah.shop.catalog.models import Availability, Category, Product
+from dallah.shop.catalog.models import Category, Product
 from dallah.shop.catalog.page_keys import ASSORTMENT
 from dallah.shop.catalog.queries import Whole, whole_product
 from dallah.shop.catalog.slugs import moved_to
@@ -15,7 +15,7 @@ from dallah.shop.paths import product_path
 from dallah.shop.text import localized
 from dallah.web.storefront.assortment import newest_of
 from dallah.web.storefront.forms import whole_number
-from dallah.web.storefront.frame import Frame, moved, origin_of
+from dallah.web.storefront.frame import Frame, moved
 from dallah.web.storefront.structured_data import product_data
 
 RELATED = 4
@@ -77,7 +77,7 @@ def _render(frame: Frame, whole: Whole, refused: Refused | None) -> HttpResponse
         description=description,
         blurb=blurb if len(blurb) <= LONGEST_BLURB else f"{blurb[: LONGEST_BLURB - 1]}…",
         variants=_for_script(showing, frame.store.currency) if product.options else [],
-        data=product_data(showing, trail, blurb, frame.store, origin_of(frame.request)),
+        data=product_data(showing, trail, blurb, frame.store, frame.origin),
         related=related,
     )
     return response if refused else frame.public(response, [showing, *related], [ASSORTMENT])
@@ -91,16 +91,17 @@ def _related(frame: Frame, product: Product, trail: list[Category]) -> list[Brie
 
 
 def _for_script(showing: Showing, currency: str) -> list[dict[str, object]]:
-    money = money_writer(currency)
+    money, stocks = money_writer(currency), [each.availability for each, _ in showing.offers]
+    labels = {stock: str(stock.label) for stock in set(stocks)}
     return [
         {
             "choices": variant.choices,
             "sku": variant.sku,
             "price": money(offer.price),
             "was": money(offer.was) if offer.was else "",
-            "stock": variant.availability.value,
-            "stockText": str(Availability(variant.availability).label),
+            "stock": stock.value,
+            "stockText": labels[stock],
             "picture": variant.picture_id,
         }
-        for variant, offer in showing.offers
+        for (variant, offer), stock in zip(showing.offers, stocks, strict=True)
     ]
