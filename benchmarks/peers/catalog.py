@@ -88,4 +88,4 @@ def searches(products: list[Product]) -> list[tuple[str, list[Product]]]:
         words = ([noun], [each.brand], each.name.split()[:2])[at % 3]
         named = [other for other in products if set(words) <= set(other.name.split())]
         found.append((" ".join(words), named))
-    return found
+    return [each for each in found if len(each[0]) > 2]  # Vendure ignores a shorter one

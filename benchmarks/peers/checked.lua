@@ -63,7 +63,7 @@ function response(status, headers, body)
   local wrong = fault(status, headers, body or "")
   if wrong or ended - began >= seconds then
     local file = io.open(folder .. "/thread-" .. place, "w")
-    file:write(wrong and asked.path .. " gave " .. wrong or "", "\n", table.concat(times, " "))
+    file:write(wrong and asked.path .. " " .. asked.body:sub(-120):gsub("\n", " ") .. " gave " .. wrong or "", "\n", table.concat(times, " "))
     file:close()
     io.stdout:write("ended\n")
     io.stdout:flush()
