@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from dallah.capacity.proc import cmdline, fd
 from dallah.capacity.proc.files import numbered
+from dallah.loadtest.stopping import stops_put_off
 from dallah.loadtest.target import Target
 
 ROOT = Path("/")
@@ -62,9 +63,10 @@ class Examination:
         self._doctor: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
-        self._doctor = self._doctor or subprocess.Popen(  # noqa: S603
-            self._command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        )
+        with stops_put_off():
+            self._doctor = self._doctor or subprocess.Popen(  # noqa: S603
+                self._command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            )
 
     def report(self) -> dict[str, Any] | None:
         """None if it could not examine this machine, as on any but Linux."""

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib.util import find_spec
 from tempfile import TemporaryFile
@@ -15,6 +16,7 @@ from dallah.capacity.errors import UsageError
 from dallah.infra.refused import Refused, printable
 from dallah.loadtest.discovery import Catalog
 from dallah.loadtest.step import Step
+from dallah.loadtest.stopping import stops_put_off
 from dallah.loadtest.target import Target
 
 SLACK_SECONDS = 60  # for Locust to start, connect and wait for the last replies
@@ -42,14 +44,14 @@ class Generator:
         with TemporaryFile() as complaints, TemporaryFile() as given:
             given.write(json.dumps(orders_of_step).encode())  # not in `ps`: it may hold a password
             given.seek(0)
-            with _start(given, complaints) as child:
-                deadline = threading.Timer(self.seconds + SLACK_SECONDS, child.kill)
-                deadline.start()
-                try:
-                    step = self._listen(child, on_second)
-                finally:
-                    deadline.cancel()
-                    child.kill()
+            with ExitStack() as ending:
+                with stops_put_off():
+                    child = ending.enter_context(_start(given, complaints))
+                    ending.callback(child.kill)
+                    deadline = threading.Timer(self.seconds + SLACK_SECONDS, child.kill)
+                    deadline.start()
+                    ending.callback(deadline.cancel)
+                step = self._listen(child, on_second)
             if step:
                 return step
             complaints.seek(0)

@@ -1,0 +1,39 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from dallah.loadtest.beside import examination
+from dallah.loadtest.discovery import Catalog
+from dallah.loadtest.generator import Generator
+from dallah.loadtest.target import Target
+
+
+def step():
+    Generator(Target("http://127.0.0.1:1"), Catalog([], [], [], []), 1, 100, False).run(1, print)
+
+
+def doctor():
+    with examination(None, 1) as examining:
+        examining.start()
+
+
+@pytest.mark.parametrize("start", [step, doctor])
+def test_ctrl_c_as_a_child_starts_does_not_leave_it_running(start, monkeypatch):
+    children, popen = [], subprocess.Popen
+
+    def interrupted(_, **options):
+        children.append(popen([sys.executable, "-c", "import time; time.sleep(5)"], **options))
+        signal.raise_signal(signal.SIGINT)
+        return children[0]
+
+    monkeypatch.setattr(subprocess, "Popen", interrupted)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # `&` would ignore it
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            start()
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+    assert children[0].wait(10) == -signal.SIGKILL
