@@ -53,7 +53,9 @@ def sql(machine, statement):
 
 
 def start(machine, *names):
+    """As their units say, each starts once those that it calls are ready."""
     for name in names:
+        machine.wait_until_ready(machine.running.keys() & machine.services[name].calls)
         machine.start(name)
     machine.wait_until_ready()
 

@@ -102,13 +102,13 @@ class Machine:
     def log(self, name):
         return (self.folder / f"{name}.log").read_text()
 
-    def wait_until_ready(self):
+    def wait_until_ready(self, names=None):
         def is_ready(name):
             assert self.running[name].poll() is None, self.log(name)
             probe = self.services[name].probe
             return not probe or not subprocess.run(probe, capture_output=True).returncode
 
-        for name in self.running:
+        for name in self.running if names is None else names:
             wait_for(lambda name=name: is_ready(name), 240, name)
 
     def stop(self, name):
