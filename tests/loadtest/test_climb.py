@@ -30,6 +30,21 @@ def test_one_bad_step_is_not_the_limit_and_the_steps_keep_their_bound():
     assert len(climb.steps) + 2 == most_steps(25, 130)
 
 
+@pytest.mark.parametrize(
+    ("shown", "held", "limit"), [(1, 25, Limit.INTERRUPTED), (4, 50, Limit.LATENCY)]
+)
+def test_ctrl_c_loses_no_step_that_was_shown(shown, held, limit):
+    def show(_):
+        if len(climb.steps) == shown:
+            raise KeyboardInterrupt
+
+    climb = Climb(lambda rate, _: Step(rps=rate, p99_ms=20 if rate < 100 else 900), 100, show)
+    with pytest.raises(KeyboardInterrupt):
+        climb.run(25, 3200)
+
+    assert (climb.held.rps, climb.limit) == (held, limit)
+
+
 def test_a_shop_that_holds_nothing():
     climb = climbed(lambda *_: {"errors": {"500": 3}})
 

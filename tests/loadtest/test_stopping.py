@@ -29,11 +29,7 @@ def test_ctrl_c_as_a_child_starts_does_not_leave_it_running(start, monkeypatch):
         return children[0]
 
     monkeypatch.setattr(subprocess, "Popen", interrupted)
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # `&` would ignore it
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            start()
-    finally:
-        signal.signal(signal.SIGINT, before)
+    with pytest.raises(KeyboardInterrupt):
+        start()
 
     assert children[0].wait(10) == -signal.SIGKILL

@@ -15,6 +15,7 @@ class Climb:
 
     measure: Callable[[int, bool], Step]
     p99_ms: int
+    show: Callable[[Step], None] = lambda _: None
     steps: list[Step] = field(default_factory=list)
     held: Step | None = None
     failed: Step | None = None  # the first that failed twice
@@ -27,7 +28,6 @@ class Climb:
             if limit:  # a cold cache or one pause is not the shop's limit
                 limit = self._try(rate, again=True)
             if limit:
-                self.failed, self.limit = self.steps[-1], limit
                 self._narrow(rate)
                 return
             if rate >= most:
@@ -48,6 +48,9 @@ class Climb:
         self.steps.append(step := self.measure(rate, again))
         if not (limit := step.gave_way(self.p99_ms)):
             self.held = step
+        elif again:
+            self.failed, self.limit = step, limit
+        self.show(step)  # only now, so that a Ctrl-C cannot lose a step that has been seen
         return limit
 
 

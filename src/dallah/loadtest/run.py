@@ -33,11 +33,13 @@ def run_load_test(generator: Generator, start: int, most: int, pid: int | None) 
             step = generator.run(rate, on_second)
             if examined and step.gave_way(generator.p99_ms):
                 report.doctor = doctor.report()
-        _show_progress("")
-        _say(row(step, generator.p99_ms))
         return step
 
-    report = Report(target.origin, Climb(measure, generator.p99_ms), here)
+    def show(step: Step) -> None:
+        _show_progress("")
+        _say(row(step, generator.p99_ms))
+
+    report = Report(target.origin, Climb(measure, generator.p99_ms, show), here)
     _say(f"Testing {target.origin}, with {counted(len(generator.catalog.products), 'product')}.")
     _say(f"At most {most_steps(start, most)} steps of {seconds} s. Ctrl-C stops, and reports.\n")
     _say(HEADING)
