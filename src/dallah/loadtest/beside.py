@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from dallah.capacity.proc import cmdline, fd
 from dallah.capacity.proc.files import numbered
-from dallah.loadtest.stopping import stops_put_off
+from dallah.capacity.stopping import stops_put_off
 from dallah.loadtest.target import Target
 
 ROOT = Path("/")

@@ -13,10 +13,10 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from dallah.capacity.errors import UsageError
+from dallah.capacity.stopping import stops_put_off
 from dallah.infra.refused import Refused, printable
 from dallah.loadtest.discovery import Catalog
 from dallah.loadtest.step import Step
-from dallah.loadtest.stopping import stops_put_off
 from dallah.loadtest.target import Target
 
 SLACK_SECONDS = 60  # for Locust to start, connect and wait for the last replies

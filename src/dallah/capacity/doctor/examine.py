@@ -1,15 +1,14 @@
 """A live examination, from the first window to the summary."""
 
 import re
-import signal
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 
 from dallah.capacity.doctor.recording.writer import Recorder
 from dallah.capacity.doctor.sampling.sampler import Sampler
 from dallah.capacity.doctor.summary import Summary, summarise
 from dallah.capacity.errors import UsageError
+from dallah.capacity.stopping import on_stop
 
 LEAST_SECONDS, MOST_SECONDS = 0.5, 7 * 86400
 _UNITS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": MOST_SECONDS}
@@ -32,22 +31,10 @@ def examine(seconds: float, pid: int | None, database: str | None, record: Path 
             from dallah.capacity.doctor.database import Probe
 
             sampler.database = stack.enter_context(Probe(database)).sample
-        stack.enter_context(_stopping(sampler))
+        stack.enter_context(on_stop(lambda _: sampler.stop()))  # and the report is still given
         recorder = Recorder(record)
         for window in sampler.windows(seconds):
             # What an interruption leaves of a window is too short to judge, if there are others.
             if window.seconds >= 1 or not recorder.lines or "ended" in window.gaps:
                 recorder.add(window)
     return summarise(recorder.entries(), recorded=record is not None)
-
-
-@contextmanager
-def _stopping(sampler: Sampler) -> Iterator[None]:
-    """Ctrl-C or `kill` ends the sampling, and the report is still given."""
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    before = [signal.signal(number, lambda *_: sampler.stop()) for number in numbers]
-    try:
-        yield
-    finally:
-        for number, handler in zip(numbers, before, strict=True):
-            signal.signal(number, handler)
