@@ -8,6 +8,7 @@ from dallah.shop.search.meilisearch.client import client
 from dallah.shop.search.meilisearch.jobs import feed_meilisearch
 from dallah.shop.search.models import Mirror, Unmirrored
 from tests.support import build
+from tests.support.live import wait_for
 from tests.support.meilisearch import searching_with
 from tests.support.searching import found, stock
 
@@ -56,7 +57,9 @@ def test_a_deleted_document_is_not_found(ask):
 
 def test_a_lost_index_is_rebuilt_with_no_gap_and_no_change_missed(ask, monkeypatch):
     stock("دلة", "مبخرة")
-    client().call("DELETE", f"/indexes/{Mirror.objects.get().index}")
+    lost = f"/indexes/{Mirror.objects.get().index}"
+    client().call("DELETE", lost)  # this only queues a task
+    wait_for(lambda: not client().call("GET", lost))
     monkeypatch.setattr(feeding, "AT_ONCE", 2)
     send, meanwhile = feeding._Feeder._send, []
 
