@@ -10,13 +10,13 @@ CACHEABLE = [("Surrogate-Key", "a b"), ("Surrogate-Control", "max-age=60")]
 
 
 class Site:
-    def __init__(self, capacity=2**20, edition=""):
+    def __init__(self, capacity=2**20, edition="", **options):
         self.seen = []
         self.headers = CACHEABLE
         self.body = b"page " * 200
         self.while_rendering = lambda: None
         self.cache = PageCache(
-            self, lambda path: None if path == "/mine" else {"q"}, capacity, edition
+            self, lambda path: None if path == "/mine" else {"q"}, capacity, edition, **options
         )
         self.http = httpx.Client(transport=httpx.WSGITransport(self.cache), base_url="http://x")
 

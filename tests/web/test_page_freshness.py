@@ -55,6 +55,23 @@ def test_an_order_leaves_pages_cached_until_stock_flips(visitor):
     assert card_names(visitor.get("/products?stock=1")) == []
 
 
+def test_a_card_that_other_pages_have_shown_follows_its_product(visitor):
+    beans = build.category()
+    product = build.product("بن يمني فاخر", sku="A", stock=2, price=5000, categories=[beans])
+    searches = iter(["بن", "يمني", "فاخر", "بن يمني"])
+
+    def card():
+        return visitor.get("/search", params={"q": next(searches)}).text.partition('"cards"')[2]
+
+    assert "50.00" in card()
+    build.edit_product(product, variant={"price": 7700})
+    assert "77.00" in card()
+    build.order(("A", 2))
+    assert "sold-out" in card()
+    build.sale(5000, categories=[beans])
+    assert "38.50" in card()
+
+
 def test_new_deleted_and_renamed_things_show_at_once(visitor):
     first = build.product("أول")
     visitor.get(first.path)

@@ -32,6 +32,7 @@ def test_each_language_has_its_own_phrases_and_links():
         ("{{ _('<b>100%%</b>') ~ '<' }}", "page.html", "<b>100%</b>&lt;"),
         ("{{ _('<b>%(x)s</b>', x='<') }}", "page.html", "<b>&lt;</b>"),
         ("{% macro local(x) %}own{% endmacro %}{{ local('/') }}", "page.html", "own"),
+        ("[{{ '<' if false }}{{ '<' if true }}]", "page.html", "[&lt;]"),
     ],
 )
 def test_writing_a_call_in_changes_no_output(source, name, expected):
@@ -48,3 +49,15 @@ def test_what_a_block_or_a_macro_wrote_is_escaped_once():
         {%- for x in ["<"] %}{% filter trim %}{{ x }}{{ kept }}{% endfilter %}{% endfor %}"""
 
     assert rendered(source) == "&lt;&lt;1"
+
+
+def test_a_memoized_macro_keeps_languages_and_escaping_apart():
+    parts = """{% macro m(x) %}{{ _("Cart") }}{{ x }}{% endmacro %}{% set m = m|memoized(4) %}"""
+    page = """{% from "parts.html" import m %}{{ m("<") }} {{ m("<"|safe) }} {{ m("<") }}"""
+    templates = environment(loader=DictLoader({"parts.html": parts, "page.html": page}))
+    seen = []
+    for language in ("en", "ar"):
+        with translation.override(language):
+            seen.append(templates.get_template("page.html").render())
+
+    assert seen == ["Cart&lt; Cart< Cart&lt;", "السلة&lt; السلة< السلة&lt;"]

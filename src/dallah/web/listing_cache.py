@@ -1,4 +1,4 @@
-"""Lists' sizes, newest products and facets, for the storefront and the API.
+"""Lists' sizes, newest products, cards and facets, for the storefront and the API.
 
 What does not depend on a shopper's filters is kept in the fragment cache.
 """
@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.translation import get_language
 
-from dallah.infra.pagecache.fragment_cache import get_or_set
-from dallah.shop.catalog.browse import ORDERINGS, Filters, published_products
+from dallah.infra.pagecache.fragment_cache import get_or_set, get_or_set_records
+from dallah.shop.catalog.browse import ORDERINGS, Filters, next_price_change, published_products
 from dallah.shop.catalog.facets import PARAMETERS, Facet, FacetValue, count_facets
 from dallah.shop.catalog.listing_queries import (
     ListingCounts,
@@ -20,6 +21,7 @@ from dallah.shop.catalog.listing_queries import (
     listing_ids,
 )
 from dallah.shop.catalog.models import FilterEntry
+from dallah.shop.catalog.summaries import ProductSummary, load_summaries
 from dallah.shop.catalog.surrogate_keys import ASSORTMENT, IN_STOCK, LISTINGS, VARIANTS
 from dallah.shop.search.find import SearchResult, search
 
@@ -53,6 +55,18 @@ def newest_product_ids(
         return listing_ids(filters, "newest", counts, 0, limit), [ASSORTMENT, IN_STOCK]
 
     return get_or_set(request.META, ("newest", category_ids, limit), load)
+
+
+def summaries_of(request: HttpRequest, ids: Sequence[int]) -> list[ProductSummary]:
+    """`load_summaries`, but each is loaded once for all the pages that show it."""
+
+    def load(missing: list[int]) -> dict[int, tuple[ProductSummary, Sequence[str]]]:
+        return {each.id: (each, each.page_keys) for each in load_summaries(missing)}
+
+    found = get_or_set_records(request.META, "summary", ids, load)
+    summaries = [found[pk] for pk in ids if pk in found]
+    changed_at = next_price_change(summaries)  # no write marks a sale's start or end
+    return load_summaries(ids) if changed_at and changed_at <= timezone.now() else summaries
 
 
 def has_filter_values(request: HttpRequest) -> bool:

@@ -1,9 +1,11 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
 
 from dallah.infra.pagecache import fragment_cache
-from dallah.infra.pagecache.fragment_cache import get_or_set
+from dallah.infra.pagecache.fragment_cache import get_or_set, get_or_set_records
 from tests.support.cached_site import Site, purge_now
 from tests.support.valkey import valkey_for_shop
 
@@ -65,3 +67,70 @@ def test_their_number_is_bounded(site, monkeypatch):
         "first",
         "again",
     ]
+
+
+def test_requests_that_miss_together_share_one_load(site, monkeypatch):
+    monkeypatch.setattr(fragment_cache, "LOAD_WAIT_SECONDS", 30)
+    site.outcome()
+    environ, loads, began, may_end = site.seen[-1], count(1), threading.Event(), threading.Event()
+
+    def load():
+        began.set()
+        may_end.wait(30)
+        return next(loads), []
+
+    with ThreadPoolExecutor() as threads:
+        first = threads.submit(get_or_set, environ, "name", load)
+        began.wait(30)
+        second = threads.submit(get_or_set, environ, "name", load)
+        threading.Timer(0.05, may_end.set).start()
+
+    assert (first.result(), second.result()) == (1, 1)
+
+
+@pytest.fixture
+def loaded(site):
+    """Makes a request that reads records, and returns the ids that it had to load."""
+    requests = count()
+
+    def loaded(*ids, while_loading=lambda: None):
+        asked = []
+
+        def load(missing):
+            asked.extend(missing)
+            while_loading()
+            return {pk: (f"card {pk}", [f"product:{pk}"]) for pk in missing if pk}
+
+        def read():
+            found = get_or_set_records(site.seen[-1], "card", ids, load)
+            assert found == {pk: f"card {pk}" for pk in ids if pk}
+
+        site.while_rendering = read
+        site.http.get(f"/page-{next(requests)}")
+        return asked
+
+    return loaded
+
+
+def test_only_the_records_that_are_missing_are_loaded(loaded):
+    assert [loaded(1, 2), loaded(2, 3, 0), loaded(3, 1, 0)] == [[1, 2], [3, 0], [0]]
+
+
+def test_a_record_lasts_until_its_key_or_everything_is_purged(loaded):
+    loaded(1, 2, 3)
+    purge_now("product:2")
+    assert [loaded(1, 3), loaded(2), loaded(2)] == [[], [2], []]
+    purge_now("*")
+    assert loaded(3) == [3]
+
+
+def test_a_record_whose_load_raced_a_write_is_used_once(loaded):
+    racing = loaded(1, while_loading=lambda: purge_now("product:1"))
+
+    assert [racing, loaded(1), loaded(1)] == [[1], [1], []]
+
+
+def test_the_oldest_records_make_room(loaded, monkeypatch):
+    monkeypatch.setattr(fragment_cache, "MAX_RECORDS", 2)
+
+    assert [loaded(1, 2, 3), loaded(3, 2, 1)] == [[1, 2, 3], [1]]

@@ -116,7 +116,9 @@ def test_memory_is_bounded_and_keeps_what_is_used(shop):
     assert len(site.seen) == 51
 
 
-def test_many_misses_cause_one_render(site):
+@pytest.mark.parametrize("is_sole_process", [False, True])
+def test_many_misses_cause_one_render(shop, is_sole_process):
+    site = Site(is_sole_process=is_sole_process)
     site.while_rendering = lambda: threading.Event().wait(0.1)
 
     assert sorted(together(12, lambda _: site.outcome())) == ["HIT"] * 11 + ["MISS"]

@@ -91,8 +91,8 @@ def test_a_summary_says_what_the_products_own_page_does(categories):
             each.lead[1],
             each.until,
             each.availability == Availability.OUT,
-            each.gallery[0].picture.sizes if each.gallery else [],
-            each.page_keys,
+            tuple(map(tuple, each.gallery[0].picture.sizes)) if each.gallery else (),
+            tuple(each.page_keys),
         )
         for each in shown
     ]

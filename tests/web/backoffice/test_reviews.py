@@ -94,7 +94,7 @@ def test_the_average_follows_moderation_and_erasure(owner, visitor, product):
     reviews = [pending_review(each, stars) for each, stars in zip(orders, (5, 4, 1), strict=True)]
     for review in reviews:
         moderate(review.pk, "approved", "")
-    assert Rating.objects.get().average == "3.3"
+    assert structured(visitor.get(product.path))["aggregateRating"]["ratingValue"] == 3.3
     moderate(reviews[2].pk, "rejected", "")
     assert structured(visitor.get(product.path))["aggregateRating"]["ratingValue"] == 4.5
 

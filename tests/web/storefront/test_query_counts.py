@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from dallah.infra.pagecache import fragment_cache
 from tests.support import build, shopping
 
 EXPECTED = {
@@ -29,7 +30,8 @@ EXPECTED = {
 
 
 @pytest.mark.parametrize("size", [2, 30])
-def test_query_counts_do_not_grow_with_the_catalog(visitor, size):
+def test_query_counts_do_not_grow_with_the_catalog(visitor, size, monkeypatch):
+    monkeypatch.setattr(fragment_cache, "MAX_RECORDS", 0)  # each page loads its own cards
     top, picture = build.category(slug="top"), build.picture()
     for number in range(size):
         category = build.category(f"فرع {number}", top, picture=picture)
@@ -54,6 +56,16 @@ def test_query_counts_do_not_grow_with_the_catalog(visitor, size):
 
     # A search that fits on its page also counts its facets.
     assert counts == EXPECTED | {"/search?q=قهوة": EXPECTED["/search?q=قهوة"] + (size == 2)}
+
+
+def test_a_list_of_cards_that_other_pages_have_shown_takes_one_query(
+    visitor, django_assert_num_queries
+):
+    build.product()
+    visitor.get("/products")
+
+    with django_assert_num_queries(1):
+        assert visitor.get("/products?sort=newest").headers["X-Cache"] == "MISS"
 
 
 def test_a_cached_page_makes_no_query(visitor, django_assert_num_queries):

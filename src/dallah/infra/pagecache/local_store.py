@@ -7,13 +7,14 @@ import fcntl
 import os
 import shutil
 import struct
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from zlib_ng.zlib_ng import crc32
+from isal.isal_zlib import crc32
 
 from dallah.infra.filesystem.data_folder import run_path
 from dallah.infra.pagecache.pages import Page, Stamp
@@ -51,6 +52,24 @@ class LocalStore:
     def purge(self, lines: Sequence[PurgeEntry]) -> None:
         for line in lines:
             self._versions.bump_once(line.keys, line.id, line.mark)
+
+
+class SoleProcessStore(LocalStore):
+    """For a server with one web process, which has nobody to pass its pages to."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._locks = [threading.Lock() for _ in range(SPOOL_FILES)]
+
+    @contextmanager
+    def turn(self, key: str) -> Iterator[RenderTurn]:
+        lock = self._locks[hash(key) % SPOOL_FILES]
+        is_held = lock.acquire(timeout=RENDER_WAIT_SECONDS)
+        try:
+            yield RenderTurn(None, self.now(), lambda _page: None)
+        finally:
+            if is_held:
+                lock.release()
 
 
 def empty_spool() -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from zlib_ng import zlib_ng
+from isal import isal_zlib
 
 from dallah.infra.cdn.backends import cdns
 from dallah.infra.pagecache.backends import page_store
@@ -22,7 +22,7 @@ FULL_QUERY = "dallah.full_query"
 # An environ key that tells outer middleware the result: HIT or MISS, as in X-Cache.
 OUTCOME = "dallah.cache"
 
-GZIP_LEVEL = 2  # 10% larger than zlib's default level, in a fifth of the time
+GZIP_LEVEL = 1  # about 12% larger than zlib's default level, in a fifteenth of the time
 
 _PERSONAL = ("HTTP_COOKIE", "HTTP_AUTHORIZATION", "HTTP_ACCEPT_LANGUAGE", "HTTP_IF_NONE_MATCH")
 _OURS = ("surrogate-key", "surrogate-control")
@@ -52,6 +52,8 @@ class PageCache:
         capacity: int,
         edition: str = "",
         repeatable: Collection[str] = (),
+        *,
+        is_sole_process: bool = False,
     ) -> None:
         self._app = app
         self._parameters_of = parameters_of
@@ -59,7 +61,7 @@ class PageCache:
         self._repeatable = repeatable
         # Without it, links are built from the Host header.
         self._by_host = not settings().public_url
-        self._store = page_store()
+        self._store = page_store(is_sole_process=is_sole_process)
         self._fragments = FragmentCache(self._store)
         self._cdn = next(iter(cdns()), None)
         self.memory = MemoryCache(capacity)
@@ -91,7 +93,7 @@ class PageCache:
             if turn.found:
                 self._remember(turn.found)
                 return self._send(turn.found, "HIT", environ, start)
-            # The previous thread may have cached one too large for the store.
+            # The previous thread may have cached one that the store does not hold.
             page = self.memory.get(key)
             if page and page is not remembered and self._is_fresh(page):
                 return self._send(page, "HIT", environ, start)
@@ -114,7 +116,7 @@ class PageCache:
 
     def _plain(self, page: Page) -> bytes:
         """Decompress the body for a client without gzip, and cache it for the next one."""
-        body = zlib_ng.decompress(page.gzipped, wbits=31)
+        body = isal_zlib.decompress(page.gzipped, wbits=31)
         if self.memory.get(page.key) is page:
             self.memory.put(page._replace(body=body))
         return body
@@ -169,7 +171,7 @@ def _page_from(reply: _Reply, key: str, stamp: Stamp, started: float) -> Page | 
     named = {name.lower(): value for name, value in reply.headers}
     if reply.status[:3] != "200" or "surrogate-key" not in named or "set-cookie" in named:
         return None
-    gzipped = zlib_ng.compress(reply.body, GZIP_LEVEL, wbits=31)
+    gzipped = isal_zlib.compress(reply.body, GZIP_LEVEL, wbits=31)
     etag = f'W/"{blake2b(gzipped, digest_size=12).hexdigest()}"'
     headers = [_shared(pair) for pair in reply.headers if pair[0].lower() not in _NOT_KEPT]
     return Page(

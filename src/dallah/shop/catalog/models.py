@@ -363,11 +363,6 @@ class Rating(models.Model):
     reviews = models.PositiveIntegerField()
     stars = models.PositiveIntegerField()
 
-    @property
-    def average(self) -> str:
-        """To one decimal, rounded half up."""
-        return f"{(20 * self.stars + self.reviews) // (2 * self.reviews) / 10:.1f}"
-
 
 class FilterValue(models.Model):
     """The names of a tag, or of a value of an option or attribute. See `filter_values`."""

@@ -20,7 +20,7 @@ from dallah.infra.database.sql import (
     open_cursor,
     table_of,
 )
-from dallah.shop.catalog.models import Brand, Product, ProductPicture, Rating, StockItem, Variant
+from dallah.shop.catalog.models import Brand, Product, ProductPicture, StockItem, Variant
 from dallah.shop.pictures.models import Picture
 
 _PRODUCT = Columns(Product, "p", without=("import_key", "reprice_at", "created_at", "updated_at"))
@@ -66,17 +66,28 @@ StockCount = tuple[int, int, int]  # an item's id, its product's id, and its qua
 _position = attrgetter("position")
 
 
+class RatingSums(NamedTuple):
+    """A row of `Rating`, as pages show it."""
+
+    reviews: int
+    stars: int
+
+    @property
+    def average(self) -> str:
+        """To one decimal, rounded half up."""
+        return f"{(20 * self.stars + self.reviews) // (2 * self.reviews) / 10:.1f}"
+
+
 class ProductRows(NamedTuple):
     product: Product
     category_ids: list[int]
     variants: list[Variant]
     pictures: list[ProductPicture]
-    rating: Rating | None
+    rating: RatingSums | None
 
 
-def read_rating(column: str) -> Rating:
-    reviews, stars = map(int, column.split())
-    return Rating(reviews=reviews, stars=stars)
+def read_rating(column: str) -> RatingSums:
+    return RatingSums(*map(int, column.split()))
 
 
 def products_by_id(ids: Collection[int]) -> dict[int, Product]:

@@ -8,28 +8,30 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
-from dallah.shop.catalog.models import Rating, SaleTerms
+from dallah.shop.catalog.models import SaleTerms
 from dallah.shop.catalog.offer import Offer, lead_index, offer_from
-from dallah.shop.catalog.queries import OWN_SALE, galleries, read_rating, summary_rows
+from dallah.shop.catalog.queries import OWN_SALE, RatingSums, galleries, read_rating, summary_rows
 from dallah.shop.catalog.surrogate_keys import product_key
 from dallah.shop.pictures.models import Size
 
 
 class ProductSummary(NamedTuple):
+    """It is immutable and hashable, so that threads can share it and its card can be memoized."""
+
     slug: str
     name: str
     name_en: str
     summary: str
     summary_en: str
-    sizes: list[Size]  # of the first picture that is ready
+    sizes: tuple[Size, ...]  # of the first picture that is ready
     lead: Offer  # see `lead_index`
     prices_differ: bool
     sold_out: bool
     until: datetime | None  # when one of its prices next changes
-    page_keys: list[str]
+    page_keys: tuple[str, ...]
     id: int
     needs_choice: bool  # it has options, or an add-on that is required
-    rating: Rating | None
+    rating: RatingSums | None
 
 
 def load_summaries(ids: Sequence[int]) -> list[ProductSummary]:
@@ -53,9 +55,8 @@ def load_summaries(ids: Sequence[int]) -> list[ProductSummary]:
             addons != "[]" and any(each["required"] for each in json.loads(addons))
         )
         rating = read_rating(sums) if sums else None
-        summaries.append(
-            ProductSummary._make((*texts, sizes, *prices, keys, pk, needs_choice, rating))
-        )
+        fields = (*texts, tuple(map(tuple, sizes)), *prices, tuple(keys), pk, needs_choice, rating)
+        summaries.append(ProductSummary._make(fields))
     return summaries
 
 

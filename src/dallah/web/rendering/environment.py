@@ -20,9 +20,9 @@ from dallah.shop.pricing.totals import total_rows
 from dallah.shop.text import localized
 from dallah.web.rendering import bidi_numbers
 from dallah.web.rendering.look_stylesheets import icon_for
-from dallah.web.rendering.product_cards import cards_of, frame_for, saving_label
+from dallah.web.rendering.product_cards import card_drawer, cards_of, frame_for, saving_label
 from dallah.web.rendering.quick_add import quick_add
-from dallah.web.rendering.template_compiler import ByLanguage
+from dallah.web.rendering.template_compiler import ByLanguage, memoized
 from dallah.web.rendering.theme import theme_templates, use_theme
 
 
@@ -46,6 +46,7 @@ def _plain(**options: Any) -> Environment:
     env.globals.update(
         _=_translated,
         cards_of=cards_of,
+        card_drawer=card_drawer,
         frame_for=frame_for,
         icon_for=icon_for,
         saving_label=saving_label,
@@ -60,7 +61,7 @@ def _plain(**options: Any) -> Environment:
     )
     env.filters.update(money=format_money, decimal=decimal_string, day=_day, phone=format_phone)
     env.filters.update(numbers=bidi_numbers.in_html, plain_numbers=bidi_numbers.in_plain_text)
-    env.filters.update(time=_time)
+    env.filters.update(time=_time, memoized=memoized)
     env.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return env
 

@@ -1,11 +1,12 @@
 """Computes what product cards show. This is much faster in Python than in a template."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from statistics import median_low
+from functools import lru_cache
 from typing import NamedTuple
 
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
+from markupsafe import Markup, escape
 
 from dallah.shop.catalog.models import Availability
 from dallah.shop.catalog.offer import Offer
@@ -16,6 +17,7 @@ from dallah.shop.pictures.models import Size, Sources, sources_of
 from dallah.shop.text import in_language
 
 _FRAMES = {"2:3": 2 / 3, "3:4": 3 / 4, "4:5": 4 / 5, "1:1": 1, "4:3": 4 / 3}
+MEMOIZED_CARDS = 1500  # in each language
 
 
 class Card(NamedTuple):
@@ -49,6 +51,40 @@ def cards_of(
         )
 
 
+class DrawnCard(NamedTuple):
+    """A card's HTML, apart from its texts, in which a search marks the words that it matched."""
+
+    picture: Markup
+    path: Markup
+    label: str
+    summary: str
+    price: Markup
+
+
+def card_drawer(
+    draw_picture: Callable[[Card, ProductSummary, bool], Markup],
+    draw_price: Callable[[Card, ProductSummary], Markup],
+) -> Callable[[Sequence[ProductSummary], str, int], tuple[str, list[DrawnCard]]]:
+    """Given two macros of one language, return a function that gives a list's frame and cards.
+
+    A product is on many pages, so its card is drawn once for as long as its summary is the same.
+    """
+
+    @lru_cache(MEMOIZED_CARDS)
+    def draw(product: ProductSummary, currency: str, is_eager: bool) -> DrawnCard:
+        [card] = cards_of([product], currency)
+        picture, price = draw_picture(card, product, is_eager), draw_price(card, product)
+        return DrawnCard(picture, escape(card.path), card.label, card.summary, price)
+
+    def draw_all(
+        shown: Sequence[ProductSummary], currency: str, eager: int
+    ) -> tuple[str, list[DrawnCard]]:
+        cards = [draw(each, currency, at < eager) for at, each in enumerate(shown)]
+        return frame_for([each.sizes for each in shown]), cards
+
+    return draw_all
+
+
 def saving_label(offer: Offer) -> str:
     """Return "20% off". It is rounded down, after allowing for the rounding of the price itself."""
     if not offer.was:
@@ -59,5 +95,10 @@ def saving_label(offer: Offer) -> str:
 
 def frame_for(pictures: Iterable[Sequence[Size]]) -> str:
     """Return the shape that suits most of these pictures, each given by its sizes."""
-    usual = median_low([sizes[-1][0] / sizes[-1][1] for sizes in pictures if sizes] or [1])
-    return min(_FRAMES, key=lambda name: abs(_FRAMES[name] - usual))
+    shapes = sorted([sizes[-1][0] / sizes[-1][1] for sizes in pictures if sizes] or [1])
+    return _nearest_frame(shapes[(len(shapes) - 1) // 2])
+
+
+@lru_cache(maxsize=256)
+def _nearest_frame(shape: float) -> str:
+    return min(_FRAMES, key=lambda name: abs(_FRAMES[name] - shape))

@@ -4,8 +4,9 @@ A page has dozens of calls like `_("Cart")` and `static("shop.css")`, and Jinja 
 escape each at every render. Here they are written in.
 """
 
-from collections.abc import MutableMapping
-from types import FunctionType
+from collections.abc import Callable, MutableMapping
+from functools import lru_cache
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
 from django.utils.translation import get_language
@@ -18,6 +19,16 @@ from markupsafe import Markup, escape
 
 # Globals whose result follows from their arguments and the language.
 _FIXED = frozenset({"_", "static", "local"})
+_PLAIN_CALLABLES = frozenset({FunctionType, MethodType, BuiltinFunctionType, type(lru_cache(len))})
+
+
+def memoized(macro: Callable[..., str], size: int) -> Callable[..., str]:
+    """The filter that makes a macro remember its output for its last `size` sets of arguments.
+
+    An imported macro sees no page's variables, and is compiled for one language. So its output
+    follows from its arguments, provided that they are immutable.
+    """
+    return lru_cache(size, typed=True)(lambda *arguments: macro(*arguments))
 
 
 def as_html(value: object) -> str:
@@ -40,10 +51,10 @@ class _Generator(CodeGenerator):
 
 class _Context(Context):
     def call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:
-        """Without Jinja's search for what the usual two kinds want before their arguments."""
+        """Without Jinja's search for what the usual kinds want before their arguments."""
         if type(function) is Macro:
             arguments = (self.eval_ctx, *arguments)
-        elif type(function) is not FunctionType or "jinja_pass_arg" in function.__dict__:
+        elif type(function) not in _PLAIN_CALLABLES or hasattr(function, "jinja_pass_arg"):
             return super().call(function, *arguments, **named)
         named.pop("_block_vars", None)
         named.pop("_loop_vars", None)
@@ -87,6 +98,12 @@ class _Folder(NodeTransformer):
         own |= {each.name for each in template.find_all(nodes.Macro)}
         # Escaping that changes within a template is known only as it runs.
         self._fixed = frozenset() if template.find(nodes.EvalContextModifier) else _FIXED - own
+
+    def visit_Output(self, output: nodes.Output) -> nodes.Node:  # noqa: N802
+        for each in output.nodes:
+            if isinstance(each, nodes.CondExpr) and each.expr2 is None:
+                each.expr2 = nodes.Const("")  # it writes the same as the `Undefined` it would make
+        return self.generic_visit(output)
 
     def visit_Concat(self, joined: nodes.Concat) -> nodes.Node:  # noqa: N802
         return joined  # Jinja would join constants as plain text, and escape a phrase twice

@@ -37,7 +37,8 @@ def load_web_process(address: str, port: int, size: ShopSize) -> WSGIApplication
     start_writing_misses()
     keep_trimming()
     pressure.threads = outside_calls.threads = size.threads
-    application = Probe(make_application(size.threads), pressure)
+    shop = make_application(size.threads, is_sole_process=size.workers == 1)
+    application = Probe(shop, pressure)
     application.start(address, port)
     # A full collection would otherwise walk every loaded module, inside some shopper's request.
     gc.freeze()

@@ -14,7 +14,7 @@ from dallah.infra.pagecache.fragment_cache import get_or_set
 from dallah.shop.catalog.brands import brands_on_sale
 from dallah.shop.catalog.listing_queries import home_page_ids
 from dallah.shop.catalog.models import Brand, Category
-from dallah.shop.catalog.summaries import ProductSummary, load_summaries
+from dallah.shop.catalog.summaries import ProductSummary
 from dallah.shop.catalog.surrogate_keys import IN_STOCK, LISTINGS, VARIANTS, product_key
 from dallah.shop.design.editing import MOST_PRODUCTS
 from dallah.shop.design.links import linked_product_ids, resolve_links
@@ -23,7 +23,7 @@ from dallah.shop.design.product_rows import best_selling_ids, on_offer_ids
 from dallah.shop.design.publishing import next_change
 from dallah.shop.paths import local
 from dallah.shop.pictures.models import Picture, picture_key
-from dallah.web.listing_cache import newest_product_ids
+from dallah.web.listing_cache import newest_product_ids, summaries_of
 from dallah.web.storefront.navigation import path_of
 from dallah.web.storefront.page_renderer import PageRenderer
 
@@ -77,7 +77,7 @@ class HomePage:
         wanted = {
             pk for ids in (self._featured, self._unfeatured, *self._ids.values()) for pk in ids
         }
-        self.summaries = load_summaries(sorted(wanted))
+        self.summaries = summaries_of(renderer.request, sorted(wanted))
         self._by_key = {key: each for each in self.summaries for key in each.page_keys}
         others = [items for section, items in self._due if section.kind != Kind.PRODUCTS]
         self._links = resolve_links((item.link for some in others for item in some), renderer.tree)

@@ -79,6 +79,7 @@ class LayoutContext:
 
     def _take_look(self, store: Store) -> None:
         self.stylesheets, self.fonts = stylesheets_of(store), fonts_of(store)
+        self.logo = store.logo if store.logo and store.logo.ready else None
 
 
 def get_layout_context(request: HttpRequest) -> LayoutContext:

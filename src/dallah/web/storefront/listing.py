@@ -14,7 +14,6 @@ from dallah.shop.catalog.facets import Facet
 from dallah.shop.catalog.listing_queries import listing_ids
 from dallah.shop.catalog.models import Brand, Category
 from dallah.shop.catalog.slugs import moved_to
-from dallah.shop.catalog.summaries import load_summaries
 from dallah.shop.catalog.surrogate_keys import LISTINGS
 from dallah.shop.search.find import LONGEST_READ, SearchResult
 from dallah.shop.search.highlight import highlight
@@ -27,6 +26,7 @@ from dallah.web.listing_cache import (
     search_among,
     search_facets,
     stock_keys,
+    summaries_of,
 )
 from dallah.web.rate_limits import SEARCHES, client_of
 from dallah.web.search_misses import SEARCH_KEYS, count_if_missed
@@ -136,7 +136,7 @@ def _render(
         page = pages.page(form.number)
     except InvalidPage:
         raise Http404 from None
-    shown = load_summaries(ids)
+    shown = summaries_of(renderer.request, ids)
     response = renderer.render(
         "listing.html",
         category=category,

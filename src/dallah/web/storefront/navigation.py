@@ -16,7 +16,7 @@ CATEGORIES_IN_THE_FOOTER = 5
 class MenuLink(NamedTuple):
     path: str  # empty for a mere heading of the links under it
     label: str
-    children: Sequence["MenuLink"] = ()
+    children: tuple["MenuLink", ...] = ()
 
 
 class Navigation:
@@ -34,8 +34,13 @@ class Navigation:
         chosen = {section.kind: _nest(items, self._links) for section, items in shared}
         categories = [MenuLink(each.path, each.label) for each in tree.children()]
         everything = MenuLink(*self._links["products"])
-        self.menu = chosen[Kind.MENU] or [everything, *categories[:CATEGORIES_IN_THE_MENU]]
+        self.menu = chosen[Kind.MENU] or (everything, *categories[:CATEGORIES_IN_THE_MENU])
+        self._in_menu = {each.path for link in self.menu for each in (link, *link.children)}
         self.footer_links = chosen[Kind.FOOTER] or categories[:CATEGORIES_IN_THE_FOOTER]
+
+    def linked(self, path: str) -> str | None:
+        """Return `path` if the menu links to it."""
+        return path if path in self._in_menu else None
 
     def announcement_at(self, moment: datetime) -> Link | None:
         """Return the newest announcement that is due. Its path is empty if it has no link."""
@@ -54,7 +59,7 @@ def path_of(row: Section | SectionItem, links: Mapping[str, Link]) -> str:
 
 def _nest(
     items: Sequence[SectionItem], links: Mapping[str, Link], parent_id: int | None = None
-) -> list[MenuLink]:
+) -> tuple[MenuLink, ...]:
     nested = []
     for item in (each for each in items if each.parent_id == parent_id):
         path, name = links.get(item.link, ("", ""))
@@ -63,4 +68,4 @@ def _nest(
             nested.append(MenuLink(path, label, children))
         else:  # it has lost its target and its name, but the links under it still lead somewhere
             nested += children
-    return nested
+    return tuple(nested)

@@ -13,7 +13,7 @@ from dallah.shop.catalog.descriptions import plain_text
 from dallah.shop.catalog.models import Category, Option, OptionValue, Product
 from dallah.shop.catalog.queries import ProductRows, load_product_rows
 from dallah.shop.catalog.slugs import moved_to
-from dallah.shop.catalog.summaries import ProductSummary, load_summaries
+from dallah.shop.catalog.summaries import ProductSummary
 from dallah.shop.catalog.surrogate_keys import ASSORTMENT
 from dallah.shop.feeds.variant_facts import with_vat
 from dallah.shop.follow_up import stock_alerts
@@ -23,7 +23,7 @@ from dallah.shop.reviews.moderation import published_reviews
 from dallah.shop.store.models import Store
 from dallah.shop.text import in_english, localized, spelling_key
 from dallah.web.addon_fields import addon_fields
-from dallah.web.listing_cache import newest_product_ids
+from dallah.web.listing_cache import newest_product_ids, summaries_of
 from dallah.web.storefront.forms import whole_number
 from dallah.web.storefront.offer_notes import notes_for_product
 from dallah.web.storefront.page_renderer import PageRenderer, permanent_redirect
@@ -149,7 +149,7 @@ def _related(
     # The wider family, so that a product alone in its category still has neighbours.
     family = renderer.tree.family_ids(trail[-2:][0]) if trail else ()
     newest = newest_product_ids(renderer.request, family, RELATED + 1)
-    found = load_summaries([pk for pk in newest if pk != product.pk][:RELATED])
+    found = summaries_of(renderer.request, [pk for pk in newest if pk != product.pk][:RELATED])
     return [each for each in found if not each.sold_out]  # an edit can empty one that is cached
 
 

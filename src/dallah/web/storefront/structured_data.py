@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from dallah.shop.catalog.browse import ProductDetail
-from dallah.shop.catalog.models import Availability, Category, Rating, Variant
+from dallah.shop.catalog.models import Availability, Category, Variant
 from dallah.shop.catalog.offer import Offer
+from dallah.shop.catalog.queries import RatingSums
 from dallah.shop.feeds.variant_facts import (
     group_id,
     gtin_of,
@@ -72,7 +73,7 @@ def product_data(
     return _filled(data)
 
 
-def review_data(rating: Rating | None, shown: Sequence[Review]) -> Data:
+def review_data(rating: RatingSums | None, shown: Sequence[Review]) -> Data:
     """Reviews are of the whole product, so a `ProductGroup` has them and its variants do not."""
     if rating is None:
         return {}

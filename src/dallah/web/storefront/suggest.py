@@ -8,11 +8,11 @@ from django.views.decorators.http import require_safe
 
 from dallah.infra.pagecache.cacheable import cacheable
 from dallah.shop.catalog.browse import next_price_change, page_keys
-from dallah.shop.catalog.summaries import load_summaries
 from dallah.shop.search.find import LONGEST_QUERY, search
 from dallah.shop.search.highlight import highlight
 from dallah.shop.store.models import current_store
 from dallah.shop.text import one_line
+from dallah.web.listing_cache import summaries_of
 from dallah.web.rate_limits import SUGGESTIONS, client_of
 from dallah.web.search_misses import SEARCH_KEYS
 
@@ -25,7 +25,7 @@ def suggestions(request: HttpRequest) -> HttpResponse:
     SUGGESTIONS.hit(client_of(request))
     query = one_line(request.GET.get("q", ""))[:LONGEST_QUERY]
     found = search(query, limit=MOST_SUGGESTED, typing=True)
-    shown = load_summaries(found.ids)
+    shown = summaries_of(request, found.ids)
     context = {
         "shown": shown,
         "currency": current_store().currency,

@@ -25,14 +25,21 @@ from dallah.web.wsgi.request_validation import RequestValidator
 from dallah.web.wsgi.trusted_proxies import TrustedProxies
 
 
-def make_application(threads: int = THREADS) -> WSGIApplication:
+def make_application(threads: int = THREADS, *, is_sole_process: bool = False) -> WSGIApplication:
     start_telemetry("web")
     if PARENT in os.environ:  # a process of `serve`, which must notice if the worker is gone
         start_watch()
         HealthRecorder().start()
         share_static_files()
     capacity = settings().page_cache_mb * 2**20
-    cached = PageCache(ShopHandler(), parameters_of, capacity, _edition(), REPEATABLE)
+    cached = PageCache(
+        ShopHandler(),
+        parameters_of,
+        capacity,
+        _edition(),
+        REPEATABLE,
+        is_sole_process=is_sole_process,
+    )
     # Calling a method costs half of calling an object, and a cached page does little else.
     observed = RequestObserver(RequestValidator(cached.__call__, threads).__call__).__call__
     proxies = settings().trusted_proxies
