@@ -1,16 +1,18 @@
 """Does half a CPU carry a sale day, how much does one core hold, and what happens past that?
 
-python -m benchmarks.sale_day [--small] [--rate N] [day] [core] [overload]
+python -m benchmarks.sale_day [--against COMMIT] [--small] [--rate N] [day] [core] [overload]
 
 It needs root, for a cgroup, and two CPUs. On cgroup v1 the group is made inside the caller's.
 """
 
 import argparse
 import time
+from collections.abc import Collection
 from pathlib import Path
 
 from benchmarks.traffic.figures import P99_LIMIT_MS, Figures, heading, row
 from benchmarks.traffic.memory import sampling
+from benchmarks.traffic.merchant import LOOKING, Merchant
 from benchmarks.traffic.shop import Shop, stocked_shop
 from benchmarks.traffic.shoppers import PLACING
 from dallah.loadtest.mix import Visit
@@ -27,43 +29,55 @@ def periods(cpu_group: Path) -> tuple[int, int]:
     return int(stat["nr_throttled"]), int(stat["nr_periods"])
 
 
-def sale_day(shop: Shop, cpu_group: Path, scale: float) -> None:
-    print(f"\n{RATE} requests/s and an order a second, on half a CPU. The server has just started.")
-    print("Nothing warms its cache but this same traffic, in the first row.")
+def sale_day(shop: Shop, merchant: Merchant, cpu_group: Path, scale: float) -> None:
+    seconds = round(30 * scale)
+    print(f"\n{RATE} requests/s and an order a second, on half a CPU, for {seconds} s each.")
+    print("The server has just started, and no request has reached it.")
     heading(
-        *("", "Requests", "p50 ms", "p99 ms", "Errors", "Hits, all", "Hits, pages"),
-        *("Hits, search", "Orders", "CPUs used", "Throttled periods"),
+        *("", "p50 ms", "p99 ms", "In the first second", "In the worst second", "Errors"),
+        *("Hits, pages", "Hits, search", "Changes seen", "CPUs used", "Throttled periods"),
     )
-    for name, seconds in (("First {} s, cold", 30 * scale), ("Next {} s", 60 * scale)):
+    for name, changes in {
+        "After a start": (),
+        "Steady": (),
+        "After a change of settings": merchant.change_a_setting(),
+        "A product edited every second": merchant.edit_products(seconds),
+    }.items():
         before, cpu_before = periods(cpu_group), shop.cpu_seconds()
-        day = Figures(shop.offer((RATE, seconds)))
+        day = Figures(shop.offer((RATE, seconds), beside=changes))
         throttled, of = (now - then for now, then in zip(periods(cpu_group), before, strict=True))
+        by_second = [day.between(second, second + 1).ms(99) for second in range(seconds)]
+        looks = day.of(LOOKING)
         row(
-            *(name.format(round(seconds)), f"{len(day.replies):,}"),
-            *(f"{day.ms(50):.1f}", f"{day.ms(99):.1f}", day.errors),
-            *(f"{each.share(['hit']):.1%}" for each in (day, day.of(*PAGES), day.of(Visit.SEARCH))),
-            len(day.of(PLACING).ending(*GOOD).replies),
+            *(name, f"{day.ms(50):.1f}", f"{day.ms(99):.1f}"),
+            *(f"{by_second[0]:.0f}", f"{max(by_second):.0f}", day.errors),
+            *(f"{each.share(['hit']):.1%}" for each in (day.of(*PAGES), day.of(Visit.SEARCH))),
+            f"{len(looks.ending(*GOOD).replies)} of {len(looks.replies)}" if looks.replies else "",
             *(f"{(shop.cpu_seconds() - cpu_before) / seconds:.2f}", f"{throttled} of {of}"),
         )
-    # A page lasts ten minutes, so over a whole day each is rendered at most once in that time.
-    renders = len(day.of(*PAGES).ending("served").replies) / seconds
-    steady = (len(shop.catalog.products) + len(shop.catalog.categories)) / 600
-    print(f"\nThe second row rendered {renders:.1f} pages/s; expiry alone would ask {steady:.1f}.")
-    print(f"Jobs still waiting at its end: {shop.jobs_waiting()}.")
+    print(f"\nJobs still waiting at the end: {shop.jobs_waiting()}.")
 
 
 def highest_rate(shop: Shop, scale: float) -> int:
     print(f"\nThe same mix, orders too, on one core. Held: p99 under {P99_LIMIT_MS} ms, no errors.")
-    heading("Requests/s", "Seconds", "p50 ms", "p99 ms", "Errors", "Hits", "Jobs waiting", "Held")
+    heading(
+        "Requests/s", "Seconds", "p50 ms", "p99 ms", "Errors", "Hits", "CPU", "Jobs waiting", "Held"
+    )
 
     def holds(rate: int, seconds: float) -> bool:
         shop.finish_jobs()
+        cpu_before = shop.cpu_seconds()
         step, waiting = Figures(shop.offer((rate, seconds))), shop.jobs_waiting()
         # A rate that the jobs cannot follow is borrowed from later. An order makes a few.
         held = step.holds and waiting <= 10 * rate / RATE
         row(
             *(f"{rate:,}", f"{seconds:.0f}", f"{step.ms(50):.1f}", f"{step.ms(99):.1f}"),
-            *(step.errors, f"{step.share(['hit']):.1%}", waiting, "yes" if held else "no"),
+            *(step.errors, f"{step.share(['hit']):.1%}"),
+            *(
+                f"{(shop.cpu_seconds() - cpu_before) / seconds:.0%}",
+                waiting,
+                "yes" if held else "no",
+            ),
         )
         time.sleep(0 if held else 2)  # until it has stopped shedding
         return held
@@ -71,14 +85,14 @@ def highest_rate(shop: Shop, scale: float) -> int:
     low, high = RATE, 2 * RATE
     while holds(high, 6 * scale):
         low, high = high, 2 * high
-    for _ in range(3):
+    for _ in range(4):
         middle = round((low + high) / 2, -1)
         low, high = (middle, high) if holds(int(middle), 6 * scale) else (low, middle)
-    for _ in range(3):
+    for _ in range(5):
         if holds(int(low), 15 * scale):
             print(f"\nThe highest rate held on one core: {low:,.0f} requests/s.")
             return int(low)
-        low = round(low * 0.85, -1)
+        low = round(low * 0.92, -1)
     raise SystemExit("No rate held for the longer run. Is the machine idle?")
 
 
@@ -117,30 +131,42 @@ def overload(shop: Shop, held: int, scale: float) -> None:
     print(f"The generator used at most {generator:.0%} of its core.")
 
 
+def measure(commit: str, parts: Collection[str], scale: float, rate: int) -> int:
+    """Return the rate that one core holds."""
+    with stocked_shop(1000, commit) as shop, cgroup(cpus=0.5) as group:
+        print(f"\n## {shop.checkout.name}")
+        merchant = Merchant(shop.shoppers, shop.staff_headers())
+        shop.serve(command=group.command(shop.command))
+        cpu_group = group.folders["cpu"]
+        if "day" in parts:
+            sale_day(shop, merchant, cpu_group, scale)
+        if (cpu_group / "cpu.max").exists():
+            (cpu_group / "cpu.max").write_text("max")
+        else:
+            (cpu_group / "cpu.cfs_quota_us").write_text("-1")
+        if {"core", "overload"} & set(parts):
+            shop.offer((2 * RATE, 15))  # to fill the page cache
+        held = highest_rate(shop, scale) if "core" in parts else rate
+        if "overload" in parts:
+            overload(shop, held, scale)
+        shop.stop()
+    return held
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="|".join(PARTS), help="all, if none is given")
+    parser.add_argument("--against", metavar="COMMIT", help="first measure this commit too")
     parser.add_argument("--small", action="store_true", help="a third of each time")
     parser.add_argument("--rate", type=int, help="the rate held, for `overload` without `core`")
     options = parser.parse_args()
     parts, scale = options.parts or PARTS, 1 / 3 if options.small else 1
     if set(parts) - set(PARTS) or ("overload" in parts and not ("core" in parts or options.rate)):
         parser.error(f"the parts are {', '.join(PARTS)}; overload needs core or --rate")
-    with stocked_shop(1000) as shop, cgroup(cpus=0.5) as group:
-        shop.serve(command=group.command(shop.command))
-        cpu_group = group.folders["cpu"]
-        if "day" in parts:
-            sale_day(shop, cpu_group, scale)
-        if (cpu_group / "cpu.max").exists():
-            (cpu_group / "cpu.max").write_text("max")
-        else:
-            (cpu_group / "cpu.cfs_quota_us").write_text("-1")
-        if "day" not in parts:
-            shop.offer((2 * RATE, 15))  # as many requests as the day's cold start
-        held = highest_rate(shop, scale) if "core" in parts else options.rate
-        if "overload" in parts:
-            overload(shop, held, scale)
-        shop.stop()
+    commits = [options.against, ""] if options.against else [""]
+    held = [measure(commit, parts, scale, options.rate) for commit in commits]
+    if options.against and "core" in parts:
+        print(f"\nOne core holds {held[1] / held[0]:.2f} times what it holds at {options.against}.")
 
 
 if __name__ == "__main__":

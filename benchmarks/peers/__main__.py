@@ -1,6 +1,6 @@
 """What does each step of shopping cost Dallah, django-oscar and Vendure, and a page nginx?
 
-python -m benchmarks.peers [--only dallah] [--operations product cart] [--json] [--chart FILE]
+python -m benchmarks.peers [--only dallah] [--operations product cart] [--against COMMIT]
 
 All have the same catalog, the same PostgreSQL and one worker, and share one core with the database.
 They take turns, and each is stopped while it waits. No reply is compressed.
@@ -22,13 +22,13 @@ from pathlib import Path
 
 from benchmarks.peers import catalog, report
 from benchmarks.peers.chart import chart
-from benchmarks.peers.dallah_shop import Dallah, DallahOnSqlite, DallahWithValkey
+from benchmarks.peers.dallah_shop import Dallah, DallahOnSqlite, DallahWithValkey, EarlierDallah
 from benchmarks.peers.database import Database
 from benchmarks.peers.nginx import Nginx, TunedNginx
 from benchmarks.peers.oscar import Oscar
+from benchmarks.peers.ratios import ratios
 from benchmarks.peers.rounds import measure
 from benchmarks.peers.system import OPERATIONS, Bench, WrongReply
-from benchmarks.peers.targets import judge
 from benchmarks.peers.vendure import Vendure
 
 SYSTEMS = (Dallah, DallahOnSqlite, DallahWithValkey, Oscar, Vendure, Nginx, TunedNginx)
@@ -46,6 +46,7 @@ def options_given() -> argparse.Namespace:
     add("--operations", nargs="+", choices=MEASURES, default=MEASURES)
     add("--rounds", type=int, help="5, or 2 without the peers")
     add("--seconds", type=float, help="of each turn: 1.5, or 0.7 without the peers")
+    add("--against", metavar="COMMIT", help="also measure this commit, on PostgreSQL")
     add("--products", type=int, default=1000)
     add("--postgres", type=Path, metavar="DIR", help="where initdb is, if it is not on PATH")
     add("--cache", type=Path, metavar="DIR", default=caches / "dallah-peers", help="for the peers")
@@ -86,6 +87,8 @@ def run(options: argparse.Namespace) -> dict:
             for kind in SYSTEMS
             if kind.key in options.only and set(kind.measures()) & set(options.operations)
         ]
+        if options.against:
+            systems.append(EarlierDallah(bench, options.against))
         for system in systems:
             stack.callback(system.stop)
         measured = measure(systems, options.operations, options.rounds, options.seconds)
@@ -93,7 +96,7 @@ def run(options: argparse.Namespace) -> dict:
     return method | {
         "postgresql": database.version,
         "systems": measured,
-        "targets": judge(measured),
+        "ratios": ratios(measured),
     }
 
 

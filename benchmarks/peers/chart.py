@@ -2,6 +2,7 @@
 
 from html import escape
 
+from benchmarks.peers.ratios import EARLIER
 from benchmarks.peers.report import number
 from benchmarks.peers.system import OPERATIONS
 
@@ -14,7 +15,7 @@ def chart(result: dict) -> str:
     panels = [
         (title, bars)
         for name, title in OPERATIONS.items()
-        if (bars := _bars(result["systems"].values(), name))
+        if (bars := _bars(result["systems"], name))
     ]
     width, height = COLUMNS * PANEL_WIDTH, TOP + -(-len(panels) // COLUMNS) * PANEL_HEIGHT
     heading = "CPU milliseconds for each operation, application and database. Shorter is better."
@@ -32,7 +33,8 @@ def chart(result: dict) -> str:
 
 
 def _bars(systems, operation: str) -> dict[str, float]:
-    having = (each for each in systems if operation in each["operations"])
+    today = (each for key, each in systems.items() if key != EARLIER)
+    having = (each for each in today if operation in each["operations"])
     return {each["label"]: each["operations"][operation]["cpu_ms"] for each in having}
 
 

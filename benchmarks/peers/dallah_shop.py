@@ -2,7 +2,6 @@
 
 import secrets
 import sqlite3
-import sys
 from contextlib import closing
 from dataclasses import replace
 from importlib.metadata import version
@@ -11,10 +10,12 @@ from urllib.parse import quote, urlencode
 
 import httpx
 
+from benchmarks.commits import checkout_of
 from benchmarks.peers.catalog import SHELVES, Product, searches
 from benchmarks.peers.processes import ON_SERVER_CPU, SERVER_CPU, command_of, family
+from benchmarks.peers.ratios import EARLIER
 from benchmarks.peers.system import FORM, FRESH, Bench, Request, System, expect, listing, run
-from tests.support.live import DALLAH, LiveShop, wait_for
+from tests.support.live import LiveShop, wait_for
 from tests.support.shopping import filled
 from tests.support.valkey import Valkey
 
@@ -27,6 +28,7 @@ MISS = {"headers": {"Host": f"{FRESH}.shop.test"}, "cache": "MISS"}
 class Dallah(System):
     key, label = "dallah-postgresql", "Dallah"
     version = version("dallah")
+    checkout = checkout_of()
     operations = ("cached", *System.operations)
     carts = "SELECT count(*) FROM cart_cart"
     orders = "SELECT count(*) FROM orders_order"
@@ -37,8 +39,8 @@ class Dallah(System):
         self.shop = shop = LiveShop(self.folder, url)
         self.port = shop.port
         shop.env |= {"DALLAH_RATE_LIMITS": "off", "DALLAH_METRICS_TOKEN": secrets.token_hex()}
-        fill = ("-m", "benchmarks.peers.dallah_fill", len(self.bench.products))
-        run(sys.executable, *fill, cwd=self.folder, env=shop.env | {"PYTHONPATH": str(CHECKOUT)})
+        fill = ("benchmarks.peers.dallah_fill", len(self.bench.products))
+        self.checkout.run_module(*fill, cwd=self.folder, env=shop.env)
         if url:
             shop.sql("VACUUM ANALYZE")
         rows = shop.sql("SELECT name, id, slug FROM catalog_product")
@@ -47,7 +49,7 @@ class Dallah(System):
         self.slugs = dict(shop.sql("SELECT name, slug FROM catalog_category"))
 
     def start(self) -> None:
-        self.shop.serve("--workers", 1, command=[*ON_SERVER_CPU, *DALLAH])
+        self.shop.serve("--workers", 1, command=[*ON_SERVER_CPU, *self.checkout.dallah])
         self.started.append(self.shop.process)
         wait_for(lambda: self.count("SELECT count(*) FROM outbox_schedule"), 120, "the worker")
 
@@ -92,6 +94,15 @@ class Dallah(System):
         form = filled(page, phone=f"050{buyer:07}", email=f"buyer{buyer}@example.com")
         placed = expect(visitor.post("/checkout", data=form), 303)
         expect(visitor.get(placed.headers["Location"]), 200, product.name)
+
+
+class EarlierDallah(Dallah):
+    key = EARLIER
+
+    def __init__(self, bench: Bench, commit: str) -> None:
+        super().__init__(bench)
+        self.checkout = checkout_of(commit)
+        self.label, self.version = f"Dallah at {self.checkout.name}", self.checkout.name
 
 
 class DallahOnSqlite(Dallah):

@@ -32,13 +32,13 @@ def tables(result: dict, with_statements: bool) -> str:
         _cached(systems),
         _by_operation(systems, "Uncached: CPU ms (SQL statements)", UNCACHED | JOBS, _cost),
         "CPU is the application's and the database's. After each + are the statements that only "
-        "begin or end a transaction or a savepoint, which no target counts.",
+        "begin or end a transaction or a savepoint.",
         _by_operation(systems, "Uncached: a second (p99 in ms)", UNCACHED, _speed),
         table(
             ["", "Idle memory, MB (PSS, web and job processes)"],
             ([s["label"], number(s["idle_megabytes"])] for s in systems if "idle_megabytes" in s),
         ),
-        _targets(result["targets"]),
+        _ratios(result["ratios"]),
         *(_statements(systems) if with_statements else ()),
     ]
     return "\n\n".join(filter(None, parts))
@@ -75,19 +75,9 @@ def _speed(found: dict) -> str:
     return f"{number(found['per_second'])} ({number(found['p99_ms'])})"
 
 
-def _targets(targets: list[dict]) -> str:
-    rows = (
-        [
-            each["name"],
-            f"{each['bound']} {each['target']}",
-            number(each["postgresql"]),
-            number(each["sqlite"]),
-            {True: "met", False: "**missed**", None: "–"}[each["met"]],
-        ]
-        for each in targets
-        if each["postgresql"] or each["sqlite"]
-    )
-    return table(["", "Target", "PostgreSQL", "SQLite", "On PostgreSQL"], rows)
+def _ratios(ratios: list[dict]) -> str:
+    rows = ([each["name"], number(each["postgresql"]), number(each["sqlite"])] for each in ratios)
+    return table(["", "PostgreSQL", "SQLite"], rows)
 
 
 def _statements(systems: list[dict]) -> Iterable[str]:

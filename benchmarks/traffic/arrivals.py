@@ -25,6 +25,7 @@ class Ask(NamedTuple):
     status: int = 200
     # Reads the reply's head and body, and gives the same shopper's next request.
     then: Callable[[bytes, bytes], "Ask | None"] | None = None
+    shows: bytes = b""  # a reply without it is stale
 
 
 class Reply(NamedTuple):
@@ -117,7 +118,7 @@ class Generator:
         head, gap, body = line.received.partition(b"\r\n\r\n")
         if not gap or (body := _whole(head, body)) is None:
             return
-        now, outcome = self._now(), _outcome(head, ask)
+        now, outcome = self._now(), _outcome(head, body, ask)
         self.replies.append(reply := Reply(ask.kind, line.due, now - line.due, outcome))
         line.ask, line.received = None, b""
         self._free.append(line)
@@ -152,8 +153,10 @@ def _whole(head: bytes, body: bytes) -> bytes | None:
     return joined
 
 
-def _outcome(head: bytes, ask: Ask) -> str:
+def _outcome(head: bytes, body: bytes, ask: Ask) -> str:
     status = int(head[9:12])
+    if status == ask.status and ask.shows not in body:
+        return "stale"
     if status == ask.status:
         return "hit" if b"\r\nx-cache: HIT" in head else "served"
     return "shed" if status == 503 and b"\r\nretry-after: " in head else f"status {status}"

@@ -17,7 +17,7 @@ _LOCATION = re.compile(rb"\r\nlocation: (\S+)")
 class Shoppers:
     def __init__(self, catalog: Catalog, port: int) -> None:
         self._mix = Mix(catalog, Random(8))  # noqa: S311
-        self._host = f"127.0.0.1:{port}"
+        self.host = f"127.0.0.1:{port}"
 
     def plan(self, *stages: tuple[float, float]) -> Iterator[tuple[float, Ask]]:
         """Each stage is a rate and its seconds. The next follows with no pause."""
@@ -27,14 +27,17 @@ class Shoppers:
                 yield began + due, self._first(visit)
             began += seconds
 
+    def popular_product(self) -> str:
+        return self._mix.page(Visit.PRODUCT)
+
     def _first(self, visit: Visit) -> Ask:
         if visit not in (Visit.CART, Visit.ORDER):
-            return Ask(visit, self._get(self._mix.page(visit), "Accept-Encoding: gzip"))
+            return Ask(visit, self.get(self._mix.page(visit), "Accept-Encoding: gzip"))
 
         def with_cart(head: bytes, _: bytes) -> Ask:
             cookie = f"Cookie: {_CART.findall(head)[0].decode()}"
             if visit == Visit.CART:
-                return Ask(visit, self._get("/cart", cookie))
+                return Ask(visit, self.get("/cart", cookie))
             return self._checkout(cookie)
 
         # An order's own addition to its cart is, to the shop, like any other.
@@ -46,17 +49,17 @@ class Shoppers:
             return Ask(PLACING, self._post("/checkout", form, cookie), 303, see_order)
 
         def see_order(head: bytes, _: bytes) -> Ask:
-            return Ask(Visit.ORDER, self._get(_LOCATION.findall(head)[0].decode()))
+            return Ask(Visit.ORDER, self.get(_LOCATION.findall(head)[0].decode()))
 
-        return Ask(Visit.ORDER, self._get("/checkout", cookie), then=submit)
+        return Ask(Visit.ORDER, self.get("/checkout", cookie), then=submit)
 
-    def _get(self, path: str, *headers: str) -> bytes:
+    def get(self, path: str, *headers: str) -> bytes:
         return "\r\n".join(
-            [f"GET {path} HTTP/1.1", f"Host: {self._host}", *headers, "\r\n"]
+            [f"GET {path} HTTP/1.1", f"Host: {self.host}", *headers, "\r\n"]
         ).encode()
 
     def _post(self, path: str, form: dict[str, str], *headers: str) -> bytes:
         body = urlencode(form)
-        lines = [f"POST {path} HTTP/1.1", f"Host: {self._host}", f"Origin: http://{self._host}"]
+        lines = [f"POST {path} HTTP/1.1", f"Host: {self.host}", f"Origin: http://{self.host}"]
         lines += ["Content-Type: application/x-www-form-urlencoded", f"Content-Length: {len(body)}"]
         return "\r\n".join([*lines, *headers, "", body]).encode()
