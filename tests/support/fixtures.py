@@ -21,6 +21,7 @@ from dallah.shop.geography.countries import countries
 from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.pricing.shipping import standard_rate
 from dallah.shop.search import misses
+from dallah.shop.search.memory_index import index_cache
 from dallah.shop.store.models import Store
 from dallah.web.server.static_files import collect_static_files
 from dallah.web.wsgi.application import make_application
@@ -49,6 +50,7 @@ def shop(transactional_db, static_files):
         shutil.rmtree(data / name, ignore_errors=True)
     empty_spool()
     misses._waiting.clear()  # the last test's searches, which its process has yet to write
+    index_cache.clear()
     Store.objects.create(
         vat_number=SELLER["vat_number"], seller_address=SELLER["seller_address"], tax_rate=1500
     )

@@ -1,11 +1,13 @@
 """A real Meilisearch, as this process's `DALLAH_SEARCH_URL`."""
 
+import math
 from contextlib import contextmanager
 
 import pytest
 
 from dallah.cluster.local.services import Meilisearch
 from dallah.cluster.local.supervisor import Supervisor
+from dallah.shop.search import memory_index
 from dallah.shop.search.meilisearch import client, queries
 from dallah.shop.search.meilisearch.sync import sync_mirror
 
@@ -27,10 +29,12 @@ def meilisearch():
         yield Meilisearch(supervisor).start()
 
 
-@pytest.fixture(params=["built-in", pytest.param("meilisearch", marks=pytest.mark.live)])
+@pytest.fixture(params=["database", "memory", pytest.param("meilisearch", marks=pytest.mark.live)])
 def each_engine(request, shop, configure, monkeypatch):
     """With Meilisearch, every search waits for the feed, and none may fall back."""
-    if request.param == "built-in":
+    searches = 0 if request.param == "memory" else math.inf
+    monkeypatch.setattr(memory_index, "SEARCHES_BEFORE_LOADING", searches)
+    if request.param != "meilisearch":
         yield
         return
     usable, ask, answers = queries.usable_mirror, queries._ask, []

@@ -7,9 +7,9 @@ from django.utils import timezone
 from dallah.shop.catalog.surrogate_keys import LISTINGS
 from dallah.shop.search.find import SearchResult
 from dallah.shop.search.misses import note_miss
-from dallah.shop.search.synonyms import PAGE_KEY
+from dallah.shop.search.terms import INDEX_KEY, SYNONYMS_KEY
 
-SEARCH_KEYS = (LISTINGS, PAGE_KEY)
+SEARCH_KEYS = (LISTINGS, INDEX_KEY, SYNONYMS_KEY)
 # A cached page counts no miss, so an empty one is kept briefly. Reloading it then counts once.
 MISS_KEPT = timedelta(minutes=1)
 

@@ -12,10 +12,10 @@ EXPECTED = {
     "/products": 6,  # the first list loads its size, and whether the shop has any filter values
     "/products?page=1": 2,  # its facets are in the fragment cache
     "/products?sort=price-asc&min=1&stock=1": 4,
-    "/products?brand=b0&brand=b1&filter=origin:o0": 12,
+    "/products?brand=b0&brand=b1&filter=origin:o0": 11,
     "/categories/top": 5,
     "/brands": 2,
-    "/brands/b0": 6,
+    "/brands/b0": 5,  # a list of one product has no facets to count
     "/products/p0": 3,
     "/search?q=قهوة": 5,
     "/cart": 3,

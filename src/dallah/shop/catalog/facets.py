@@ -116,7 +116,7 @@ def count_facets(filters: Filters, chosen: Sequence[FacetValue], find: FindProdu
     """Return the facets to offer. It takes one pass, and one more for each filter in use."""
     ids, has_more = find(filters)
     in_use, facets = _by_filter(chosen), []
-    for key, values in _by_filter(_count(ids, filters)).items():
+    for key, values in _by_filter(_count(ids, filters) if len(ids) > 1 else ()).items():
         if key not in in_use and _can_narrow(values, len(ids)):
             facets.append(_facet(key, values, is_exact=not has_more))
     # Those that most products have come first, after the brand.

@@ -154,7 +154,7 @@ def value_counts(
         FROM counted JOIN catalog_filtervalue f ON f.id = counted.id
         UNION ALL SELECT products, counted.id, '{BRANDS}', slug, '', '', name, name_en
         FROM counted JOIN catalog_brand b ON b.id = -counted.id"""
-    return fetch_all(sql, parameters)
+    return fetch_all(sql, parameters, prepare=not tests)
 
 
 def _set_to_start_from(filters: Filters, counts: ListingCounts, stop: int) -> _Set | None:

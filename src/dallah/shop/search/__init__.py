@@ -2,5 +2,6 @@
 
 `find.search` is the entry point. `analyser` splits the query into words, `query_expansion` maps
 each to the catalog's own terms, `fallbacks` tries keyboard layouts, typos, sounds and `dropping`
-words, and `ranking` orders the matches. `index` writes the documents.
+words, and `ranking` orders the matches. `index` writes the documents, and `backends` chooses
+where they are read: in the database, in a `memory_index`, or in Meilisearch.
 """

@@ -21,6 +21,7 @@ _SILENT = re.compile(f"[{SILENT}]+")
 # Normalising would turn these into a space inside a word, or into letters at its end.
 _BEFORE_NORMALISING = re.compile("[\ufe70-\ufe7f\ufc5e-\ufc63™℠]")
 _UNTIDY_NUMBER = re.compile(r"\d+(?:[.,٫٬]\d+)+|[^\D0-9]+")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,٬]\d{3})+(?:[.٫]\d+)?")
 _WORD = re.compile(rf"[{_ARABIC}]{{1,40}}|\d{{1,40}}(?:\.\d{{1,9}})?|[^\W\d_{_ARABIC}]{{1,40}}")
 _TIMES = re.compile(r"(?<=\d) ?[xX] ?(?=\d)")  # 200x300 is also written with × or *
@@ -83,7 +84,7 @@ def _plain(text: str) -> str:
 
 
 def _ascii_digits(text: str) -> str:
-    return "".join(str(int(each)) if each.isdecimal() else each for each in text)
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
 
 
 def _tidy_number(match: re.Match[str]) -> str:

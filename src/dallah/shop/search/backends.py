@@ -1,6 +1,6 @@
-"""Sends each index query to Meilisearch when its copy is usable, and otherwise to the database."""
+"""Sends each index query to Meilisearch, to the index in memory, or else to the database."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -9,20 +9,29 @@ from django.db.models import QuerySet
 
 from dallah.shop.search import queries
 from dallah.shop.search.meilisearch import queries as meilisearch_queries
+from dallah.shop.search.memory_index import MemoryIndex, index_cache
 from dallah.shop.search.models import Mirror
 from dallah.shop.search.queries import Match
 
 _mirror: ContextVar[Mirror | None] = ContextVar("mirror", default=None)
+_memory: ContextVar[MemoryIndex | None] = ContextVar("memory", default=None)
 
 
 @contextmanager
 def one_search() -> Iterator[None]:
     """Choose the backend once, for all the index queries of one search."""
-    token = _mirror.set(meilisearch_queries.usable_mirror())
+    mirror = meilisearch_queries.usable_mirror()
+    mirror_token, memory_token = _mirror.set(mirror), _memory.set(index_cache.get())
     try:
         yield
     finally:
-        _mirror.reset(token)
+        _mirror.reset(mirror_token)
+        _memory.reset(memory_token)
+
+
+def memory_index() -> MemoryIndex | None:
+    """Return the index in memory, if the current search has one."""
+    return _memory.get()
 
 
 def best_placed(match: Match, limit: int, among: QuerySet[Any] | None = None) -> dict[int, str]:
@@ -30,6 +39,8 @@ def best_placed(match: Match, limit: int, among: QuerySet[Any] | None = None) ->
         if (found := meilisearch_queries.best_placed(mirror, match, limit)) is not None:
             return found
         _mirror.set(None)
+    if memory := _memory_for(among):
+        return memory.best_placed(match, limit)
     return queries.best_placed(match, limit, among)
 
 
@@ -38,18 +49,40 @@ def count(match: Match, up_to: int, among: QuerySet[Any] | None = None) -> int:
         if (found := meilisearch_queries.count(mirror, match, up_to)) is not None:
             return found
         _mirror.set(None)
+    if memory := _memory_for(among):
+        return memory.count(match, up_to)
     return queries.count(match, up_to, among)
 
 
 def survey(
     match: Match, up_to: int, few: int, among: QuerySet[Any] | None = None
 ) -> tuple[int, dict[int, str]]:
-    if not _mirror_for(among):
-        return queries.survey(match, up_to, few, among)
-    total = count(match, up_to, among)
-    return total, best_placed(match, few, among) if 0 < total <= few else {}
+    if _mirror_for(among):
+        total = count(match, up_to, among)
+        return total, best_placed(match, few, among) if 0 < total <= few else {}
+    if memory := _memory_for(among):
+        return memory.survey(match, up_to, few)
+    return queries.survey(match, up_to, few, among)
+
+
+def with_term(term: str) -> list[int]:
+    return (_memory.get() or queries).with_term(term)
+
+
+def terms_of(ids: Collection[int], asked: Iterable[str]) -> dict[int, set[str]]:
+    """Return each document's terms. Those that were not `asked` for may be left out."""
+    memory = _memory.get()
+    return memory.terms_of(ids, asked) if memory else queries.terms_of(ids)
+
+
+def is_filtered(among: QuerySet[Any] | None) -> bool:
+    """True if only the database can answer, since only it has prices, stock and categories."""
+    return among is not None and bool(among.query.has_filters())
 
 
 def _mirror_for(among: QuerySet[Any] | None) -> Mirror | None:
-    """Return None for a filtered search: only the database has prices, stock and categories."""
-    return None if among is not None and among.query.has_filters() else _mirror.get()
+    return None if is_filtered(among) else _mirror.get()
+
+
+def _memory_for(among: QuerySet[Any] | None) -> MemoryIndex | None:
+    return None if is_filtered(among) else _memory.get()

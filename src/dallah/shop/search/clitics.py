@@ -38,6 +38,6 @@ def without_article(folded: str) -> str:
     if not folded.startswith(_WITH_ARTICLE):
         return folded
     stems = [stem for stem, doubt in stems_of(folded).items() if doubt == 1]
-    return max(
-        stems, key=lambda stem: (is_listed(stem), len(stem) * is_listed(stem)), default=folded
-    )
+    if len(stems) < 2:
+        return stems[0] if stems else folded
+    return max(stems, key=lambda stem: len(stem) if is_listed(stem) else 0)

@@ -41,8 +41,7 @@ def interpretations(query: str, *, typing: bool) -> Iterator[Attempt]:
 
 
 def _all(query: str, vocabulary: Vocabulary, typing: bool) -> Iterator[Attempt]:
-    layouts = on_other_layouts(query)
-    relaid = _relaid(layouts, vocabulary, typing)
+    relaid = _relaid(query, vocabulary, typing)
     if looks_mistyped(query):
         yield from relaid  # this exhausts the generator, so they are not tried again below
     slots = expand_query(query, vocabulary, typing=typing)
@@ -66,7 +65,7 @@ def _all(query: str, vocabulary: Vocabulary, typing: bool) -> Iterator[Attempt]:
     yield from relaid
     yield from (literal for gained in _guesses(wanted, unknown, vocabulary, alone) if gained)
     if not any(slot.is_found for slot in slots):
-        yield from _relaid_with_typos(layouts[:1], vocabulary, typing)
+        yield from _relaid_with_typos(query, vocabulary, typing)
     if len(wanted) > 1 and not _ONE_CODE.fullmatch(query):
         forget_bold_corrections(slots)
         mark_implied_words(slots, vocabulary)
@@ -91,19 +90,17 @@ def _without_the_rest(query: str, kept: list[QueryWord], slots: list[QueryWord])
     return Attempt(query, kept, [slot.word for slot in slots if slot.word not in words])
 
 
-def _relaid(layouts: list[str], vocabulary: Vocabulary, typing: bool) -> Iterator[Attempt]:
-    for text in layouts:
+def _relaid(query: str, vocabulary: Vocabulary, typing: bool) -> Iterator[Attempt]:
+    for text in on_other_layouts(query):
         slots = expand_query(text, vocabulary, typing=typing)
         # Any three keys begin some word on the other keyboard.
         if typing or any(slot.is_known or len(slot.word) > 3 for slot in slots):
             yield Attempt(text, slots)
 
 
-def _relaid_with_typos(
-    layouts: list[str], vocabulary: Vocabulary, typing: bool
-) -> Iterator[Attempt]:
-    """Try a typo on the wrong layout, only in long words."""
-    for text in layouts:
+def _relaid_with_typos(query: str, vocabulary: Vocabulary, typing: bool) -> Iterator[Attempt]:
+    """Try a typo on the likeliest wrong layout, only in long words."""
+    for text in on_other_layouts(query)[:1]:
         if any(len(word) >= 6 for word in text.split()):
             slots = expand_query(text, vocabulary, typing=typing)
             lost = [slot for slot in slots if not slot.ways()]

@@ -6,10 +6,8 @@ from typing import Any
 from django.db.models import QuerySet
 
 from dallah.shop.search.analyser import code_term, fold, needed_words
-from dallah.shop.search.backends import one_search
+from dallah.shop.search.backends import count, is_filtered, one_search, terms_of, with_term
 from dallah.shop.search.fallbacks import interpretations
-from dallah.shop.search.models import Document
-from dallah.shop.search.queries import count, with_term
 from dallah.shop.search.query_expansion import MOST_WORDS, expand_query
 from dallah.shop.search.ranking import MOST_RESULTS, Ranking
 from dallah.shop.search.sorting import first_in_order
@@ -81,7 +79,7 @@ def _search(
     if coded := with_term(code_term(query)):
         return _with_code(coded, query, among, limit)
     # Counting under a filter costs a look-up for each match, so it stops a few pages ahead.
-    filtered = among is not None and bool(among.query.has_filters())
+    filtered = is_filtered(among)
     count_to = min(limit + 48 if filtered else MOST_RESULTS, MOST_RESULTS) if counting else 0
     for text, slots, ignored in interpretations(query, typing=typing):
         ranking = Ranking(slots, text, among, count_to)
@@ -128,8 +126,8 @@ def _results(
 
 def _corrected(slots: list[QueryWord], best: int) -> str:
     """Return the query as its best result spells it, so that only that product's words show."""
-    stored = Document.objects.filter(pk=best).values_list("terms", flat=True)
-    terms = {term for each in stored for term in each.split()}
+    asked = [term for slot in slots for term in slot.all_tiers()]
+    terms = terms_of([best], asked).get(best, set())
     words = []
     for slot in slots:
         hits = [(tier, term) for term, tier in slot.all_tiers().items() if term in terms]

@@ -9,13 +9,14 @@ from dallah.infra.database.batches import Pace
 from dallah.infra.database.locks import lock
 from dallah.infra.database.rows import insert, values_among
 from dallah.infra.database.sql import on_sqlite
+from dallah.infra.pagecache.purge import purge
 from dallah.shop.search import vocabulary
 from dallah.shop.search.analyser import VERSION, code_term, words_of
 from dallah.shop.search.jobs import forget_words
 from dallah.shop.search.meilisearch.jobs import note_changes
 from dallah.shop.search.models import Document
 from dallah.shop.search.queries import delete_documents, merge_segments
-from dallah.shop.search.terms import HEAD, TEXT, is_word, place_of
+from dallah.shop.search.terms import HEAD, INDEX_KEY, TEXT, is_word, place_of
 
 LONGEST_TEXT = 20_000  # characters
 MOST_FORGOTTEN_AT_ONCE = 100  # each costs a search, so more are left to a job
@@ -54,6 +55,8 @@ def replace_documents(ids: Collection[int], documents: Iterable[Document]) -> No
         if going:
             delete_documents([row[0] for row in going])
         insert([new[row] for row in coming])
+        if going or coming:
+            purge([INDEX_KEY])
         note_changes({row[1] for row in (*going, *coming)})
         had, has = (_words_in(row[-1] for row in side) for side in (going, coming))
         if has:

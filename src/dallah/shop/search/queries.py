@@ -4,7 +4,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
@@ -26,13 +26,20 @@ from dallah.shop.search.terms import LARGEST_ID, TEXT
 Way = tuple[frozenset[str], ...]
 # A document matches if it has one of the ways of every word.
 Match = Sequence[Sequence[Way]]
+Terms = dict[str, int]  # each with the doubt of reading it as the stem that was asked for
 
 _ID_IN_FTS = f"({LARGEST_ID} - (search_index.rowid & {LARGEST_ID}))"
 # PostgreSQL's planner misjudges how common several terms are, by enough to read the whole table
 # for a rare word. So the query is hidden from it, and a sample of the table picks the plan.
 _BY_GIN = "vector @@ (SELECT %s::tsquery)"
 _BY_READING = "CASE WHEN vector @@ (SELECT %s::tsquery) THEN true END"
-_AFTER_ALL = "\U0010ffff"  # sorts after every letter
+AFTER_ALL = "\U0010ffff"  # sorts after every letter
+
+
+class IndexSize(NamedTuple):
+    documents: int
+    words: int  # rows of the vocabulary
+    term_bytes: int  # of all the documents
 
 
 def best_placed(match: Match, limit: int, among: QuerySet[Any] | None = None) -> dict[int, str]:
@@ -197,13 +204,45 @@ def words_starting(
         WHERE stem > %s AND stem < %s AND doubt <= {most_doubt:d}
         {f"AND NOT {in_text}" if names_only else ""}
         ORDER BY {in_text}, length(stem), stem, term LIMIT {limit:d}"""
-    return fetch_all(sql, [start, start + _AFTER_ALL], prepare=True)
+    return fetch_all(sql, [start, start + AFTER_ALL], prepare=True)
 
 
 def stems_starting(start: str, shortest: int, longest: int) -> list[str]:
     sql = """SELECT DISTINCT stem FROM search_word
         WHERE stem > %s AND stem < %s AND length(stem) BETWEEN %s AND %s"""
-    return [stem for (stem,) in fetch_all(sql, [start, start + _AFTER_ALL, shortest, longest])]
+    return [stem for (stem,) in fetch_all(sql, [start, start + AFTER_ALL, shortest, longest])]
+
+
+def is_within(largest: IndexSize) -> bool:
+    """True if the whole index is no larger. It stops reading soon after a limit is passed."""
+    length = "length(CAST(terms AS blob))" if on_sqlite() else "octet_length(terms)"
+    sql = f"""SELECT CASE
+        WHEN EXISTS (SELECT 1 FROM search_document LIMIT 1 OFFSET {largest.documents:d}) THEN false
+        WHEN EXISTS (SELECT 1 FROM search_word LIMIT 1 OFFSET {largest.words:d}) THEN false
+        ELSE (SELECT coalesce(sum({length}), 0) FROM search_document) <= {largest.term_bytes:d}
+        END"""
+    return bool(_from_primary(sql)[0][0])
+
+
+def all_documents() -> list[tuple[int, str, str]]:
+    return _from_primary("SELECT place, names, terms FROM search_document ORDER BY place")
+
+
+def all_stems() -> list[tuple[str, str]]:
+    """Return each stem with its terms, which spaces separate. A term follows its doubt's digit."""
+    joined = "group_concat" if on_sqlite() else "string_agg"
+    return _from_primary(f"SELECT stem, {joined}(doubt || term, ' ') FROM search_word GROUP BY 1")
+
+
+def all_synonym_keys() -> list[str]:
+    return [key for (key,) in _from_primary("SELECT key FROM search_synonymkey")]
+
+
+def _from_primary(sql: str) -> list[Any]:
+    """What outlives a request is never read from a replica, which may lack a purged write."""
+    with open_cursor() as cursor:
+        cursor.execute(sql)
+        return list(cursor.fetchall())
 
 
 def unknown_terms(terms: Collection[str]) -> list[str]:

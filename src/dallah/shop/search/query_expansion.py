@@ -1,10 +1,11 @@
 """Expands each word of a query to the catalog terms that it may stand for, apart from typos."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from dallah.shop.search.acronyms import acronyms_in
-from dallah.shop.search.analyser import is_arabic, is_number, needed_words
+from dallah.shop.search.analyser import fold, is_arabic, is_number, needed_words
 from dallah.shop.search.clitics import stems_of, without_article
 from dallah.shop.search.lexicon import forms_of, is_listed
 from dallah.shop.search.loanwords import english_for
@@ -18,6 +19,7 @@ from dallah.shop.search.thesaurus import (
     entries_of,
     entry_of,
     is_thing,
+    phrases_in,
     related_words,
     trade_meanings,
     usual_forms,
@@ -35,42 +37,24 @@ _Rewording = tuple[range, Sequence[Sequence[str]]]
 
 
 def expand_query(query: str, vocabulary: Vocabulary, *, typing: bool) -> list[QueryWord]:
-    slots = [QueryWord(word) for word in needed_words(query)[:MOST_WORDS]]
-    folded = [slot.folded for slot in slots]
-    entries = list(entries_of(folded))
-    _set_kinds(slots, entries)
-    rewordings = _rewordings((span, entry.same) for span, entry in entries)
+    words = needed_words(query)[:MOST_WORDS]
+    folded = [fold(word) for word in words]
+    phrases = list(phrases_in(folded))
+    rewordings = _rewordings((span, entry.same) for span, entry in phrases)
     acronyms = list(acronyms_in(folded))
     synonyms = synonyms_in(folded)
-    others = {word for _, phrase in synonyms for word in phrase}
-    forms = {word: _forms(word) for word in {*folded, *others}}
-    joined = [first + second for first, second in pairwise(folded)]
-    vocabulary.load(
-        [
-            *(
-                stem
-                for by_reading in forms.values()
-                for each in by_reading.values()
-                for stem in each
-            ),
-            *("ال" + word for word in forms),
-            *(stem for word in joined for stem in stems_of(word)),
-            *(part for word in folded for parts in _splits(word) for part in parts),
-            *_stems_in([*rewordings, *acronyms]),
-            *other_script_stems(slots),
-        ]
-    )
-    for slot, word in zip(slots, folded, strict=True):
-        _add_forms(slot, word, forms[word], vocabulary)
-    _join_and_split(slots, folded, vocabulary)
+    vocabulary.load(_stems_to_load(words, synonyms, [*rewordings, *acronyms]))
+    slots = [vocabulary.remember(_expand_word, word).copy() for word in words]
+    _set_kinds(slots, phrases)
+    _join(slots, vocabulary)
     for span, phrase in synonyms:
-        parts_of = [_add_forms(QueryWord(word), word, forms[word], vocabulary) for word in phrase]
+        parts = [_sure_terms(_with_forms(word, vocabulary)) for word in phrase]
         for at in span:
-            slots[at].add_phrase([_sure_terms(part) for part in parts_of])
+            slots[at].add_phrase(parts)
     _reword(slots, rewordings, vocabulary)
-    for span, words in acronyms:
+    for span, spellings in acronyms:
         for at in span:
-            slots[at].add_phrase([vocabulary.name_terms(forms) for forms in words])
+            slots[at].add_phrase([vocabulary.name_terms(forms) for forms in spellings])
     for slot in slots:
         unfinished = typing and slot is slots[-1]
         if not unfinished and (slot.kind == Kind.FILLER or is_thing(without_article(slot.folded))):
@@ -78,6 +62,38 @@ def expand_query(query: str, vocabulary: Vocabulary, *, typing: bool) -> list[Qu
         if slot is slots[-1] or not slot.is_known:
             _complete(slot, vocabulary, eager=slot is slots[-1] and (typing or len(slots) > 1))
     return slots
+
+
+def _stems_to_load(
+    words: Sequence[str],
+    synonyms: Iterable[tuple[range, Sequence[str]]],
+    rewordings: Iterable[_Rewording],
+) -> Iterator[str]:
+    """Yield what `expand_query` and `add_other_script` read, so that one statement loads it all."""
+    folded = [fold(word) for word in words]
+    for word in {*folded, *(fold(word) for _, phrase in synonyms for word in phrase)}:
+        yield "ال" + word
+        for stems in _forms(word).values():
+            yield from stems
+    for word in folded:
+        entry = entry_of(word)
+        yield from _stems_in(_rewordings([(range(1), entry.same)]))
+        yield from (part for parts in _splits(word) for part in parts)
+        yield from other_script_stems(word, entry.kind)
+    yield from (without_article(first + second) for first, second in pairwise(folded))
+    yield from _stems_in(rewordings)
+
+
+def _expand_word(vocabulary: Vocabulary, word: str) -> QueryWord:
+    """Return the terms that a word stands for whatever its neighbours are."""
+    slot = _with_forms(word, vocabulary)
+    for parts in _splits(slot.folded):  # آيسكريم finds آيس كريم
+        if not slot.is_known or min(map(len, parts)) >= 3:
+            slot.add_phrase([vocabulary.name_terms([part]) for part in parts])
+    entry = entry_of(slot.folded)
+    slot.kind = entry.kind
+    _reword([slot], _rewordings([(range(1), entry.same)]), vocabulary)
+    return slot
 
 
 def add_loose_synonyms(slots: Sequence[QueryWord], vocabulary: Vocabulary) -> bool:
@@ -135,12 +151,12 @@ def _add_synonyms(
     return before != [slot.ways() for slot in slots]
 
 
-def _set_kinds(slots: Sequence[QueryWord], entries: Iterable[tuple[range, Entry]]) -> None:
-    """Give each word its kind. A phrase, such as جهاز مشي, gives its own to all of its words."""
-    for span, entry in entries:
+def _set_kinds(slots: Sequence[QueryWord], phrases: Iterable[tuple[range, Entry]]) -> None:
+    """A phrase, such as جهاز مشي, gives its own kind to all of its words."""
+    for span, entry in phrases:
         for at in span[1:]:
             slots[at].continues_phrase = True
-        if len(span) == 1 or slots[span[0]].kind > Kind.THING:
+        if slots[span[0]].kind > Kind.THING:
             for at in span:
                 slots[at].kind = entry.kind
 
@@ -166,6 +182,7 @@ def _reword(
             slots[at].add_phrase(terms)
 
 
+@lru_cache(maxsize=32)  # one search asks twice
 def _forms(folded: str) -> dict[int, _Stems]:
     """Return the stems to look up, grouped by the doubt of the clitic split that gave them."""
     if is_number(folded):
@@ -186,11 +203,10 @@ def _forms(folded: str) -> dict[int, _Stems]:
     return found
 
 
-def _add_forms(
-    slot: QueryWord, folded: str, forms: dict[int, _Stems], vocabulary: Vocabulary
-) -> QueryWord:
-    for reading, stems in forms.items():
-        if reading == 2 and vocabulary.terms("ال" + folded):
+def _with_forms(word: str, vocabulary: Vocabulary) -> QueryWord:
+    slot = QueryWord(word)
+    for reading, stems in _forms(slot.folded).items():
+        if reading == 2 and vocabulary.terms("ال" + slot.folded):
             continue  # it takes an article, so its first letter is its own
         for stem, tier in stems.items():
             for term, doubt in vocabulary.terms(stem).items():
@@ -201,18 +217,16 @@ def _add_forms(
     return slot
 
 
-def _join_and_split(slots: list[QueryWord], folded: list[str], vocabulary: Vocabulary) -> None:
-    """Match words written together or apart, so that آيس كريم and آيسكريم find each other."""
-    for slot, word in zip(slots, folded, strict=True):
-        for parts in _splits(word):
-            if not slot.is_known or min(map(len, parts)) >= 3:
-                slot.add_phrase([vocabulary.name_terms([part]) for part in parts])
-    for at, pair in enumerate(pairwise(folded)):
-        if not any(map(is_number, pair)):
-            for slot in slots[at : at + 2]:
-                slot.add(vocabulary.terms(without_article("".join(pair))), Tier.AKIN)
+def _join(slots: list[QueryWord], vocabulary: Vocabulary) -> None:
+    """Match two words to the one that they make together, so that آيس كريم finds آيسكريم."""
+    for first, second in pairwise(slots):
+        if not (is_number(first.folded) or is_number(second.folded)):
+            terms = vocabulary.terms(without_article(first.folded + second.folded))
+            first.add(terms, Tier.AKIN)
+            second.add(terms, Tier.AKIN)
 
 
+@lru_cache(maxsize=32)
 def _splits(folded: str) -> list[tuple[str, str]]:
     if is_number(folded) or is_listed(folded) or len(folded) > 24:
         return []
@@ -244,5 +258,9 @@ def _complete(slot: QueryWord, vocabulary: Vocabulary, *, eager: bool) -> None:
         if start == core or (begun and (doubt == 0 or (len(start) >= 4 and not slot.tiers))):
             # Taking the first letter for a clitic as well is as bold as any typo.
             tier = Tier.POSSIBLE_TYPO if doubt == 2 else Tier.PREFIX
-            for stem, term in vocabulary.completions(start, names_only=known):
+            for stem, term in vocabulary.remember(_completions, start, known):
                 slot.add([term], tier, stem)
+
+
+def _completions(vocabulary: Vocabulary, start: str, names_only: bool) -> list[tuple[str, str]]:
+    return vocabulary.completions(start, names_only=names_only)

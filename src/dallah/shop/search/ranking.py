@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from dallah.shop.search.analyser import words_of
-from dallah.shop.search.backends import best_placed, survey
-from dallah.shop.search.queries import Match, is_met, terms_of
+from dallah.shop.search.backends import best_placed, survey, terms_of
+from dallah.shop.search.queries import Match, is_met
 from dallah.shop.search.terms import HEAD, TEXT, id_at
 from dallah.shop.search.thesaurus import is_accessory
 from dallah.shop.search.tiers import QueryWord, Tier
@@ -83,7 +83,7 @@ class Ranking:
                 },
             )
             steps = [tier for tier in self._steps()[:-1] if tier >= Tier.AKIN]
-            terms = terms_of(list(map(id_at, every))) if steps else {}
+            terms = terms_of(list(map(id_at, every)), self._asked) if steps else {}
             for tier in steps:
                 match = self._at(tier)
                 yield (

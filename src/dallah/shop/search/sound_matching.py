@@ -1,6 +1,6 @@
 """Adds to a query's words the catalog words that sound like them, in either script."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from dallah.shop.search.analyser import fold, is_arabic
@@ -21,20 +21,21 @@ SLACK = 0.6  # about one wrong vowel more
 MOST_COMPARED = 150  # catalog words, with one word of the query
 MOST_GUESSED = 3  # words of one query
 
+_SOUNDLESS = (Kind.NUMBER, Kind.LETTER, Kind.FILLER)
 _Heard = dict[str, tuple[float, list[str]]]  # by catalog word: its distance, and its terms
 
 
-def other_script_stems(slots: Iterable[QueryWord]) -> list[str]:
+def other_script_stems(folded: str, kind: Kind) -> list[str]:
     """Return what `add_other_script` reads of the vocabulary, to load it with the other stems."""
-    return [stem for slot in slots if _has_sound(slot) for stem in _stems(slot.folded, across=True)]
+    return _stems(folded, across=True) if kind not in _SOUNDLESS else []
 
 
 def add_other_script(slots: Sequence[QueryWord], vocabulary: Vocabulary, *, alone: bool) -> None:
     """Match samsung to سامسونج and the other way, even if the catalog also has the word itself."""
-    for slot in filter(_has_sound, slots):
-        stems = _stems(slot.folded, across=True)
-        farthest = CLOSE if slot.is_known else _farthest(alone)
-        _add([slot], _hear(slot.folded, stems, vocabulary, farthest))
+    for slot in slots:
+        if slot.kind not in _SOUNDLESS:
+            farthest = CLOSE if slot.is_known else _farthest(alone)
+            _add([slot], vocabulary.remember(_hear_across, slot.folded, farthest))
     _add_joined(slots, vocabulary, across=True)
 
 
@@ -86,8 +87,8 @@ def _farthest(alone: bool) -> float:
     return ALONE if alone else 1
 
 
-def _has_sound(slot: QueryWord) -> bool:
-    return slot.kind not in (Kind.NUMBER, Kind.LETTER, Kind.FILLER)
+def _hear_across(vocabulary: Vocabulary, word: str, farthest: float) -> _Heard:
+    return _hear(word, _stems(word, across=True), vocabulary, farthest)
 
 
 def _stems(word: str, *, across: bool) -> list[str]:

@@ -33,14 +33,7 @@ def add_corrections(slots: Sequence[QueryWord], vocabulary: Vocabulary, *, alone
     doubtful = [slot for slot in slots if len(slot.word) >= 3 and _may_be_typo(slot, alone)]
     for slot in doubtful[:MOST_CORRECTED]:
         slot.was_corrected = True
-        guesses = _guesses(slot.folded, alone=alone)
-        if slot.kind != Kind.NAME:  # a real word may be a slip for another, but not for a name
-            guesses = {g: LIKELY for g in guesses if guesses[g] == LIKELY and is_everyday(g)}
-        vocabulary.load(guesses)
-        # The lexicon vouches for a word whose other forms alone are in the catalog.
-        words = vocabulary.among(guesses) | listed_among(guesses)
-        words |= {word for word in headwords_among(guesses) if len(word) > 4 and is_thing(word)}
-        real = {word: guesses[word] for word in words}
+        real = vocabulary.remember(_real_guesses, slot.folded, slot.kind == Kind.NAME, alone)
         if not real and not slot.tiers and slot.kind == Kind.NAME:
             real = dict.fromkeys(_two_slips_away(slot.folded, vocabulary), UNLIKELY)
         _add(slot, real, vocabulary)
@@ -68,6 +61,20 @@ def _may_be_typo(slot: QueryWord, alone: bool) -> bool:
     if slot.kind == Kind.THING:
         return not alone and not slot.is_known
     return slot.kind == Kind.NAME or (not alone and slot.kind in (Kind.NOUN, Kind.QUALIFIER))
+
+
+def _real_guesses(
+    vocabulary: Vocabulary, folded: str, is_name: bool, alone: bool
+) -> dict[str, int]:
+    """Return the guesses that are words of the catalog or the lexicon, each with its doubt."""
+    guesses = _guesses(folded, alone=alone)
+    if not is_name:  # a real word may be a slip for another, but not for a name
+        guesses = {g: LIKELY for g in guesses if guesses[g] == LIKELY and is_everyday(g)}
+    vocabulary.load(guesses)
+    # The lexicon vouches for a word whose other forms alone are in the catalog.
+    words = vocabulary.among(guesses) | listed_among(guesses)
+    words |= {word for word in headwords_among(guesses) if len(word) > 4 and is_thing(word)}
+    return {word: guesses[word] for word in words}
 
 
 def _guesses(folded: str, *, alone: bool) -> dict[str, int]:

@@ -11,13 +11,14 @@ from dallah.infra.pagecache.purge import purge
 from dallah.shop.accounts import log
 from dallah.shop.refusal import BadInput, Conflict
 from dallah.shop.search.analyser import fold, needed_words
+from dallah.shop.search.backends import memory_index
 from dallah.shop.search.clitics import stems_of, without_article
 from dallah.shop.search.models import SynonymKey, Synonyms
 from dallah.shop.search.plurals import other_word_forms
 from dallah.shop.search.queries import synonym_pairs
+from dallah.shop.search.terms import SYNONYMS_KEY
 from dallah.shop.text import one_line
 
-PAGE_KEY = "synonyms"  # on every cached answer to a search
 MOST_GROUPS = 2000
 MOST_PHRASES = 12
 MOST_WORDS = 4
@@ -51,7 +52,7 @@ def save_synonyms(group: Synonyms, text: str) -> None:
         group.save()
         log.record_save(group, before)
         _write_keys(group)
-        purge([PAGE_KEY])
+        purge([SYNONYMS_KEY])
 
 
 def delete_synonyms(group_id: int) -> None:
@@ -59,7 +60,7 @@ def delete_synonyms(group_id: int) -> None:
         lock("synonyms")
         log.record_deletion(Synonyms.objects.filter(pk=group_id))
         Synonyms.objects.filter(pk=group_id).delete()
-        purge([PAGE_KEY])
+        purge([SYNONYMS_KEY])
 
 
 def rewrite_keys() -> None:
@@ -69,15 +70,21 @@ def rewrite_keys() -> None:
             lock("synonyms")
             for group in Synonyms.objects.filter(pk=group_id):
                 _write_keys(group)
+            purge([SYNONYMS_KEY])
 
 
 def synonyms_in(folded: Sequence[str]) -> list[tuple[range, list[str]]]:
     """Return each span of the query that has a synonym, with that synonym's words."""
+    memory = memory_index()
+    if memory and not memory.synonym_starts:
+        return []
     cores = [without_article(word) for word in folded]
     spans: dict[str, list[range]] = {}
     for start, word in enumerate(folded):
         # The first word takes the clitics and the plural, and the rest its gender: هواتف محمولة.
         keys = {*stems_of(word), *other_word_forms(cores[start])}
+        if memory:  # so the database is asked only if some word begins a synonym
+            keys &= memory.synonym_starts
         for end in range(start + 1, min(start + MOST_WORDS, len(folded)) + 1):
             if end > start + 1:
                 plain = cores[end - 1].removesuffix("ه")

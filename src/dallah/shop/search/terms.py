@@ -1,9 +1,12 @@
-"""The format of index terms and of a document's place in the index."""
+"""The format of index terms and of a document's place in the index, and search's surrogate keys."""
 
 TEXT = "_"  # before a word that is only in the text; a word of the names has no mark
 HEAD = "^"  # before the first word of the names, which usually says what the thing is
 ID_BITS = 40
 LARGEST_ID = (1 << ID_BITS) - 1
+# Surrogate keys. Every cached answer to a search has both, and so has the index in memory.
+INDEX_KEY = "search-index"  # purged when a document or the vocabulary changes
+SYNONYMS_KEY = "synonyms"
 
 
 def place_of(document_id: int, name_words: int) -> int:

@@ -96,7 +96,7 @@ def _key(phrase: str) -> str:
     return " ".join(without_article(word) for word in fold(phrase).split("_"))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=1024)
 def headword_of(folded: str) -> str:
     """Return the form in which the lists have this word, or "" if they lack it."""
     return next((form for form in _plainer_forms(folded) if form in _entries()), "")
@@ -113,6 +113,7 @@ def _plainer_forms(folded: str) -> Iterator[str]:
                     yield from (stem.removesuffix(ending) + other for other in others)
 
 
+@lru_cache(maxsize=1024)
 def entry_of(folded: str) -> Entry:
     if is_number(folded):
         return Entry(Kind.NUMBER, loose=_entries().get(folded, Entry(Kind.NUMBER)).same)
@@ -191,6 +192,10 @@ def usual_forms(word: str) -> tuple[str, ...]:
 def entries_of(folded: Sequence[str]) -> Iterator[tuple[range, Entry]]:
     """Yield the entry of each word of a query, and then that of each phrase in it."""
     yield from ((range(at, at + 1), entry_of(word)) for at, word in enumerate(folded))
+    yield from phrases_in(folded)
+
+
+def phrases_in(folded: Sequence[str]) -> Iterator[tuple[range, Entry]]:
     for start, word in enumerate(folded[:-1]):
         joined = without_article(word) + folded[start + 1]
         if len(joined) >= 6 and is_thing(joined):  # كي بورد

@@ -1,7 +1,7 @@
 """Match quality (`Tier`), and the catalog terms that one query word may match (`QueryWord`)."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from dallah.shop.search.analyser import fold
@@ -51,7 +51,10 @@ class QueryWord:
         self.folded = fold(self.word)
 
     def copy(self) -> "QueryWord":
-        return replace(self, tiers={**self.tiers}, phrases=[*self.phrases], meant={**self.meant})
+        other = object.__new__(QueryWord)  # `replace` would fold the word again
+        vars(other).update(vars(self))
+        other.tiers, other.phrases, other.meant = {**self.tiers}, [*self.phrases], {**self.meant}
+        return other
 
     def add(self, terms: Iterable[str], tier: Tier, meant: str = "") -> None:
         """Add matching terms. `tier` applies to names, and is lowered for terms in descriptions."""
