@@ -12,12 +12,15 @@ from dallah.web.endpoints import (
     shared_static_files,
 )
 from dallah.web.rendering import look_stylesheets
+from dallah.web.storefront import urls as storefront
 
+# Django tries them in order, so the busiest come first.
 urlpatterns = [
+    re_path(r"^media/(?P<name>[0-9a-f]{24}\.webp)$", media.picture),
+    *storefront.urlpatterns,
     path("health", health.health),
     path("ready", health.ready),
     path("metrics", health.metrics),
-    re_path(r"^media/(?P<name>[0-9a-f]{24}\.webp)$", media.picture),
     re_path(r"^media/(?P<name>[0-9a-f]{24}\.jpg)$", media.picture),
     path("feeds/<slug:vendor>.xml", feeds.feed),
     re_path(r"^static/(?P<name>[\w/.-]+\.[0-9a-f]{12}\.\w+)$", shared_static_files.static_file),
@@ -31,7 +34,6 @@ urlpatterns = [
     path("carriers/webhooks/<slug:code>", carrier_webhooks.receive),
     path("messages/webhooks/<slug:code>", channel_webhooks.receive),
     path("api/v1/", api.urls),
-    path("", include("dallah.web.storefront.urls")),
     path("", include("dallah.web.backoffice.urls")),
 ]
 

@@ -1,4 +1,7 @@
-"""Django's session, CSRF, authentication and message middleware, skipped for cacheable pages."""
+"""Django's session, CSRF, authentication and message middleware, which only the back office uses.
+
+The CSRF check itself is a `process_view`, so it still refuses a POST to any view that is not exempt.
+"""
 
 from typing import Any
 
@@ -11,22 +14,20 @@ from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import CsrfViewMiddleware
 from django.utils.deprecation import MiddlewareMixin
 
-from dallah.infra.pagecache.fragment_cache import STAMP
-
 STAFF_COOKIE = "staff"  # read by pixels.js; it grants nothing
 
 
-class _Personal(MiddlewareMixin):
+class _BackOfficeOnly(MiddlewareMixin):
     def __call__(self, request: HttpRequest) -> Any:
-        return self.get_response(request) if STAMP in request.META else super().__call__(request)
+        is_back_office = request.path_info.startswith("/admin")
+        return super().__call__(request) if is_back_office else self.get_response(request)
 
 
-class Sessions(_Personal, SessionMiddleware):
+class Sessions(_BackOfficeOnly, SessionMiddleware):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         """Set a cookie that tells the storefront's scripts that this browser is staff's."""
         response = super().process_response(request, response)
-        is_loaded = request.session.accessed and response.status_code < 500
-        if is_loaded and request.path_info.startswith("/admin/"):
+        if request.session.accessed and response.status_code < 500:
             if SESSION_KEY in request.session:
                 response.set_cookie(STAFF_COOKIE, "1", settings.SESSION_COOKIE_AGE, samesite="Lax")
             elif STAFF_COOKIE in request.COOKIES:
@@ -34,13 +35,13 @@ class Sessions(_Personal, SessionMiddleware):
         return response
 
 
-class Csrf(_Personal, CsrfViewMiddleware):
+class Csrf(_BackOfficeOnly, CsrfViewMiddleware):
     pass
 
 
-class Authentication(_Personal, AuthenticationMiddleware):
+class Authentication(_BackOfficeOnly, AuthenticationMiddleware):
     pass
 
 
-class Messages(_Personal, MessageMiddleware):
+class Messages(_BackOfficeOnly, MessageMiddleware):
     pass

@@ -29,6 +29,7 @@ def load_web_process(address: str, port: int, size: ShopSize) -> WSGIApplication
     from dallah.web.overload.probe import Probe
     from dallah.web.overload.shedding import pressure
     from dallah.web.server.sizing import limit_pool
+    from dallah.web.server.warm_up import render_first_pages
     from dallah.web.wsgi.application import make_application
 
     limit_pool(size.pool)
@@ -38,6 +39,7 @@ def load_web_process(address: str, port: int, size: ShopSize) -> WSGIApplication
     keep_trimming()
     pressure.threads = outside_calls.threads = size.threads
     shop = make_application(size.threads, is_sole_process=size.workers == 1)
+    render_first_pages()
     application = Probe(shop, pressure)
     application.start(address, port)
     # A full collection would otherwise walk every loaded module, inside some shopper's request.

@@ -1,0 +1,45 @@
+import pytest
+
+from dallah.web.rendering.environment import templates
+from dallah.web.rendering.template_compiler import ByLanguage
+from dallah.web.server import warm_up
+from dallah.web.storefront import home
+from tests.support import build, shopping
+
+
+@pytest.fixture(autouse=True)
+def keep_the_tests_connection(monkeypatch):
+    monkeypatch.setattr(warm_up.connections, "close_all", lambda: None)
+
+
+def test_no_template_is_left_for_the_first_buyer_to_compile(visitor, monkeypatch):
+    product = build.product("بن", categories=[category := build.category()])
+    monkeypatch.setattr(templates(), "_languages", {})
+    warm_up.warm_up()
+    monkeypatch.setattr(ByLanguage, "compile", lambda _self, _source, name, *_: pytest.fail(name))
+
+    for prefix in ("", "/en"):
+        for path in ("/", category.path, "/search?q=بن", product.path):
+            assert visitor.get(prefix + path).status_code == 200
+        shopping.add(visitor, product.pk)
+        assert visitor.get(f"{prefix}/cart").status_code == 200
+        placed = shopping.check_out(visitor, prefix)
+        assert visitor.get(placed.headers["Location"]).status_code == 200
+
+
+@pytest.mark.parametrize("products", [0, 1])
+def test_the_first_pages_render(shop, caplog, products):
+    for _ in range(products):
+        build.product("بن يمني")
+
+    warm_up.render_first_pages()
+
+    assert caplog.messages == []
+
+
+def test_a_page_that_fails_does_not_stop_the_shop_from_starting(shop, caplog, monkeypatch):
+    monkeypatch.setattr(home, "HomePage", None)
+
+    warm_up.render_first_pages()
+
+    assert caplog.messages == ["Could not prepare the first pages."]
