@@ -13,13 +13,13 @@ def keep_the_tests_connection(monkeypatch):
 
 
 def test_no_template_is_left_for_the_first_buyer_to_compile(visitor, monkeypatch):
-    product = build.product("بن", categories=[category := build.category()])
+    product = build.product("بن", slug="beans", categories=[build.category(slug="coffee")])
     monkeypatch.setattr(templates(), "_languages", {})
     warm_up.warm_up()
     monkeypatch.setattr(ByLanguage, "compile", lambda _self, _source, name, *_: pytest.fail(name))
 
     for prefix in ("", "/en"):
-        for path in ("/", category.path, "/search?q=بن", product.path):
+        for path in ("/", "/categories/coffee", "/search?q=بن", "/products/beans"):
             assert visitor.get(prefix + path).status_code == 200
         shopping.add(visitor, product.pk)
         assert visitor.get(f"{prefix}/cart").status_code == 200

@@ -1,6 +1,6 @@
 """Django's session, CSRF, authentication and message middleware, which only the back office uses.
 
-The CSRF check itself is a `process_view`, so it still refuses a POST to any view that is not exempt.
+The CSRF check is a `process_view`, so it still refuses a POST to any view that is not exempt.
 """
 
 from typing import Any
