@@ -25,7 +25,7 @@ from dallah.shop.pricing.queries import active_rates, unfinished_promotions
 from dallah.shop.pricing.shipping import describe_coverage, sure_rate
 from dallah.shop.store.models import Store, current_store
 from dallah.web.rendering.look_stylesheets import fonts_of, stylesheets_of
-from dallah.web.storefront.navigation import CATEGORIES_IN_THE_MENU, Navigation
+from dallah.web.storefront.navigation import CATEGORIES_IN_THE_MENU, Navigation, category_choices
 
 
 class LayoutContext:
@@ -42,6 +42,7 @@ class LayoutContext:
         # The main categories, for a theme's own header and footer.
         categories = self.tree.children()[:CATEGORIES_IN_THE_MENU]
         self.menu = [Link(each.path, each.label) for each in categories]
+        self.category_choices = category_choices(self.tree)
         # The delivery that pages can promise before they know the shopper's city.
         rate = sure_rate(rates := active_rates(), store.country_code)
         context: dict[str, object] = {"store": store, "menu": self.menu, "rate": rate}

@@ -15,9 +15,8 @@ from dallah.shop.refusal import BadInput
 from dallah.shop.text import one_line
 from dallah.web.listing_cache import are_worth_caching
 from dallah.web.storefront.forms import whole_number
+from dallah.web.storefront.navigation import category_choices
 from dallah.web.storefront.page_renderer import PageRenderer
-
-MOST_CATEGORIES = 100
 
 
 class ListingForm:
@@ -66,13 +65,11 @@ class ListingForm:
             and (not self._has_values or are_worth_caching(request, self.chosen))
         )
 
-    def categories(self) -> Iterator[tuple[str, str]]:
-        """Yield the slugs and labels for the category filter. A large tree gives only its roots."""
-        tree = self._renderer.tree
-        for each in tree.walk():
-            depth = len(tree.trail(each.parent_id)) if each.parent_id else 0
-            if not depth or len(tree.by_id) <= MOST_CATEGORIES or each == self._within:
-                yield each.slug, "– " * depth + each.label
+    def categories(self) -> tuple[tuple[str, str], ...]:
+        """Return the slugs and labels for the category filter."""
+        if self._within:
+            return category_choices(self._renderer.tree, self._within)
+        return self._renderer.around.category_choices
 
     def filters_in_use(self) -> Iterator[tuple[str, str]]:
         """Yield the label of each filter in use, and the query string of the list without it."""

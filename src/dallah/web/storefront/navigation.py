@@ -5,12 +5,14 @@ from datetime import datetime
 from typing import NamedTuple
 
 from dallah.shop.catalog.categories import Tree
+from dallah.shop.catalog.models import Category
 from dallah.shop.design.links import Link, link_keys, resolve_links
 from dallah.shop.design.models import ON_EVERY_PAGE, Kind, Section, SectionItem
 from dallah.shop.design.publishing import Design, next_change
 
 CATEGORIES_IN_THE_MENU = 12
 CATEGORIES_IN_THE_FOOTER = 5
+CATEGORIES_IN_THE_FILTER = 100
 
 
 class MenuLink(NamedTuple):
@@ -51,6 +53,16 @@ class Navigation:
 
     def next_change(self, now: datetime) -> datetime | None:
         return next_change(self._announcements, now)
+
+
+def category_choices(tree: Tree, chosen: Category | None = None) -> tuple[tuple[str, str], ...]:
+    """Return slugs with indented labels. A large tree gives only its roots, and `chosen`."""
+    is_whole = len(tree.by_id) <= CATEGORIES_IN_THE_FILTER
+    return tuple(
+        (each.slug, "– " * len(tree.trail(each.parent_id)) + each.label)
+        for each in tree.walk()
+        if is_whole or each.parent_id is None or each == chosen
+    )
 
 
 def path_of(row: Section | SectionItem, links: Mapping[str, Link]) -> str:
