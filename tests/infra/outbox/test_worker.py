@@ -3,7 +3,7 @@ from datetime import timedelta
 from queue import SimpleQueue
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.utils import timezone
 from django_tasks import task
 
@@ -67,3 +67,32 @@ def test_a_worker_runs_more_jobs_than_it_has_threads_and_leaves_none_behind():
         loop.join()
 
     wait_for(lambda: set(threading.enumerate()) <= before)
+
+
+def test_jobs_that_end_together_are_recorded_together_and_before_the_worker_stops(monkeypatch):
+    monkeypatch.setattr("dallah.infra.outbox.worker.GATHER_SECONDS", 20)
+    for _ in range(THREADS["default"]):
+        nothing.enqueue()
+    worker = Worker({}, on_turn=lambda: worker.stop())
+
+    worker.run()
+
+    assert len(set(Job.objects.values_list("ended_at", flat=True))) == 1
+    assert Job.objects.filter(state="done", attempts=1).count() == THREADS["default"]
+
+
+def test_a_success_that_cannot_be_recorded_is_recorded_later_and_not_run_again(monkeypatch):
+    nothing.enqueue()
+    worker, finish, failures = Worker({}), leases.finish, [OperationalError("locked")]
+
+    def finish_after_a_failure(jobs):
+        if jobs and failures:
+            raise failures.pop()
+        if jobs:
+            worker.stop()
+        finish(jobs)
+
+    monkeypatch.setattr(leases, "finish", finish_after_a_failure)
+    worker.run()
+
+    assert Job.objects.values_list("state", "attempts").get() == ("done", 1)

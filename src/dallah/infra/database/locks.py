@@ -9,6 +9,8 @@ from hashlib import blake2b
 
 from django.db import connection
 
+from dallah.infra.database.sql import execute
+
 
 def lock_number(name: str) -> int:
     return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
@@ -32,5 +34,4 @@ def _lock(names: Sequence[str], function: str) -> None:
         raise RuntimeError("A lock needs a transaction.")
     if connection.vendor == "postgresql":
         calls = ", ".join([f"{function}(%s)"] * len(names))
-        with connection.cursor() as cursor:
-            cursor.execute(f"SELECT {calls}", [lock_number(name) for name in names])
+        execute(f"SELECT {calls}", [lock_number(name) for name in names], prepare=len(names) <= 2)

@@ -175,10 +175,23 @@ def insert(rows: Sequence[Model], *, replace: bool = False) -> None:
         for source, parameters in statements:
             cursor.execute(f"INSERT INTO {table} ({names}) {source}{ending}", parameters)
             ids += _new_ids(cursor) if auto else ()
-    for row in rows:
-        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    mark_as_stored(rows)
     for row, pk in zip(rows, ids, strict=bool(auto)):
         row.pk = pk
+
+
+def insert_statement(rows: Sequence[Model]) -> tuple[str, list[str]]:
+    """Return an INSERT for PostgreSQL, whose text is the same for any number of rows."""
+    model = type(rows[0])
+    auto = model._meta.auto_field if rows[0].pk is None else None
+    fields, plan, table, names, _marks = _insert_parts(model, auto)
+    sql = f"INSERT INTO {table} ({names}) SELECT {names} FROM {_given(table)}"
+    return sql, [_as_json(fields, _db_values(rows, plan))]
+
+
+def mark_as_stored(rows: Iterable[Model]) -> None:
+    for row in rows:
+        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 def update(

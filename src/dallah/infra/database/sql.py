@@ -24,6 +24,12 @@ def on_sqlite() -> bool:
     return connection.vendor == "sqlite"
 
 
+@cache
+def has_returning() -> bool:
+    """Whether a write can return its rows, as on SQLite since 3.35."""
+    return bool(connection.features.can_return_columns_from_insert)
+
+
 def open_cursor(alias: str = DEFAULT_DB_ALIAS, *, prepare: bool = False) -> Any:
     """With `prepare`, PostgreSQL keeps the plan of a statement that recurs."""
     database: Any = connections[alias]

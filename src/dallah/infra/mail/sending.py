@@ -3,6 +3,7 @@
 The operator's environment settings take precedence over the server that staff have set.
 """
 
+import secrets
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from email.parser import BytesHeaderParser
@@ -16,6 +17,7 @@ from django.db import DatabaseError, InterfaceError
 from django.utils.crypto import salted_hmac
 
 from dallah.infra.crypto.encryption import decrypt_secret
+from dallah.infra.database.rows import find
 from dallah.infra.filesystem.data_folder import write_atomically
 from dallah.infra.mail.models import MailServer, WorkingSettings
 from dallah.infra.mail.services import send_by_service
@@ -26,6 +28,14 @@ from dallah.infra.settings import LOOPBACK, settings
 TIMEOUT_SECONDS = 10
 
 
+class _Email(EmailMultiAlternatives):
+    def message(self, **options: Any) -> Any:
+        """Left to choose a boundary, Python compiles a regular expression for each message."""
+        made = super().message(**options)
+        made.set_boundary(f"=_{secrets.token_hex(16)}")
+        return made
+
+
 def operators_setting() -> str:
     """Return the name of the environment setting that configures mail, or an empty string."""
     if settings().mail_service:
@@ -34,7 +44,7 @@ def operators_setting() -> str:
 
 
 def staff_server() -> MailServer | None:
-    return None if operators_setting() else MailServer.objects.first()
+    return None if operators_setting() else find(MailServer, 1)
 
 
 def mail_is_configured() -> bool:
@@ -68,7 +78,7 @@ def send_mail(
     """
     server = find_server()
     sender = server.sender if server else _sender_address()
-    message = EmailMultiAlternatives(
+    message = _Email(
         subject=" ".join(subject.split()),
         body=text,
         from_email=formataddr((" ".join(sender_name.split()), sender)),

@@ -7,7 +7,8 @@ from django_tasks import TaskResult, TaskResultStatus
 from django_tasks.backends.base import BaseTaskBackend
 from django_tasks.base import Task
 
-from dallah.infra.database.rows import insert
+from dallah.infra.database.combined_writes import insert_or_defer
+from dallah.infra.database.rows import new_row
 from dallah.infra.outbox.models import Job
 from dallah.infra.telemetry.jobs import origin
 
@@ -19,7 +20,8 @@ class OutboxBackend(BaseTaskBackend):
     supports_defer = True
 
     def enqueue(self, task: Task[P, T], args: Any, kwargs: Any) -> TaskResult[T]:
-        job = Job(
+        job = new_row(
+            Job,
             task=task.module_path,
             queue=task.queue_name,
             args=list(args),
@@ -27,10 +29,10 @@ class OutboxBackend(BaseTaskBackend):
             due_at=task.run_after or timezone.now(),
             origin=origin(),
         )
-        insert([job])
+        insert_or_defer([job])
         return TaskResult(
             task=task,
-            id=str(job.pk),
+            id=str(job.pk or ""),  # a deferred job has none yet
             status=TaskResultStatus.READY,
             enqueued_at=job.created_at,
             started_at=None,

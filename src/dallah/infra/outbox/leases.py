@@ -27,34 +27,44 @@ LONGEST_DELAY_SECONDS = 3600
 
 def take(queue: str, limit: int) -> list[Job]:
     """Lease up to `limit` due jobs, oldest first."""
-    with transaction.atomic():
-        jobs = lock_due_jobs(queue, limit)
-        for job in jobs:
-            job.state, job.lease, job.due_at = Job.State.RUNNING, uuid4(), timezone.now() + LEASE
-            job.attempts += 1
-            save_lease(job)
+    with transaction.atomic(savepoint=False):
+        if jobs := lock_due_jobs(queue, limit):
+            lease, until = uuid4(), timezone.now() + LEASE
+            for job in jobs:
+                job.state, job.lease, job.due_at = Job.State.RUNNING, lease, until
+                job.attempts += 1
+            save_lease(jobs)
     return jobs
 
 
 def renew(jobs: Iterable[Job]) -> None:
-    for job in jobs:
-        update_while_leased(job, due_at=timezone.now() + LEASE)
+    update_while_leased(*jobs, due_at=timezone.now() + LEASE)
 
 
 def run(job: Job) -> None:
     """Run a leased job and record how it went."""
+    if attempt(job):
+        finish([job])
+
+
+def attempt(job: Job) -> bool:
+    """Run a leased job. A failure or a hold is recorded, and a success is left for `finish`."""
     with caused_by(job.origin, str(job)):
         try:
             if hold_if_needed(job):
-                return
+                return False
             with timed(job.task, job.origin):
                 if job.attempts > MAX_ATTEMPTS:
                     raise GiveUp("The worker stopped during the last attempt.")
                 import_string(job.task).call(*job.args, **job.kwargs)
         except Exception as error:
             _record_failure(job, error)
-        else:
-            _end(job, Job.State.DONE, "")
+            return False
+        return True
+
+
+def finish(jobs: Iterable[Job]) -> None:
+    _end(jobs, Job.State.DONE, "")
 
 
 def retry_delay(attempts: int) -> timedelta:
@@ -76,7 +86,7 @@ def _record_failure(job: Job, error: Exception) -> None:
     reason = reason.replace("\0", "")[:2000]
     if hopeless or job.attempts >= MAX_ATTEMPTS:
         log.error("Job %s is dead: %s", job, reason)
-        _end(job, Job.State.DEAD, reason)
+        _end([job], Job.State.DEAD, reason)
         return
     delay = retry_delay(job.attempts)
     log.warning(
@@ -91,7 +101,7 @@ def _record_failure(job: Job, error: Exception) -> None:
     )
 
 
-def _end(job: Job, state: Job.State, error: str) -> None:
+def _end(jobs: Iterable[Job], state: Job.State, error: str) -> None:
     update_while_leased(
-        job, state=state, due_at=None, lease=None, error=error, ended_at=timezone.now()
+        *jobs, state=state, due_at=None, lease=None, error=error, ended_at=timezone.now()
     )

@@ -4,13 +4,12 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from dallah.infra.database.rows import Columns, db_value
-from dallah.infra.database.sql import execute, fetch_all, on_sqlite
+from dallah.infra.database.sql import among, execute, fetch_all, listed, on_sqlite
 from dallah.infra.outbox.models import Job, Restore
 
 PATIENCE = timedelta(minutes=1)  # shorter failures may be only another service's restart
@@ -34,31 +33,31 @@ def lock_due_jobs(queue: str, limit: int) -> list[Job]:
     """Lock and return the oldest due jobs, skipping those that another worker has locked."""
     locking = "" if on_sqlite() else "FOR UPDATE SKIP LOCKED"
     sql = f"""SELECT {_JOB.sql} FROM outbox_job job WHERE queue = %s AND due_at <= %s
-        ORDER BY due_at LIMIT %s {locking}"""
+        ORDER BY due_at LIMIT {limit:d} {locking}"""
     now = db_value(Job, "due_at", timezone.now())
-    return [_JOB.of(row) for row in fetch_all(sql, [queue, now, limit])]
+    return [_JOB.of(row) for row in fetch_all(sql, [queue, now], prepare=True)]
 
 
 def restores_on_hold() -> list[Restore]:
     return _RESTORE.where("live_at IS NULL")
 
 
-def save_lease(job: Job) -> None:
-    names = ("state", "lease", "due_at", "attempts")
-    _update({name: getattr(job, name) for name in names}, "id = %s", [job.pk])
+def save_lease(jobs: Sequence[Job]) -> None:
+    """Store the one lease that these locked jobs have been given, and count an attempt for each."""
+    sql = f"""UPDATE outbox_job SET state = %s, lease = %s, due_at = %s, attempts = attempts + 1
+        WHERE {among("id", "bigint")}"""
+    values = [db_value(Job, name, getattr(jobs[0], name)) for name in ("state", "lease", "due_at")]
+    execute(sql, [*values, listed(job.pk for job in jobs)], prepare=True)
 
 
-def update_while_leased(job: Job, **changes: object) -> None:
-    """Update the job, unless its lease has expired and another worker has taken it."""
-    _update(changes, "id = %s AND lease = %s", [job.pk, db_value(Job, "lease", job.lease)])
-
-
-def _update(changes: dict[str, Any], condition: str, parameters: list[Any]) -> None:
+def update_while_leased(*jobs: Job, **changes: object) -> None:
+    """Update each job, unless its lease has expired and another worker has taken it."""
     assignments = ", ".join(f"{name} = %s" for name in changes)
+    sql = f"UPDATE outbox_job SET {assignments} WHERE lease = %s AND {among('id', 'bigint')}"
     values = [db_value(Job, name, value) for name, value in changes.items()]
-    execute(
-        f"UPDATE outbox_job SET {assignments} WHERE {condition}", values + parameters, prepare=True
-    )
+    for lease in dict.fromkeys(job.lease for job in jobs):
+        ids = listed(job.pk for job in jobs if job.lease == lease)
+        execute(sql, [*values, db_value(Job, "lease", lease), ids], prepare=True)
 
 
 def failing_jobs() -> QuerySet[Job]:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -27,6 +28,8 @@ POOLED_THREADS = {"default": 4, "compute": 1, "downloads": 2, "webhooks": 2, "lo
 PROVIDER_THREADS = {"zatca": 2, "carriers": 3, "tracking": 2, "messages": 2, "codes": 1}
 THREADS = POOLED_THREADS | PROVIDER_THREADS
 POLL_SECONDS = 0.4
+# Jobs that start together get this long to end together, so that one commit records them all.
+GATHER_SECONDS = 0.05
 UPKEEP_SECONDS = leases.LEASE.total_seconds() / 4
 DRAIN_SECONDS = 25
 # After this long a job's lease is no longer renewed, so that a stuck job is tried again.
@@ -34,11 +37,12 @@ LONGEST_JOB_SECONDS = 900
 LONGEST_LONG_JOB_SECONDS = 6 * 3600  # backups and imports
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _Running:
     job: Job
     since: float
     ended: threading.Event
+    succeeded: bool = False
 
     def is_stuck(self, now: float) -> bool:
         longest = LONGEST_LONG_JOB_SECONDS if self.job.queue == "long" else LONGEST_JOB_SECONDS
@@ -55,6 +59,7 @@ class Worker:
         self._on_turn = on_turn
         self._failing = False
         self._running: list[_Running] = []
+        self._succeeded: list[Job] = []  # and not yet recorded
         self._threads = ThreadPool()
         self._job_ended = threading.Event()
         self._upkeep_at = 0.0
@@ -67,15 +72,11 @@ class Worker:
     @limited(JOB)
     def run(self) -> None:
         while True:
-            self._job_ended.clear()
-            self._running = [each for each in self._running if not each.ended.is_set()]
-            if self._stop_by and (not self._running or time.monotonic() > self._stop_by):
-                self._threads.close()
-                return
+            self._collect_ended()
+            is_last_turn = self._stop_by and (not self._running or time.monotonic() > self._stop_by)
             try:
-                kept_up = self._keep_up()
-                if not self._stop_by:
-                    self._start_jobs()
+                kept_up = not is_last_turn and self._keep_up()
+                self._finish_and_start_jobs()
                 if kept_up:
                     self._failing = False
                     self._on_turn()
@@ -84,8 +85,19 @@ class Worker:
                     log.warning("The worker cannot use the database, and keeps trying: %s", error)
                 self._failing = True
                 connection.close()
-                time.sleep(2)
+                time.sleep(0 if is_last_turn else 2)
+            if is_last_turn:
+                self._threads.close()
+                return
             self._job_ended.wait(POLL_SECONDS)
+
+    def _collect_ended(self) -> None:
+        for each in self._running:
+            each.ended.wait(each.since + GATHER_SECONDS - time.monotonic())
+        self._job_ended.clear()
+        ended = [each for each in self._running if each.ended.is_set()]
+        self._succeeded += [each.job for each in ended if each.succeeded]
+        self._running = [each for each in self._running if each not in ended]
 
     def _keep_up(self) -> bool:
         now = time.monotonic()
@@ -97,19 +109,23 @@ class Worker:
         enqueue_due(self._intervals)
         return True
 
-    def _start_jobs(self) -> None:
+    def _finish_and_start_jobs(self) -> None:
         free = Counter(THREADS) - Counter(each.job.queue for each in self._running)
         # Checked first, so that an idle worker never writes.
-        for queue in with_due_jobs(list(free)):
-            for job in leases.take(queue, free[queue]):
-                running = _Running(job, time.monotonic(), threading.Event())
-                self._running.append(running)
-                self._threads.start(partial(self._work, running))
+        queues = [] if self._stop_by else with_due_jobs(list(free))
+        with transaction.atomic() if queues else nullcontext():
+            leases.finish(self._succeeded)
+            taken = [job for queue in queues for job in leases.take(queue, free[queue])]
+        self._succeeded = []
+        for job in taken:
+            running = _Running(job, time.monotonic(), threading.Event())
+            self._running.append(running)
+            self._threads.start(partial(self._work, running))
 
     def _work(self, running: _Running) -> None:
         try:
             with limited(None if running.job.queue == "long" else JOB):
-                leases.run(running.job)
+                running.succeeded = leases.attempt(running.job)
         except (DatabaseError, InterfaceError) as error:
             with caused_by(running.job.origin, str(running.job)):
                 log.warning("Job %s was not recorded, so it runs again: %s", running.job, error)

@@ -1,5 +1,6 @@
 """Derives a palette from the merchant's colour that meets WCAG 2 AA contrast."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 READABLE = 4.5  # for text
@@ -14,6 +15,7 @@ class Palette(NamedTuple):
     brand: str  # the colour, darkened until it can be read as text
 
 
+@lru_cache(maxsize=16)
 def palette_of(colour: str) -> Palette:
     return Palette(colour, text_on(colour), darkened(colour, DARKEST_PAPER, READABLE))
 

@@ -51,13 +51,21 @@ class DatabaseWrapper(base.DatabaseWrapper):
             cursor = base.ServerBindingCursor(self.connection)  # type: ignore[call-arg]
         return self._prepare_cursor(cursor)  # type: ignore[attr-defined]
 
+    def can_combine_writes(self) -> bool:
+        """Whether one statement may write to several tables. Citus restricts such statements."""
+        self.ensure_connection()
+        return bool(getattr(self.connection, "is_known_to_lack_citus", False))
+
     def _configure_connection(self, connection: Any) -> bool:
         # A pooler greets its client with a made-up process id. Django's own cursors prepare
         # nothing either way.
         if isinstance(connection, Connection) and connection.autocommit:
-            ((process,),) = connection.execute("SELECT pg_backend_pid()")
+            ask = "SELECT pg_backend_pid(), current_setting('citus.shard_count', true) IS NULL"
+            ((process, lacks_citus),) = connection.execute(ask)
             is_direct = process == connection.info.backend_pid
             connection.prepare_threshold = PREPARED_AFTER if is_direct else None
+            # Loading Citus takes a restart, which only a pooler's connection would outlive.
+            connection.is_known_to_lack_citus = is_direct and lacks_citus
         return bool(super()._configure_connection(connection))  # type: ignore[misc]
 
     def chunked_cursor(self) -> Any:

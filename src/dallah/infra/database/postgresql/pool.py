@@ -21,6 +21,7 @@ JUST_NOW_SECONDS = 0.05
 class Connection(psycopg.Connection[Any]):
     patience: float | None = None
     answered_at = 0.0
+    is_known_to_lack_citus = False
     lender: "Pool | None" = None
 
     def has_just_answered(self) -> bool:

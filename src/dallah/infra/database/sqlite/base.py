@@ -11,6 +11,14 @@ from dallah.infra.database.sqlite import checkpoints
 _STARTS_A_WRITE = re.compile(r"\s*(BEGIN|INSERT|UPDATE|DELETE|REPLACE)", re.IGNORECASE)
 
 
+class _Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        """Without a literal percent sign, the markers need no regular expression."""
+        if param_names is None and "%%" not in query:
+            return query.replace("%s", "?")
+        return super().convert_query(query, param_names=param_names)
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     # SQLite opens a file that it cannot write as read-only, and a process's connections share what
     # they have opened. So the process stays read-only after the file is mended.
@@ -26,6 +34,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
         database.executescript(checkpoints.PRAGMAS)
         return database
 
+    def create_cursor(self, name: str | None = None) -> Any:
+        return self.connection.cursor(factory=_Cursor)
+
     def read_only_file(self) -> Path | None:
         """One of the database's files that this process may not write, if there is any."""
         if self._opened_read_only:
@@ -36,7 +47,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def checkpoint_if_due(self) -> None:
         if self.connection and not self.connection.in_transaction:
-            checkpoints.checkpoint_if_due(self.connection, Path(self.settings_dict["NAME"]))
+            checkpoints.checkpoint_if_due(self.connection, self.settings_dict["NAME"])
 
     def _checkpoint_before_writing(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
         """The write that follows a whole checkpoint starts the log afresh."""

@@ -15,6 +15,7 @@ when it cannot get the write lock. The one other checkpoint, which the last conn
 closes, holds an exclusive lock on the whole database.
 """
 
+import os
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
@@ -26,14 +27,14 @@ LOG_BYTES = 4 * 2**20  # about the 1,000 pages at which SQLite would make a chec
 PRAGMAS = f"PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit={LOG_BYTES}"
 
 
-def checkpoint_if_due(database: sqlite3.Connection, path: Path) -> None:
+def checkpoint_if_due(database: sqlite3.Connection, path: Path | str) -> None:
     """Call it between transactions.
 
     As with SQLite's automatic ones, a failure is not the caller's: the commits stay in the log.
     """
     with suppress(OSError, sqlite3.Error):
-        if Path(f"{path}-wal").stat().st_size > LOG_BYTES:
-            checkpoint(database, path)
+        if os.path.getsize(f"{path}-wal") > LOG_BYTES:  # noqa: PTH202 (it runs before every write)
+            checkpoint(database, Path(path))
 
 
 def checkpoint(database: sqlite3.Connection, path: Path) -> None:
