@@ -52,6 +52,7 @@ def use_the_shop(visitor):
         sku="BN", pictures=[build.picture()], categories=[build.category()], brand="دلة"
     )
     build.product_with_variants("كوب", ["الحجم"], ("S", 100, 1, "صغير"), ("L", 200, 1, "كبير"))
+    build.offer(product)
     build.order(("S", 1))
     ends = timezone.now() + timedelta(days=1)
     build.edit_product(product, variant={"sale_price": 900, "sale_ends": ends})

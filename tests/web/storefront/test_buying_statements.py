@@ -7,10 +7,18 @@ from django.test.utils import CaptureQueriesContext
 from dallah.shop.orders.models import Order
 from dallah.shop.payments.models import Option
 from dallah.shop.pricing.models import ShippingRate
+from dallah.shop.store.editing import editing_store
+from dallah.shop.store.models import Store
 from tests.support import build, shopping
 
-# To submit, PostgreSQL takes its locks, and SQLite reads the stock that is left.
-STEPS = {"add": 2, "checkout": 3, "submit": 16, "order": 3}
+# To submit, PostgreSQL takes its locks in one statement, and combines seven writes into another.
+STEPS = {"add": 2, "checkout": 1, "submit": 15, "order": 1}
+ON_POSTGRESQL = STEPS | {"submit": 10}
+
+
+@pytest.fixture
+def steps():
+    return ON_POSTGRESQL if connection.vendor == "postgresql" else STEPS
 
 
 def purchase(visitor, product):
@@ -41,21 +49,37 @@ def product(configure, new_visitor):
     return made
 
 
-def test_a_guest_buys_in_24_statements(product, visitor):
-    assert purchase(visitor, product) == STEPS
+def test_a_guest_buys_in_few_statements(product, visitor, steps):
+    assert purchase(visitor, product) == steps
     assert Order.objects.get().lines.get().variant_id == product.variants.get().pk
 
 
-def test_the_caps_on_phone_and_address_add_only_postgresqls_lock(product, visitor, configure):
+def test_the_caps_on_phone_and_address_add_only_postgresqls_lock(
+    product, visitor, configure, steps
+):
     configure(rate_limits="on")
 
     more = 1 if connection.vendor == "postgresql" else 0
-    assert purchase(visitor, product) == STEPS | {"submit": STEPS["submit"] + more}
+    assert purchase(visitor, product) == steps | {"submit": steps["submit"] + more}
 
 
-def test_a_further_line_costs_only_the_taking_of_its_stock(product, visitor):
+def test_a_further_line_costs_only_the_taking_of_its_stock(product, visitor, steps):
     for _ in range(4):
         shopping.add(visitor, build.product().pk)
 
-    each = 1 if connection.vendor == "postgresql" else 2
-    assert purchase(visitor, product) == STEPS | {"add": 3, "submit": STEPS["submit"] + 4 * each}
+    assert purchase(visitor, product) == steps | {"add": 3, "submit": steps["submit"] + 4}
+
+
+def test_the_page_shows_a_new_fee_at_once_and_an_order_never_uses_a_cached_one(product, visitor):
+    shopping.add(visitor, product.pk)
+    with editing_store() as store:
+        store.cod_fee = 1300
+    page = visitor.get("/en/checkout")
+    assert "13.00" in page.text
+
+    Store.objects.update(cod_fee=1700)  # as if its purge had not arrived
+    refused = visitor.post("/en/checkout", data=shopping.filled(page))
+
+    assert (refused.status_code, Order.objects.count()) == (409, 0)
+    visitor.post("/en/checkout", data=shopping.filled(refused))
+    assert Order.objects.get().cod_fee == 1700

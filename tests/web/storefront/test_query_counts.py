@@ -18,9 +18,9 @@ EXPECTED = {
     "/brands/b0": 5,  # a list of one product has no facets to count
     "/products/p0": 3,
     "/search?q=قهوة": 5,
-    "/cart": 3,
-    "/checkout": 3,
-    "order": 3,
+    "/cart": 1,
+    "/checkout": 1,
+    "order": 1,
     "/nowhere": 1,
     "/sitemap.xml": 1,
     "/sitemaps/pages.xml": 3,

@@ -14,6 +14,7 @@ from hashlib import blake2b
 
 from django.utils import timezone, translation
 
+from dallah.infra.database.rows import new_row
 from dallah.infra.rate_limit import RateLimit, RateLimited
 from dallah.shop.cart.models import Cart, CartLine
 from dallah.shop.cart.queries import find_cart, save_unless_changed
@@ -35,7 +36,7 @@ CARTS_BY_ADDRESS = RateLimit("carts", 300, seconds=4 * 3600, network_count=3000)
 
 
 def new_cart() -> Cart:
-    return Cart(token=secrets.token_urlsafe(24), attempts="")
+    return new_row(Cart, token=secrets.token_urlsafe(24), attempts="")
 
 
 def add_to_cart(

@@ -9,13 +9,14 @@ from django.utils.translation import gettext as _
 
 from dallah.shop.cart.drafts import draft_of
 from dallah.shop.cart.models import CartLine
-from dallah.shop.cart.queries import cart_with_items
+from dallah.shop.cart.queries import cart_with_pictures
 from dallah.shop.catalog.chosen_addons import InvalidAddons, choose_addons
 from dallah.shop.catalog.line_items import LineItem, units_by_variant
 from dallah.shop.catalog.models import Variant
 from dallah.shop.catalog.quantity_limits import QuantityLimit, check_line_quantity
 from dallah.shop.catalog.stock import OutOfStock
 from dallah.shop.money import format_money
+from dallah.shop.pictures.models import Picture
 from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.pricing.queries import active_rates
 from dallah.shop.pricing.quote import Quote, QuoteLine, quote
@@ -43,6 +44,7 @@ class CartContents:
     coupon: str  # the code that the cart holds; `summary.with_own_coupon` applies it
     draft: dict[str, str]
     free_above: int | None  # the value of goods from which delivery is free to every city
+    pictures: dict[int, Picture | None]  # by variant id
 
     @property
     def withdrawn_notice(self) -> str:
@@ -68,7 +70,7 @@ def cart_contents(
     token: str, store: Store, rates: list[ShippingRate] | None = None
 ) -> CartContents:
     """Load and price a cart. Pass `rates` if they are already loaded, to save a query."""
-    cart, stored = cart_with_items(token)
+    cart, stored, pictures = cart_with_pictures(token)
     items, outdated = [], {}
     for item in stored:
         try:
@@ -105,6 +107,7 @@ def cart_contents(
         coupon=cart.coupon,
         draft=draft,
         free_above=free_delivery_threshold(rates, country),
+        pictures=pictures,
     )
 
 

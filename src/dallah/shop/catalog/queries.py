@@ -14,6 +14,7 @@ from dallah.infra.database.sql import (
     execute,
     fetch_all,
     fetch_among,
+    has_returning,
     json_rows,
     listed,
     on_sqlite,
@@ -173,9 +174,10 @@ def delete_filter_entries(entries: Collection[tuple[int, int, int]]) -> None:
 def lower_stock_if_enough(item_id: int, units: int) -> StockCount | None:
     """Guard against overselling: the database tests and lowers the quantity in one step."""
     lower = "UPDATE catalog_stockitem SET quantity = quantity - %s WHERE id = %s AND quantity >= %s"
-    if on_sqlite():  # RETURNING would need SQLite 3.35
-        return stock_counts([item_id])[0] if execute(lower, [units, item_id, units]) else None
-    found = fetch_all(f"{lower} RETURNING id, product_id, quantity", [units, item_id, units])
+    parameters = [units, item_id, units]
+    if not has_returning():
+        return stock_counts([item_id])[0] if execute(lower, parameters) else None
+    found = fetch_all(f"{lower} RETURNING id, product_id, quantity", parameters, prepare=True)
     return found[0] if found else None
 
 

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from dallah.infra.database.combined_writes import insert_or_defer
 from dallah.infra.database.rows import insert, new_row
 from dallah.infra.pagecache.purge import purge
 from dallah.shop.catalog.listing_data import refresh_after_commit
@@ -119,7 +120,8 @@ def _write_ledger(
 ) -> None:
     now = timezone.now()
     same = {"reason": str(reason), "order_id": order_id, "actor": actor, "created_at": now}
-    insert([new_row(StockMove, item_id=pk, delta=delta, **same) for pk, delta in deltas.items()])
+    moves = [new_row(StockMove, item_id=pk, delta=delta, **same) for pk, delta in deltas.items()]
+    insert_or_defer(moves)
 
 
 def _units_by_item(lines: Sequence[tuple[Variant, int]]) -> Counter[int]:

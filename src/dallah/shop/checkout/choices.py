@@ -12,7 +12,7 @@ from dallah.shop.checkout.buyer import country_of
 from dallah.shop.geography.countries import Country, countries
 from dallah.shop.payments.methods import Method, cash_refused_in, payment_methods
 from dallah.shop.pricing.coupons import CouponRefused, find_coupon
-from dallah.shop.pricing.coverage import offers_on
+from dallah.shop.pricing.coverage import CoveringOffer, offers_on
 from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.pricing.quote import Quote, quote
 from dallah.shop.pricing.shipping import rates_for
@@ -99,11 +99,13 @@ def price_choices(
     country: Country,
     city: str,
     ways_to_pay: Sequence[Method] | None = None,
+    offers: Sequence[CoveringOffer] | None = None,
     for_staff: bool = False,
 ) -> PricedChoices:
-    """Price the items. Pass `ways_to_pay` if they are already loaded, to save a query."""
+    """Price the items. Pass `ways_to_pay` and `offers` if they are loaded, to save queries."""
     refusals: list[Refusal] = []
-    offers = offers_on([each.variant for each in items], store, now)
+    if offers is None:
+        offers = offers_on([each.variant for each in items], store, now)
     priced = partial(quote, items, store, now, destination=country.code, offers=offers)
     if choices.coupon.strip():
         try:
@@ -122,9 +124,9 @@ def price_choices(
         priced = partial(priced, rate=rate)
 
     ways = payment_methods(store) if ways_to_pay is None else ways_to_pay
+    by_fee = {fee: priced(cod_fee=fee) for fee in {m.fee for m in ways}}
     methods = [
-        (m, m.refused_in(country.code) or m.unavailable_reason(priced(cod_fee=m.fee).total))
-        for m in ways
+        (m, m.refused_in(country.code) or m.unavailable_reason(by_fee[m.fee].total)) for m in ways
     ]
     if is_shipped:
         methods = for_country(methods, country, store)
@@ -136,10 +138,12 @@ def price_choices(
         why = next((text for m, text in methods if choices.payment in ("", m.code)), "")
         message = why or _("This way to pay is not available.")
         refusals.append(PaymentUnavailable(message, field="payment"))
+    fee = method.fee if method else 0
+    chosen = by_fee.get(fee) or priced(cod_fee=fee)
     return PricedChoices(
-        quote=priced(cod_fee=method.fee if method else 0),
+        quote=chosen,
         method=method,
-        rates=[(each, priced(rate=each).shipping) for each in offered],
+        rates=[(r, (chosen if r is chosen.rate else priced(rate=r)).shipping) for r in offered],
         methods=methods,
         refusals=refusals,
     )

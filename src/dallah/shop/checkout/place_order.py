@@ -13,6 +13,8 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from dallah.infra.database.combined_writes import combine_writes
+from dallah.infra.database.rows import new_row
 from dallah.shop.cart.contents import with_current_addons
 from dallah.shop.cart.queries import cart_with_items, delete_cart
 from dallah.shop.catalog.browse import sellable_variants
@@ -34,6 +36,7 @@ from dallah.shop.checkout.line_prices import record_set_prices
 from dallah.shop.checkout.queries import CheckoutConfig, lock_checkout_config
 from dallah.shop.checkout.write_order import write_order
 from dallah.shop.money import format_money
+from dallah.shop.orders.events import emit_placed
 from dallah.shop.orders.models import Order, OrderKey, Status
 from dallah.shop.orders.notifications import announce_order
 from dallah.shop.orders.status import step
@@ -84,13 +87,12 @@ def place_order(request: OrderRequest) -> Order:
     count_order = order_limits.ORDERS_BY_ADDRESS.for_transaction(request.client)
     with transaction.atomic():
         config, used = lock_checkout_config(request.key, _digest(request.key))
-        if used:
-            order = _first_order(used, request.content)
-        else:
-            order = _new_order(request, config, count_order)
+        if not used:
+            return _new_order(request, config, count_order)
+        order = _first_order(used, request.content)
         if request.cart:
             delete_cart(request.cart)
-    return order
+        return order
 
 
 def order_for_cart_key(key: str) -> Order | None:
@@ -156,19 +158,27 @@ def _new_order(
     _check_price(request, priced)
     client = ClientHashes() if request.actor else hash_client(request.client)
     holds = [] if request.actor else order_limits.check_buyer(buyer.phone, client, method, now)
-    order = write_order(
-        priced,
-        buyer,
-        method,
-        OrderKey(idempotency_key=_digest(request.key), request_digest=_digest(request.content)),
-        language=request.language,
-        at=now,
-        store=store,
-        actor=request.actor,
-        customer_id=request.customer_id,
-        client=client,
-        source=request.source,
-    )
+    digests = {"idempotency_key": _digest(request.key), "request_digest": _digest(request.content)}
+    with combine_writes():
+        order = write_order(
+            priced,
+            buyer,
+            method,
+            new_row(OrderKey, **digests),
+            language=request.language,
+            at=now,
+            store=store,
+            actor=request.actor,
+            customer_id=request.customer_id,
+            client=client,
+            source=request.source,
+        )
+        # A card order is announced once it is paid.
+        if not request.actor and (method.kind != "card" or not order.due):
+            announce_order(order, store)
+        if request.cart:
+            delete_cart(request.cart)
+    emit_placed(order)
     if request.actor:
         record_set_prices(order, priced, request.actor)
         if order.status == Status.PENDING:  # staff have just spoken to the buyer
@@ -178,8 +188,6 @@ def _new_order(
     check_quantities(items, store)
     order_limits.check_held_stock(priced, client, holds, store)
     count_order()
-    if method.kind != "card" or not order.due:  # a card order is announced once it is paid
-        announce_order(order, store)
     return order
 
 

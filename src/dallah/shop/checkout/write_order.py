@@ -6,7 +6,8 @@ from datetime import datetime
 
 from django.utils import translation
 
-from dallah.infra.database.rows import insert
+from dallah.infra.database.combined_writes import insert_or_defer
+from dallah.infra.database.rows import insert, new_row
 from dallah.infra.uuid7 import uuid7
 from dallah.shop.catalog.models import Variant
 from dallah.shop.catalog.stock import take_stock
@@ -42,7 +43,10 @@ def write_order(
     client: ClientHashes = ClientHashes(),  # noqa: B008 (it is immutable)
     source: Mapping[str, object] | None = None,
 ) -> Order:
-    """Insert the order in the caller's transaction. `key` is unsaved, with both digests set."""
+    """Insert the order in the caller's transaction. `key` is unsaved, with both digests set.
+
+    It may be called inside `combine_writes`. Call `emit_placed` afterwards.
+    """
     key.order_id = uuid7(at)
     # Coupon and stock first, so that a refused order uses up no number.
     if priced.coupon:
@@ -51,7 +55,8 @@ def write_order(
     insert([key])
     pays_first = method.kind != "cod" and priced.total > 0
     details = clean_details(source or {})
-    order = Order(
+    order = new_row(
+        Order,
         id=key.order_id,
         number=key.number,
         secret=secrets.token_urlsafe(16),
@@ -62,7 +67,7 @@ def write_order(
         address_hash=client.address,
         network_hash=client.network,
         entered_by=actor,
-        source=source_of(details) or (BY_STAFF if actor else ""),
+        source=(source_of(details) if details else "") or (BY_STAFF if actor else ""),
         campaign=tidy_name(details.get("utm_campaign", "")),
         source_details=details or None,
     )
@@ -102,12 +107,13 @@ def write_contents(order: Order, priced: Quote, buyer: Buyer) -> None:
     order.refusal_cost = rate.cost if rate.refusal_cost is None else rate.refusal_cost
     order.requires_shipping = priced.requires_shipping
     # The lines' foreign key is deferred, so they can be inserted before the order.
-    insert([_copy(order, *each) for each in enumerate(priced.lines)])
+    insert_or_defer([_copy(order, *each) for each in enumerate(priced.lines)])
 
 
 def _copy(order: Order, position: int, line: QuoteLine) -> OrderLine:
     variant = line.item
-    return OrderLine(
+    return new_row(
+        OrderLine,
         order_id=order.id,
         position=position,
         variant_id=variant.pk,

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from dallah.shop.money import format_money
 from dallah.shop.orders.models import CLOSED, COD, UNSENT, Order, OrderEvent, Status
@@ -35,6 +36,115 @@ _BEFORE_SHIPPING = (
     *(OrderEvent.PLACED, OrderEvent.PAID, OrderEvent.EDITED, OrderEvent.METHOD_CHANGED),
     *(OrderEvent.REMINDED, Status.CONFIRMED),
 )
+# The subject and the message of each kind, for an order that goes by courier.
+_TEXTS = {
+    Status.PENDING: (
+        gettext_lazy("We have your order %(number)s"),
+        gettext_lazy("We have your order, and will contact you to confirm it before it ships."),
+    ),
+    Status.AWAITING_PAYMENT: (
+        gettext_lazy("Order %(number)s is waiting for your payment"),
+        gettext_lazy("We are holding your order, and will prepare it once %(amount)s has arrived."),
+    ),
+    Status.CONFIRMED: (
+        gettext_lazy("Order %(number)s is confirmed"),
+        gettext_lazy("We are preparing your order, and will tell you when it ships."),
+    ),
+    Status.SHIPPED: (
+        gettext_lazy("Order %(number)s has shipped"),
+        gettext_lazy("Your order is on its way to you."),
+    ),
+    OrderEvent.READY_FOR_PICKUP: (
+        gettext_lazy("Order %(number)s is ready for pickup"),
+        gettext_lazy("Your order is ready for you to pick up."),
+    ),
+    Status.DELIVERED: (
+        gettext_lazy("Order %(number)s has been delivered"),
+        gettext_lazy("Thank you for shopping with us. We hope that you enjoy your order."),
+    ),
+    Status.CANCELLED: (
+        gettext_lazy("Order %(number)s has been cancelled"),
+        gettext_lazy("Your order has been cancelled."),
+    ),
+    Status.REFUSED: (
+        gettext_lazy("Order %(number)s was not delivered"),
+        gettext_lazy("Your order was not accepted at the door, and is coming back to us."),
+    ),
+    Status.RETURNED: (
+        gettext_lazy("Order %(number)s has been returned"),
+        gettext_lazy("Your order has come back to us."),
+    ),
+    OrderEvent.PAID: (
+        gettext_lazy("We have your payment for order %(number)s"),
+        gettext_lazy("Thank you. We have received %(amount)s."),
+    ),
+    OrderEvent.EDITED: (
+        gettext_lazy("Order %(number)s has been changed"),
+        gettext_lazy("We have changed your order. Its total is now %(total)s."),
+    ),
+    OrderEvent.CREDITED: (
+        gettext_lazy("Order %(number)s has been changed"),
+        gettext_lazy("We have taken %(amount)s off your order."),
+    ),
+    OrderEvent.PAYMENT_PENDING: (
+        gettext_lazy("Your payment for order %(number)s is being processed"),
+        gettext_lazy(
+            "Your payment is being processed, which can take a few days. Do not pay again."
+        ),
+    ),
+    OrderEvent.PAYMENT_FAILED: (
+        gettext_lazy("Your payment for order %(number)s did not go through"),
+        gettext_lazy(
+            "Your bank did not complete the payment. You can pay again on your order's page."
+        ),
+    ),
+    OrderEvent.HELD: (
+        gettext_lazy("Order %(number)s is on hold"),
+        gettext_lazy("We are checking the payment for your order before we send it."),
+    ),
+    OrderEvent.DELIVERY_UNDONE: (
+        gettext_lazy("Order %(number)s has not been delivered yet"),
+        gettext_lazy("We marked your order as delivered by mistake. Please ignore that message."),
+    ),
+    OrderEvent.REFUNDED: (
+        gettext_lazy("A refund for order %(number)s"),
+        gettext_lazy("We have refunded %(amount)s to you."),
+    ),
+    OrderEvent.REMINDED: (
+        gettext_lazy("Order %(number)s is waiting to be confirmed"),
+        gettext_lazy(
+            "Your order has not been confirmed yet. Please confirm it, so that we can ship it."
+        ),
+    ),
+    OrderEvent.PAYMENT_REMINDER: (
+        gettext_lazy("Finish your order %(number)s"),
+        gettext_lazy(
+            "Your payment has not arrived, and we can hold your items only for a short while. "
+            "Open your order to pay for it, choose another way to pay, or cancel it."
+        ),
+    ),
+    OrderEvent.RETURN_REQUESTED: (
+        gettext_lazy("We have your return request for order %(number)s"),
+        gettext_lazy(
+            "We will look at your return request and answer it. Keep the items until then."
+        ),
+    ),
+    OrderEvent.RETURN_ACCEPTED: (
+        gettext_lazy("Your return request for order %(number)s is accepted"),
+        gettext_lazy(
+            "We have accepted your return request, and will refund the items once we have them."
+        ),
+    ),
+    OrderEvent.RETURN_DECLINED: (
+        gettext_lazy("Your return request for order %(number)s is declined"),
+        gettext_lazy("We are sorry that we cannot accept your return request."),
+    ),
+}
+_MESSAGES_WITHOUT_SHIPPING = {
+    Status.PENDING: gettext_lazy("We have your order, and will contact you to confirm it."),
+    Status.CONFIRMED: gettext_lazy("We are preparing your order, and will contact you about it."),
+    OrderEvent.REMINDED: gettext_lazy("Your order has not been confirmed yet. Please confirm it."),
+}
 
 
 class BuyerMessage(NamedTuple):
@@ -55,7 +165,7 @@ def buyer_message(
         kind = Status.PENDING if order.is_cod else Status.AWAITING_PAYMENT
     elif kind == Status.CONFIRMED and order.ready_at:
         kind = OrderEvent.READY_FOR_PICKUP
-    subject, message = _texts(order)[kind]
+    subject, message = _texts(order, kind)
     if kind == order.status and kind in UNSENT and order.credited and not goods_left(order):
         message = _("All the items of your order have been refunded, so nothing will be sent.")
     elif kind == Status.CANCELLED and has_expired(order):
@@ -108,97 +218,10 @@ def _way_back(method: str) -> str:
     return "" if by_staff else _("A refund to a card can take several days to show.")
 
 
-def _texts(order: Order) -> dict[str, tuple[str, str]]:
-    pending = _("We have your order, and will contact you to confirm it before it ships.")
-    reminded = _(
-        "Your order has not been confirmed yet. Please confirm it, so that we can ship it."
-    )
+def _texts(order: Order, kind: str) -> tuple[str, str]:
+    subject, message = _TEXTS[kind]
     if not order.requires_shipping:
-        pending = _("We have your order, and will contact you to confirm it.")
-        reminded = _("Your order has not been confirmed yet. Please confirm it.")
-        confirmed = _("We are preparing your order, and will contact you about it.")
-    elif order.is_pickup:
-        confirmed = _("We are preparing your order for you to pick up.")
-    else:
-        confirmed = _("We are preparing your order, and will tell you when it ships.")
-    return {
-        Status.PENDING: (_("We have your order %(number)s"), pending),
-        Status.AWAITING_PAYMENT: (
-            _("Order %(number)s is waiting for your payment"),
-            _("We are holding your order, and will prepare it once %(amount)s has arrived."),
-        ),
-        Status.CONFIRMED: (_("Order %(number)s is confirmed"), confirmed),
-        Status.SHIPPED: (_("Order %(number)s has shipped"), _("Your order is on its way to you.")),
-        OrderEvent.READY_FOR_PICKUP: (
-            _("Order %(number)s is ready for pickup"),
-            _("Your order is ready for you to pick up."),
-        ),
-        Status.DELIVERED: (
-            _("Order %(number)s has been delivered"),
-            _("Thank you for shopping with us. We hope that you enjoy your order."),
-        ),
-        Status.CANCELLED: (
-            _("Order %(number)s has been cancelled"),
-            _("Your order has been cancelled."),
-        ),
-        Status.REFUSED: (
-            _("Order %(number)s was not delivered"),
-            _("Your order was not accepted at the door, and is coming back to us."),
-        ),
-        Status.RETURNED: (
-            _("Order %(number)s has been returned"),
-            _("Your order has come back to us."),
-        ),
-        OrderEvent.PAID: (
-            _("We have your payment for order %(number)s"),
-            _("Thank you. We have received %(amount)s."),
-        ),
-        OrderEvent.EDITED: (
-            _("Order %(number)s has been changed"),
-            _("We have changed your order. Its total is now %(total)s."),
-        ),
-        OrderEvent.CREDITED: (
-            _("Order %(number)s has been changed"),
-            _("We have taken %(amount)s off your order."),
-        ),
-        OrderEvent.PAYMENT_PENDING: (
-            _("Your payment for order %(number)s is being processed"),
-            _("Your payment is being processed, which can take a few days. Do not pay again."),
-        ),
-        OrderEvent.PAYMENT_FAILED: (
-            _("Your payment for order %(number)s did not go through"),
-            _("Your bank did not complete the payment. You can pay again on your order's page."),
-        ),
-        OrderEvent.HELD: (
-            _("Order %(number)s is on hold"),
-            _("We are checking the payment for your order before we send it."),
-        ),
-        OrderEvent.DELIVERY_UNDONE: (
-            _("Order %(number)s has not been delivered yet"),
-            _("We marked your order as delivered by mistake. Please ignore that message."),
-        ),
-        OrderEvent.REFUNDED: (
-            _("A refund for order %(number)s"),
-            _("We have refunded %(amount)s to you."),
-        ),
-        OrderEvent.REMINDED: (_("Order %(number)s is waiting to be confirmed"), reminded),
-        OrderEvent.PAYMENT_REMINDER: (
-            _("Finish your order %(number)s"),
-            _(
-                "Your payment has not arrived, and we can hold your items only for a short while. "
-                "Open your order to pay for it, choose another way to pay, or cancel it."
-            ),
-        ),
-        OrderEvent.RETURN_REQUESTED: (
-            _("We have your return request for order %(number)s"),
-            _("We will look at your return request and answer it. Keep the items until then."),
-        ),
-        OrderEvent.RETURN_ACCEPTED: (
-            _("Your return request for order %(number)s is accepted"),
-            _("We have accepted your return request, and will refund the items once we have them."),
-        ),
-        OrderEvent.RETURN_DECLINED: (
-            _("Your return request for order %(number)s is declined"),
-            _("We are sorry that we cannot accept your return request."),
-        ),
-    }
+        message = _MESSAGES_WITHOUT_SHIPPING.get(kind, message)
+    elif order.is_pickup and kind == Status.CONFIRMED:
+        return str(subject), _("We are preparing your order for you to pick up.")
+    return str(subject), str(message)

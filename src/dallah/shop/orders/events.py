@@ -4,7 +4,8 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from dallah.infra.database.rows import insert
+from dallah.infra.database.combined_writes import insert_or_defer
+from dallah.infra.database.rows import new_row
 from dallah.shop.accounts.log import Change
 from dallah.shop.accounts.log_actions import ORDER_EVENT
 from dallah.shop.orders.models import Order, OrderEvent
@@ -15,6 +16,7 @@ from dallah.shop.store.models import Store
 from dallah.shop.webhooks.emit import emit
 
 _WITHOUT_WEBHOOK = (
+    OrderEvent.PLACED,  # see `emit_placed`
     OrderEvent.NOTE,
     OrderEvent.CANCEL_ASKED,
     OrderEvent.PRICE_SET,
@@ -54,10 +56,11 @@ def record(
     position = order.version
     order.version += 1
     if order._state.adding:
-        insert([order])
+        insert_or_defer([order])
     else:
         order.save()
-    event = OrderEvent(
+    event = new_row(
+        OrderEvent,
         order_id=order.id,
         position=position,
         kind=kind,
@@ -67,11 +70,20 @@ def record(
         text=text,
         created_at=at or timezone.now(),
     )
-    insert([event])
+    insert_or_defer([event])
     if order.is_booked:  # the next poll compares the order with its label
         order.shipments.filter(check_at__isnull=False).update(check_at=timezone.now())
     if notify_buyer:
         notify(order, event, store)
     if kind not in _WITHOUT_WEBHOOK:
-        # Whoever has the `url` can act as the buyer.
-        emit(f"order.{kind}", lambda: order_out(order).model_dump(mode="json", exclude={"url"}))
+        _emit(order, kind)
+
+
+def emit_placed(order: Order) -> None:
+    """Tell webhooks and the broker of a new order, once its rows can be read."""
+    _emit(order, OrderEvent.PLACED)
+
+
+def _emit(order: Order, kind: str) -> None:
+    # Whoever has the `url` can act as the buyer.
+    emit(f"order.{kind}", lambda: order_out(order).model_dump(mode="json", exclude={"url"}))

@@ -2,13 +2,19 @@
 
 # ruff: noqa: S608 (only a constant goes into the statements)
 
+import json
 from uuid import UUID
 
 from dallah.infra.database.rows import Columns, find
-from dallah.infra.database.sql import fetch_all
+from dallah.infra.database.sql import fetch_all, json_rows
 from dallah.shop.orders.models import FIRST_NUMBER, Order, OrderEvent, OrderLine
 
-_LINE = Columns(OrderLine, "line")
+_ORDER = Columns(Order, "o")
+_LINE = Columns(OrderLine, "line", in_json=True)
+# The id is given twice, so that the planner picks one partition or shard of each table.
+_ORDER_WITH_LINES = f"""SELECT {_ORDER.sql},
+    (SELECT {json_rows(_LINE.sql)} FROM orders_orderline line WHERE line.order_id = %s)
+    FROM orders_order o WHERE o.id = %s"""
 _EVENT = Columns(OrderEvent, "event", only=("kind", "amount", "method", "text"))
 # These use unions, since Citus cannot correlate a coordinator's table with a sharded one.
 _UNITS_AGAINST_MOVES = """
@@ -33,6 +39,14 @@ WHERE given IS NULL OR number <> given OR number IS NULL AND NOT EXISTS (
 
 def find_order(order_id: UUID) -> Order | None:
     return find(Order, order_id)
+
+
+def find_order_with_lines(order_id: UUID) -> tuple[Order, list[OrderLine]] | None:
+    for row in fetch_all(_ORDER_WITH_LINES, [order_id.hex] * 2, prepare=True):
+        order = _ORDER.of(row)
+        lines = [_LINE.of(each, order=order) for each in json.loads(row[-1])]
+        return order, sorted(lines, key=lambda line: line.position)
+    return None
 
 
 def lines_of(order: Order) -> list[OrderLine]:

@@ -18,9 +18,12 @@ class Statement(NamedTuple):
     methods: str
 
 
-def statement_of(order: Order) -> Statement:
-    """Return the order's statement. A closed or fully credited order is shown as it was placed."""
-    lines, rows = lines_of(order), total_rows(order)
+def statement_of(order: Order, lines: list[OrderLine] | None = None) -> Statement:
+    """Return the order's statement. A closed or fully credited order is shown as it was placed.
+
+    Pass its `lines` if they are already loaded, to save a query.
+    """
+    lines, rows = lines or lines_of(order), total_rows(order)
     if order.credited:
         lines, rows = _after_credits(order) or (lines, [*rows, _taken_off(order, order.credited)])
     if order.buyer_paid or order.credited or order.status == Status.DELIVERED:

@@ -1,6 +1,7 @@
 """Opens a gateway's hosted payment page for the amount that is due."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID
 
@@ -64,9 +65,8 @@ def payment_in_doubt(order: Order) -> str:
     return next((s for s in (Attempt.State.PENDING, Attempt.State.CHECKING) if s in states), "")
 
 
-def card_offers(order: Order, store: Store) -> CardOffers:
-    methods = payment_methods(store) if order.due else []
-    cards = [method for method in methods if method.kind == "card"]
+def card_offers(order: Order, methods: Sequence[Method]) -> CardOffers:
+    cards = [method for method in methods if method.kind == "card" and order.due]
     if not (cards and (due := due_by_card(order))):
         return CardOffers(0, [])
     cards.sort(key=lambda method: method.code != order.payment_method)
@@ -140,7 +140,8 @@ def _keep(
 
 def _lock_payable(order_id: UUID, code: str, store: Store) -> Order:
     order = lock_order(order_id)
-    if not any(m.code == code and not why for m, why in card_offers(order, store).methods):
+    offered = card_offers(order, payment_methods(store)).methods
+    if not any(m.code == code and not why for m, why in offered):
         raise CannotPay(_("This way to pay is not available."))
     if payment_in_doubt(order):
         raise _under_way()

@@ -6,12 +6,13 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from dallah.infra.database.rows import Columns
+from dallah.infra.database.rows import Columns, db_value
 from dallah.infra.database.sql import among, fetch_among
 from dallah.shop.pricing.models import Promotion, ShippingRate
 from dallah.shop.store.models import Store
 
 RATE = Columns(ShippingRate, "rate")
+_PROMOTION = Columns(Promotion, "promotion")
 
 
 def active_rates() -> list[ShippingRate]:
@@ -22,7 +23,8 @@ def unfinished_promotions(store: Store, now: datetime) -> list[Promotion]:
     """Return the offers that are running or yet to start. With none, it makes no query."""
     if store.offers_until is None or store.offers_until <= now:
         return []
-    return list(Promotion.objects.filter(is_active=True).exclude(ends__lte=now).order_by("pk"))
+    moment = db_value(Promotion, "ends", now)
+    return _PROMOTION.where("is_active AND (ends IS NULL OR ends > %s) ORDER BY id", [moment])
 
 
 def targets_covering(product_ids: Collection[int]) -> list[Any]:
@@ -41,4 +43,4 @@ def targets_covering(product_ids: Collection[int]) -> list[Any]:
             WHERE product_id IN (SELECT id FROM wanted)
         UNION SELECT home.product_id, coupon_id, promotion_id, is_reward
             FROM home JOIN pricing_target t ON t.category_id = home.category_id"""
-    return fetch_among(sql, product_ids)
+    return fetch_among(sql, product_ids, prepare=True)

@@ -6,17 +6,15 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from dallah.infra.rate_limit import RateLimited
 from dallah.shop.cart.changes import add_to_cart, set_quantities
-from dallah.shop.cart.contents import CartContents, cart_contents
+from dallah.shop.cart.contents import cart_contents
 from dallah.shop.cart.drafts import set_coupon
-from dallah.shop.cart.queries import find_cart, variants_for_sale
+from dallah.shop.cart.queries import find_cart, variant_for_sale
 from dallah.shop.cart.summary import apply_coupon, free_shipping_of, saving_of, with_own_coupon
 from dallah.shop.catalog.browse import published_products
 from dallah.shop.catalog.chosen_addons import InvalidAddons, tidy_requests
 from dallah.shop.catalog.line_items import line_key
-from dallah.shop.catalog.queries import galleries
 from dallah.shop.customers.carts import add_to_own_cart
 from dallah.shop.paths import local
-from dallah.shop.pictures.models import Picture
 from dallah.shop.pricing.coupons import CouponRefused
 from dallah.shop.refusal import BadInput, Conflict, Refusal
 from dallah.shop.text import printable
@@ -97,7 +95,8 @@ def _render_cart(
 ) -> HttpResponse:
     """`added` has the key of a line and the quantity that was just added to it."""
     request, store = renderer.request, renderer.store
-    contents, lapsed_coupon = with_own_coupon(cart_contents(token, store), store)
+    rates = renderer.around.checkout_config.rates
+    contents, lapsed_coupon = with_own_coupon(cart_contents(token, store, rates), store)
     if contents.withdrawn:  # the page says so, once
         withdrawn = dict.fromkeys(contents.withdrawn, 0)
         set_quantities(token, withdrawn, store, client=client_of(request))
@@ -106,7 +105,7 @@ def _render_cart(
         "cart_drawer.html" if "drawer" in request.POST else "cart.html",
         status=422 if refused_coupon else 200,
         contents=contents,
-        pictures=line_pictures(contents),
+        pictures=contents.pictures,
         offer_notes=notes_for_cart(contents.quote),
         saving=saving_of(contents.quote),
         free_shipping=free_shipping_of(contents),
@@ -131,9 +130,8 @@ def add(request: HttpRequest) -> HttpResponse:
     renderer, product_id = PageRenderer(request), whole_number(request.POST.get("product")) or 0
     choices = [request.POST[name] for n in range(3) if (name := f"option{n}") in request.POST]
     typed, attempt = request.POST.get("quantity", "1"), attempt_of(request)
-    variants, addons = variants_for_sale(product_id), read_addon_fields(request.POST)
+    variant, addons = variant_for_sale(product_id, choices), read_addon_fields(request.POST)
     try:
-        variant = next((each for each in variants if each.choices == choices), None)
         if variant is None:
             raise BadInput(_("This combination is not available. Choose another."))
         if not (quantity := whole_number(typed)):
@@ -161,14 +159,3 @@ def add(request: HttpRequest) -> HttpResponse:
     else:
         response = show_count(see_other(local("/cart")), cart.count)
     return next_attempt(response if customer else keep_token(response, cart.token))
-
-
-def line_pictures(contents: CartContents) -> dict[int, Picture | None]:
-    """Return each variant's own picture, or else its product's first, by variant id."""
-    variants = [line.item for line in contents.quote.lines]
-    by_product = galleries([variant.product_id for variant in variants])
-    found = {}
-    for variant in variants:
-        ready = {e.picture_id: e.picture for e in by_product[variant.product_id] if e.picture.ready}
-        found[variant.pk] = ready.get(variant.picture_id or 0) or next(iter(ready.values()), None)
-    return found

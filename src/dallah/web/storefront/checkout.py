@@ -34,11 +34,11 @@ from dallah.web.rate_limits import CART_CHANGES, CHECKOUTS, COUPON_TRIES, client
 from dallah.web.storefront.account.prefill import forget_guest, remember_guest
 from dallah.web.storefront.checkout_form import (
     FIELDS,
-    CheckoutForm,
     Typed,
     as_draft,
     buyer_of,
     choices_of,
+    read_form,
 )
 from dallah.web.storefront.checkout_page import CheckoutPage
 from dallah.web.storefront.cookies import cart_token, customer_of, forget_cart, source_of_visit
@@ -53,13 +53,12 @@ WAYS_OUT = {"cart": "/cart", "sign-in": "/account/sign-in?next=checkout"}
 @same_origin
 @require_http_methods(["GET", "HEAD", "POST"])
 def checkout_page(request: HttpRequest) -> HttpResponse:
-    token = cart_token(request)
-    key, posted_key = checkout_key(token), request.POST.get("key", "")
-    is_of_earlier_cart = posted_key not in ("", key)
+    token, posted_key = cart_token(request), request.POST.get("key", "")
+    is_of_earlier_cart = bool(posted_key) and posted_key != checkout_key(token)
     if is_of_earlier_cart and (order := if_own(order_for_cart_key(posted_key), request)):
         response = after_checkout(request, order)
         return response if find_cart(token) else forget_cart(response)
-    typed = CheckoutForm(request.POST).parse() if request.method == "POST" else None
+    typed = read_form(request.POST) if request.method == "POST" else None
     if typed and not request.POST.keys().isdisjoint(("keep", "forget")):
         return _change_draft(request, token, typed)
     refusal: Refusal | RateLimited | None = None
@@ -69,18 +68,21 @@ def checkout_page(request: HttpRequest) -> HttpResponse:
                 return _after_order(request, order, typed)
         except (Refusal, RateLimited) as error:
             refusal = error
-    config = load_checkout_config()
+    renderer = PageRenderer(request)
+    # A refused order is shown with the very settings that refused it.
+    config = load_checkout_config() if refusal else renderer.around.checkout_config
     contents = cart_contents(token, config.store, config.rates)
     # The cart is read before the key: if the cart is gone because another tab has just ordered
     # it, then that order is sure to be found.
-    if token and not contents.token and (order := if_own(order_for_cart_key(key), request)):
+    is_gone = token and not contents.token
+    if is_gone and (order := if_own(order_for_cart_key(checkout_key(token)), request)):
         return forget_cart(after_checkout(request, order))
     if not contents.quote.lines:
         was_emptied = "fit" in request.POST and contents.token and not contents.withdrawn
         return see_other(local("/cart?emptied")) if was_emptied else without_cart(request)
     if typed and isinstance(refusal, RateLimited):
         typed["coupon"] = contents.coupon  # or the page itself would say whether a new code is good
-    page = CheckoutPage(request, config, contents, typed)
+    page = CheckoutPage(renderer, config, contents, typed)
     return _respond(page, refusal, may_keep=not is_of_earlier_cart)
 
 

@@ -1,9 +1,9 @@
 """The checkout's fields: parsing what was typed and chosen, and listing the cities."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django import forms
+from django.http import QueryDict
 from django.utils.translation import get_language
 from markupsafe import Markup
 
@@ -17,56 +17,23 @@ from dallah.web.storefront.forms import whole_number
 OTHER_CITY = "other"
 
 Typed = dict[str, str]  # the text of every field
+# In the order of the page.
+FIELDS = (
+    *("name", "phone", "email", "country_code", "city", "other_city", "shipping", "district"),
+    *("line1", "short_address", "is_business", "business_name", "business_vat_number"),
+    *("business_building_number", "business_street", "business_district", "business_city"),
+    *("business_postal_code", "note", "payment", "coupon", "remember", "marketing"),
+)
 
 
-class _Text(forms.Field):
-    """Text that is safe to store and to show again. It is never refused here."""
-
-    def clean(self, value: Any) -> str:
-        return printable(value or "")[:1000]
-
-    def __deepcopy__(self, memo: Any) -> "_Text":
-        """Django copies the fields for each form. These never change, so forms can share them."""
-        return self
-
-
-class CheckoutForm(forms.Form):
-    """The fields, in the order of the page.
+def read_form(posted: QueryDict) -> Typed:
+    """Return each field as text that is safe to store and to show again. None is refused here.
 
     Their rules depend on the shop's settings at the moment of the order, and are the same for the
     API. So `place_order` checks them, inside its transaction.
     """
-
-    name = _Text()
-    phone = _Text()
-    email = _Text()
-    country_code = _Text()
-    city = _Text()
-    other_city = _Text()
-    shipping = _Text()
-    district = _Text()
-    line1 = _Text()
-    short_address = _Text()
-    is_business = _Text()
-    business_name = _Text()
-    business_vat_number = _Text()
-    business_building_number = _Text()
-    business_street = _Text()
-    business_district = _Text()
-    business_city = _Text()
-    business_postal_code = _Text()
-    note = _Text()
-    payment = _Text()
-    coupon = _Text()
-    remember = _Text()
-    marketing = _Text()
-
-    def parse(self) -> Typed:
-        self.full_clean()
-        return self.cleaned_data
-
-
-FIELDS = tuple(CheckoutForm.base_fields)
+    given = {name: printable(posted.get(name, ""))[:1000] for name in FIELDS if name in posted}
+    return dict.fromkeys(FIELDS, "") | given
 
 
 def city_of(typed: Typed) -> str:

@@ -1,6 +1,6 @@
 """Drawing the checkout: the cart's price, the choices on offer, and what has been typed."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from markupsafe import Markup
@@ -20,7 +20,6 @@ from dallah.web.storefront.account.prefill import (
     remembered_details,
     with_draft,
 )
-from dallah.web.storefront.cart import line_pictures
 from dallah.web.storefront.checkout_form import (
     FIELDS,
     OTHER_CITY,
@@ -43,12 +42,13 @@ class CheckoutPage:
 
     def __init__(
         self,
-        request: HttpRequest,
+        renderer: PageRenderer,
         config: CheckoutConfig,
         contents: CartContents,
         typed: Typed | None,
     ) -> None:
         """With nothing `typed` yet, the draft and the shopper's known details are filled in."""
+        self._renderer, request = renderer, renderer.request
         self.request, self.contents, self.customer = request, contents, customer_of(request)
         self.config, self.coupon_notice = config, ""
         self.addresses = list(self.customer.addresses.all()) if self.customer else []
@@ -89,6 +89,7 @@ class CheckoutPage:
             country=self.country,
             city=self.city,
             ways_to_pay=self.config.methods,
+            offers=self.contents.quote.offers,
         )
         self.refusals = {refusal.field: str(refusal) for refusal in self.offered.refusals}
 
@@ -147,14 +148,13 @@ class CheckoutPage:
             if field == "coupon" or (field == "city" and self.city):
                 errors.setdefault(field, message)
         notices = (self.contents.withdrawn_notice, self.coupon_notice, notice)
-        renderer = PageRenderer(self.request)
-        response = renderer.render(
+        response = self._renderer.render(
             "checkout.html",
             status=status,
             form=self,
             contents=self.contents,
             terms=self.offered,
-            pictures=line_pictures(self.contents),
+            pictures=self.contents.pictures,
             key=checkout_key(self.contents.token),
             seen=seen,
             # Whatever the refusal, a form that comes back with another total must say so.
@@ -167,7 +167,7 @@ class CheckoutPage:
             notice=" ".join(filter(None, notices)),
             other_city=OTHER_CITY,
             marketing_wording=CHECKOUT_WORDING,
-            policies=_policies(renderer.around.page_links),
+            policies=_policies(self._renderer.around.page_links),
         )
         return show_count(response, self.contents.count)
 

@@ -47,13 +47,11 @@ def keep_cart(response: HttpResponse, token: str, count: int) -> HttpResponse:
 
 
 def keep_token(response: HttpResponse, token: str) -> HttpResponse:
-    response.set_cookie("cart", token, max_age=CART_LIFE, httponly=True, samesite="Lax")
-    return response
+    return _set_cart_cookie(response, "cart", token, httponly=True)
 
 
 def show_count(response: HttpResponse, count: int) -> HttpResponse:
-    response.set_cookie("cart_count", str(count), max_age=CART_LIFE, samesite="Lax")
-    return response
+    return _set_cart_cookie(response, "cart_count", str(count), httponly=False)
 
 
 def attempt_of(request: HttpRequest) -> str:
@@ -68,12 +66,19 @@ def attempt_of(request: HttpRequest) -> str:
 
 
 def next_attempt(response: HttpResponse) -> HttpResponse:
-    value = secrets.token_hex(8)
-    response.set_cookie("cart_attempt", value, max_age=CART_LIFE, httponly=True, samesite="Lax")
-    return response
+    return _set_cart_cookie(response, "cart_attempt", secrets.token_hex(8), httponly=True)
 
 
 def forget_cart(response: HttpResponse) -> HttpResponse:
     for name in ("cart", "cart_count", "cart_attempt"):
         response.delete_cookie(name, samesite="Lax")
+    return response
+
+
+def _set_cart_cookie(
+    response: HttpResponse, name: str, value: str, *, httponly: bool
+) -> HttpResponse:
+    """Given `max_age`, Django would also format an `Expires`, which browsers then ignore."""
+    response.set_cookie(name, value, httponly=httponly, samesite="Lax")
+    response.cookies[name]["max-age"] = int(CART_LIFE.total_seconds())
     return response

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from dallah.infra.pagecache.fragment_cache import get_or_set
 from dallah.shop.catalog.categories import Tree
 from dallah.shop.catalog.models import Brand
+from dallah.shop.checkout.queries import CheckoutConfig
 from dallah.shop.design.links import Link
 from dallah.shop.design.marks import payment_marks, social_accounts
 from dallah.shop.design.publishing import load_design
@@ -52,6 +53,7 @@ class LayoutContext:
         ids = pixel_ids(store)
         self.tracking_question = _tracking_question(ids, links) if ids else ""
         methods = payment_methods(store)
+        self.checkout_config = CheckoutConfig(store, rates, methods)  # to show, never to order by
         self.instalment_plans = [each.plan for each in methods if each.plan and each.plan.payments]
         own = {"page_links": links, "has_brands": Brand.objects.exists()}
         own |= {

@@ -14,8 +14,9 @@ from dallah.shop.checkout.change_payment import alternatives
 from dallah.shop.fulfilment.buyer_cancellation import buyer_may_cancel
 from dallah.shop.messaging.models import message_settings
 from dallah.shop.orders.buyer_messages import buyer_message
-from dallah.shop.orders.models import CLOSED, UNCONFIRMED, Order, OrderEvent, Status
+from dallah.shop.orders.models import CLOSED, UNCONFIRMED, Order, OrderEvent, OrderLine, Status
 from dallah.shop.orders.phone_messages import awaits_answer
+from dallah.shop.orders.queries import find_order_with_lines
 from dallah.shop.orders.returns import requested_lines, returnable
 from dallah.shop.orders.statement import statement_of
 from dallah.shop.paths import order_path
@@ -28,7 +29,7 @@ from dallah.shop.unpaid.expiry import payment_deadline
 from dallah.web.responses.downloads import invoice_download
 from dallah.web.storefront.forms import same_origin, see_other
 from dallah.web.storefront.page_renderer import PageRenderer
-from dallah.web.storefront.recent_orders import mark_as_seen, order_with_secret
+from dallah.web.storefront.recent_orders import has_secret, mark_as_seen, order_with_secret
 
 # What `?payment=` can say of the buyer's last try.
 PAYMENT_NEWS = {
@@ -68,21 +69,25 @@ def order_at(order_id: UUID, secret: str) -> Order:
 
 @require_safe
 def order_page(request: HttpRequest, order_id: UUID, secret: str) -> HttpResponse:
-    return render_order(request, order_at(order_id, secret))
+    order, lines = find_order_with_lines(order_id) or (None, None)
+    if order is None or not has_secret(order, secret):
+        raise Http404
+    return render_order(request, order, lines=lines)
 
 
 def render_order(
     request: HttpRequest,
     order: Order,
     *,
+    lines: list[OrderLine] | None = None,
     refusal: str = "",
     errors: dict[str, str] | None = None,
     status: int = 200,
 ) -> HttpResponse:
     """`refusal` is said atop the page, and `errors` beside the fields that they name."""
     events = events_of(order)
-    frame, statement = PageRenderer(request), statement_of(order)
-    card_amount, cards = card_offers(order, frame.store)
+    frame, statement = PageRenderer(request), statement_of(order, lines)
+    card_amount, cards = card_offers(order, frame.around.checkout_config.methods)
     others = alternatives(order, frame.store)
     is_unpaid = order.due and order.status not in CLOSED
     doubt = payment_in_doubt(order) if is_unpaid and (cards or others or order.hold) else ""

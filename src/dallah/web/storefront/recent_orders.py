@@ -26,7 +26,11 @@ REMEMBERED_FOR = timedelta(days=90)
 
 def order_with_secret(order_id: UUID, secret: str) -> Order | None:
     order = find_order(order_id)
-    return order if order and constant_time_compare(order.secret, secret) else None
+    return order if order and has_secret(order, secret) else None
+
+
+def has_secret(order: Order, secret: str) -> bool:
+    return constant_time_compare(order.secret, secret)
 
 
 def order_in_cookie(value: str) -> Order | None:

@@ -10,7 +10,7 @@ from dallah.shop.paths import local
 from dallah.shop.pricing.queries import active_rates
 from dallah.shop.store.models import current_store
 from dallah.web.storefront.account.pages import form_page, own_page
-from dallah.web.storefront.checkout_form import CheckoutForm, buyer_of, city_field
+from dallah.web.storefront.checkout_form import buyer_of, city_field, read_form
 from dallah.web.storefront.forms import see_other
 
 
@@ -40,7 +40,7 @@ def edit(request: HttpRequest, customer: Customer, address_id: int | None = None
     wanted = request.POST.get("country_code") or request.GET.get("country", address.country_code)
     country = country_or_first(wanted, countries)
     has_own_drivers = any(r.by_own_drivers and r.country_code == country.code for r in rates)
-    typed = CheckoutForm(request.POST).parse()
+    typed = read_form(request.POST)
     if request.method != "POST":
         typed |= {name: getattr(address, name) for name in ADDRESS_FIELDS}
     shown = {
