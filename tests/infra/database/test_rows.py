@@ -12,7 +12,7 @@ from django.test.utils import isolate_apps
 
 from dallah.infra.database import rows
 from dallah.infra.database.sql import fetch_all, json_rows
-from dallah.shop.catalog.models import Product
+from dallah.shop.catalog.models import Product, StockItem
 from dallah.shop.transfer.models import ImportedCount
 
 AWKWARD = ["100%s {} %", 'قهوة "عربية" \\ ☕', "NULL", "12"]
@@ -166,6 +166,36 @@ def test_new_rows_get_their_own_ids_also_after_a_deletion(shop):
     found = [Product.objects.get(pk=product.pk) for product in inserted()]
 
     assert [(each.name, each.updated_at) for each in found] == [(t, MOMENT) for t in AWKWARD]
+
+
+@pytest.mark.parametrize("count", [2, 60])
+def test_values_without_instances_get_the_shared_values_and_the_defaults(shop, count):
+    given = [(f"s{n}", AWKWARD[n % 4], [n] * (n % 2)) for n in range(count)]
+
+    rows.insert_values(Product, ("slug", "name", "tags"), given, summary="١%s", reprice_at=MOMENT)
+
+    found = Product.objects.order_by("pk")
+    assert list(found.values_list("slug", "name", "tags")) == given
+    others = found.values_list("summary", "reprice_at", "status", "taxable", "options", "brand")
+    assert list(others) == [("١%s", MOMENT, "published", True, [], None)] * count
+
+
+def test_many_rows_that_are_all_alike_are_all_inserted(shop):
+    items = [rows.new_row(StockItem, product_id=7) for _ in range(60)]
+
+    rows.insert(items)
+
+    assert sorted(StockItem.objects.values_list("pk", flat=True)) == [each.pk for each in items]
+
+
+def test_sqlite_keeps_a_null_character_among_many_rows(shop):
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL stores no null character.")
+    names = [f"a\0{n}" for n in range(60)]
+
+    rows.insert([rows.new_row(Product, slug=str(n), name=name) for n, name in enumerate(names)])
+
+    assert list(Product.objects.order_by("pk").values_list("name", flat=True)) == names
 
 
 def test_an_insert_of_many_rows_is_whole_or_not_at_all(shop):

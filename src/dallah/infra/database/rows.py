@@ -12,7 +12,7 @@ from contextlib import nullcontext
 from datetime import date, time, timedelta
 from decimal import Decimal
 from functools import cache
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from types import NoneType
 from typing import Any, Generic, TypeVar
 from uuid import UUID
@@ -22,15 +22,25 @@ from django.db.models import Model
 from django.db.models.base import ModelState
 from django.utils.functional import cached_property
 
-from dallah.infra.database.sql import among, execute, fetch_all, fetch_among, on_sqlite, open_cursor
+from dallah.infra.database.sql import (
+    among,
+    execute,
+    fetch_all,
+    fetch_among,
+    listed,
+    on_sqlite,
+    open_cursor,
+)
 
 M = TypeVar("M", bound=Model)
 _Column = tuple[str, type, Any]  # an attribute's name, its `_plain_type`, and its field
+_Source = tuple[str, list[Any]]  # the VALUES or SELECT of an INSERT, with its parameters
 
 _MOST_PARAMETERS = 999  # in one statement, on the oldest SQLite that Django runs on
-# Past this many rows PostgreSQL is sent one JSON value, since its driver takes longer over
-# thousands of parameters than the server does to store them.
+# Past this many rows the database is sent one JSON value, since thousands of parameters take longer
+# to compile and to bind than to store.
 _MOST_ROWS_AS_PARAMETERS = 50
+_INEXACT_IN_JSON = (models.BinaryField, models.FloatField, models.DecimalField)
 _MOST_ROWS_PREPARED = 10  # each number of rows is another statement for PostgreSQL to keep
 # Values that these fields hand to the driver, and get from it, unchanged.
 _PLAIN_TYPES: dict[type, type] = {
@@ -154,30 +164,112 @@ def insert(rows: Sequence[Model], *, replace: bool = False) -> None:
         return
     model = type(rows[0])
     auto = model._meta.auto_field if rows[0].pk is None else None
-    fields, plan, table, names, marks = _insert_parts(model, auto)
-    values, ending = _db_values(rows, plan), ""
+    fields, plan, _table, _names, marks = _insert_parts(model, auto)
+    if len(rows) > _MOST_ROWS_AS_PARAMETERS:
+        stored = list(map(vars, rows))
+        columns = [list(map(itemgetter(field.attname), stored)) for field in fields]
+        sources = _packed_sources(model, auto, columns)
+    else:
+        sources = _listed_sources(_db_values(rows, plan), marks)
+    ids = _run_inserts(model, auto, sources, len(rows), replace=replace)
+    mark_as_stored(rows)
+    for row, pk in zip(rows, ids, strict=True) if auto else ():
+        setattr(row, auto.attname, pk)  # type: ignore[union-attr]
+
+
+def insert_values(
+    model: type[Model],
+    names: Sequence[str],
+    rows: Collection[Sequence[Any]],
+    *,
+    replace: bool = False,
+    **same: Any,
+) -> None:
+    """As `insert`, for rows that need no instance. Each has a value for each of `names`.
+
+    In other fields, all the rows have what `same` gives, or else one default.
+    """
+    if len(rows) <= _MOST_ROWS_AS_PARAMETERS:
+        made = [new_row(model, **dict(zip(names, row, strict=True)), **same) for row in rows]
+        insert(made, replace=replace)
+        return
+    given = dict(zip(names, zip(*rows, strict=True), strict=True))
+    auto = None if model._meta.pk.attname in given else model._meta.auto_field
+    others = vars(new_row(model, **same))
+    attributes = (field.attname for field in _insert_parts(model, auto)[0])
+    columns = [given.get(name) or [others[name]] * len(rows) for name in attributes]
+    _run_inserts(model, auto, _packed_sources(model, auto, columns), len(rows), replace=replace)
+
+
+def _run_inserts(
+    model: type[Model], auto: Any, sources: list[_Source], count: int, *, replace: bool
+) -> list[int]:
+    """Insert `count` rows, and return their values of `auto`, if the database is to fill that."""
+    fields, _unused, table, names, _marks = _insert_parts(model, auto)
+    ending = ""
     if replace:
         changes = ", ".join(f'"{field.column}" = excluded."{field.column}"' for field in fields)
         ending = f' ON CONFLICT ("{model._meta.pk.column}") DO UPDATE SET {changes}'
     if auto and not on_sqlite():
         ending += f' RETURNING "{auto.column}"'
-    statements: list[tuple[str, list[Any]]] = []
-    if on_sqlite() or len(rows) <= _MOST_ROWS_AS_PARAMETERS:
-        step = _MOST_PARAMETERS // len(fields)
-        for some in (values[start : start + step] for start in range(0, len(values), step)):
-            source = f"VALUES {', '.join([marks] * len(some))}"
-            statements.append((source, [value for row in some for value in row]))
-    else:
-        statements.append((f"SELECT {names} FROM {_given(table)}", [_as_json(fields, values)]))
     ids: list[int] = []
-    together = transaction.atomic(savepoint=False) if len(statements) > 1 else nullcontext()
-    with together, open_cursor(prepare=len(rows) <= _MOST_ROWS_PREPARED) as cursor:
-        for source, parameters in statements:
+    together = transaction.atomic(savepoint=False) if len(sources) > 1 else nullcontext()
+    with together, open_cursor(prepare=count <= _MOST_ROWS_PREPARED) as cursor:
+        for source, parameters in sources:
             cursor.execute(f"INSERT INTO {table} ({names}) {source}{ending}", parameters)
             ids += _new_ids(cursor) if auto else ()
-    mark_as_stored(rows)
-    for row, pk in zip(rows, ids, strict=bool(auto)):
-        row.pk = pk
+    return ids
+
+
+def _listed_sources(values: Sequence[Sequence[Any]], marks: str) -> list[_Source]:
+    """Give each value as a parameter, in as many statements as that takes."""
+    step = _MOST_PARAMETERS // len(values[0]) if on_sqlite() else len(values)
+    return [
+        (f"VALUES {', '.join([marks] * len(some))}", [value for row in some for value in row])
+        for some in (values[start : start + step] for start in range(0, len(values), step))
+    ]
+
+
+def _packed_sources(model: type[Model], auto: Any, given: list[Sequence[Any]]) -> list[_Source]:
+    """Pack the rows into one JSON value. `given` has a column of values for each field.
+
+    A column that is the same in every row is sent only once.
+    """
+    fields, plan, table, names, marks = _insert_parts(model, auto)
+    columns = [_db_column(values, *each[1:]) for values, each in zip(given, plan, strict=True)]
+    # The first column is always packed, so that the JSON says how many rows there are.
+    packed = [at for at, each in enumerate(columns) if not at or each.count(each[0]) < len(each)]
+    rows = list(zip(*(columns[at] for at in packed), strict=True))
+    if not on_sqlite():
+        first = _as_json(fields, [[values[0] for values in columns]])
+        source = f"json_populate_recordset(json_populate_record(NULL::{table}, %s::json -> 0), %s)"
+        varying = _as_json([fields[at] for at in packed], rows)
+        return [(f"SELECT {names} FROM {source} given", [first, varying])]
+    # SQLite's JSON has no bytes, may round a float, and ends a text at a null character.
+    is_exact = not any(isinstance(field, _INEXACT_IN_JSON) for field in fields)
+    if not is_exact or "\\u0000" in (text := listed(rows)):
+        return _listed_sources(list(zip(*columns, strict=True)), marks)
+    parts = [
+        f"json_extract(value, '$[{packed.index(at)}]')" if at in packed else "%s"
+        for at in range(len(columns))
+    ]
+    same = [values[0] for at, values in enumerate(columns) if at not in packed]
+    return [(f"SELECT {', '.join(parts)} FROM json_each(%s) WHERE true", [*same, text])]
+
+
+def _db_column(values: Sequence[Any], plain: type, field: Any) -> Sequence[Any]:
+    """Return one field's values as parameters."""
+    if {plain, NoneType}.issuperset(map(type, values)):
+        return values
+    dialect, found = _dialect(), []
+    latest = converted = None
+    for value in values:
+        # Rows that are written together mostly share one time, and have empty lists.
+        if value is not latest and not value == [] == latest:
+            latest = value
+            converted = None if value is None else field.get_db_prep_save(value, dialect)
+        found.append(converted)
+    return found
 
 
 def insert_statement(rows: Sequence[Model]) -> tuple[str, list[str]]:
@@ -223,8 +315,11 @@ def update(
 def new_row(model: type[M], **values: Any) -> M:
     """As `model(**values)`, at a fraction of the cost. Foreign keys are given by their ids."""
     fixed, computed = _defaults(model)
-    made = {name: make() for name, make in computed if name not in values}
-    return _instance(model, fixed | made | values, None, {})
+    complete = fixed | values
+    for name, make in computed:
+        if name not in values:
+            complete[name] = make()
+    return _instance(model, complete, None, {})
 
 
 def copy_row(row: M) -> M:
@@ -235,6 +330,12 @@ def copy_row(row: M) -> M:
 def set_related(row: Model, **related: Model | None) -> None:
     """Tell `row` the instances that its foreign keys already name, so that it queries for none."""
     row._state.fields_cache.update(related)
+
+
+def link(row: Model, name: str, related: Any) -> None:
+    """As `setattr(row, name, related)` for a foreign key to an `id`, at a fraction of the cost."""
+    vars(row)[f"{name}_id"] = related.id
+    row._state.fields_cache[name] = related
 
 
 def values_of(row: Model) -> Any:
