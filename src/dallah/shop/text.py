@@ -25,7 +25,7 @@ TATWEEL = "\u0640"
 
 
 def ascii_digits(text: str) -> str:
-    return text.translate(_DIGITS)
+    return text if text.isascii() else text.translate(_DIGITS)
 
 
 def printable(text: str) -> str:

@@ -3,7 +3,8 @@
 import _sqlite3
 import ctypes
 import sqlite3
-from contextlib import ExitStack, closing, contextmanager
+import threading
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
@@ -126,10 +127,8 @@ def test_the_shop_makes_no_other_checkpoint_than_the_safe_one(
     monkeypatch.setattr(checkpoints, "checkpoint", lambda database, path: None)
 
     for _ in range(12):
-        with around() as committed:
+        with around() as batch, batch() if around is bulk_writing else nullcontext():
             write_a_megabyte()
-            if around is bulk_writing:
-                committed()
 
     assert log_bytes() > 12_000_000
 
@@ -144,3 +143,22 @@ def test_a_long_reader_delays_checkpoints_and_fails_no_write(write_a_megabyte):
     write_a_megabyte()
 
     assert log_bytes() == LOG_BYTES
+
+
+def test_bulk_work_makes_its_checkpoints_in_another_thread(write_a_megabyte, monkeypatch):
+    threads, real = set(), checkpoints.checkpoint
+
+    def noted(database, path):
+        threads.add(threading.current_thread())
+        real(database, path)
+
+    monkeypatch.setattr(checkpoints, "checkpoint", noted)
+
+    with bulk_writing() as batch:
+        for _ in range(12):
+            with batch():
+                write_a_megabyte()
+            assert log_bytes() < LOG_BYTES + 1_100_000
+
+    (other,) = threads - {threading.current_thread()}
+    assert not other.is_alive()

@@ -1,10 +1,14 @@
 """The connection, set up for a long run of writes."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 
 from django.db import connection
 
+from dallah.infra.database.sqlite import checkpoints
+from dallah.infra.database.sqlite_file import connect
 from dallah.infra.statements import run, value
 
 _SETTINGS = {
@@ -17,30 +21,33 @@ _SETTINGS = {
 
 
 @contextmanager
-def bulk_writing() -> Iterator[Callable[[], None]]:
-    """Call what it yields after each transaction.
+def bulk_writing() -> Iterator[Callable[[], AbstractContextManager[None]]]:
+    """Enter what it yields around each transaction.
 
-    A checkpoint leaves the writer free, so made then, it fills the gap that is left for orders.
+    The checkpoint after a transaction is made by another thread, while this one prepares the next.
     """
     if connection.vendor != "sqlite" or connection.in_atomic_block:
-        yield lambda: None
+        yield nullcontext
         return
-    commits = 0
+    path, latest = Path(connection.settings_dict["NAME"]), list[Future[None]]()
 
-    def committed() -> None:
-        nonlocal commits
-        commits += 1
-        connection.checkpoint_if_due()  # type: ignore[attr-defined]
+    @contextmanager
+    def batch() -> Iterator[None]:
+        for checkpoint in latest:  # only a write that follows a whole one starts the log afresh
+            checkpoint.result()
+        yield
+        latest[:] = [thread.submit(checkpoints.checkpoint_if_due, other, path)]
 
     usual = {name: value(f"PRAGMA {name}") for name in _SETTINGS}
     try:
         for name, setting in _SETTINGS.items():
             run(f"PRAGMA {name}={setting}")
-        yield committed
+        with connect(path, any_thread=True) as other, ThreadPoolExecutor(1) as thread:
+            yield batch
     finally:
         for name, setting in usual.items():
             run(f"PRAGMA {name}={setting}")
-    if commits:  # a write that changes nothing, whose commit puts the whole log on disk
+    if latest:  # a write that changes nothing, whose commit puts the whole log on disk
         run(f"PRAGMA user_version={value('PRAGMA user_version')}")
 
 

@@ -13,10 +13,16 @@ from dallah.infra.filesystem.data_folder import fsync_path
 from dallah.infra.statements import quoted
 
 
-def connect(path: Path, *, only_read: bool = False) -> "closing[sqlite3.Connection]":
+def connect(
+    path: Path, *, only_read: bool = False, any_thread: bool = False
+) -> "closing[sqlite3.Connection]":
     """Never makes the file."""
     uri = f"{path.absolute().as_uri()}?mode={'ro' if only_read else 'rw'}"
-    return closing(sqlite3.connect(uri, uri=True, timeout=20, isolation_level=None))
+    return closing(
+        sqlite3.connect(
+            uri, uri=True, timeout=20, isolation_level=None, check_same_thread=not any_thread
+        )
+    )
 
 
 def used_bytes(path: Path) -> int:

@@ -16,6 +16,7 @@ from django.utils import timezone
 from dallah.infra.database.locks import lock
 from dallah.infra.database.rows import (
     insert,
+    insert_values,
     models_among,
     new_row,
     set_related,
@@ -168,7 +169,8 @@ def _leave_out_sold_out_prices(edits: Sequence[ProductEdit], sold_out: set[int])
     partly_sold_out = [
         edit
         for edit in edits
-        if len({each.variant.stock_id in sold_out for each in edit.variants}) == 2
+        if len(edit.variants) > 1
+        and len({each.variant.stock_id in sold_out for each in edit.variants}) == 2
     ]
     for edit in partly_sold_out:
         place_in_price_order(edit.product, _variants_of(edit), edit.product.updated_at, sold_out)
@@ -188,7 +190,7 @@ def _save_categories(edits: Sequence[ProductEdit], older: list[int]) -> bool:
         return False
     if stored:
         Membership.objects.filter(product_id__in=ids).delete()
-    insert([new_row(Membership, product_id=pk, category_id=other) for pk, other in sorted(wanted)])
+    insert_values(Membership, ("product_id", "category_id"), sorted(wanted))
     return True
 
 

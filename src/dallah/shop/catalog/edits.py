@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import CharField, Model
 from django.utils.translation import gettext as _
@@ -20,8 +20,7 @@ MAX_PICTURES = 30
 MAX_GRAMS = 10_000_000
 
 
-@dataclass(frozen=True)
-class Count:
+class Count(NamedTuple):
     """A new stock quantity. None turns stock tracking off.
 
     With `seen`, the quantity that the editor was shown, only the difference is applied, so
@@ -66,32 +65,35 @@ def tidy_and_check(edit: ProductEdit) -> None:
     """Clean the edit's text in place, or raise `BadInput`. Reads no database."""
     product, variants = edit.product, [each.variant for each in edit.variants]
     tidy_text(product)
-    product.description = clean_description(product.description)
-    product.description_en = clean_description(product.description_en, field="description_en")
+    if product.description:
+        product.description = clean_description(product.description)
+    if product.description_en:
+        product.description_en = clean_description(product.description_en, field="description_en")
     if not product.name:
         raise BadInput(_("Give the product a name."), field="name")
-    product.tags = tidy_tags(product.tags)
-    product.attributes = tidy_attributes(product.attributes)
+    product.tags = tidy_tags(product.tags) if product.tags else []
+    product.attributes = tidy_attributes(product.attributes) if product.attributes else []
     edit.brand = edit.brand and tidy_brand_name(edit.brand)
     _check_counts(edit)
     if not variants:
         raise BadInput(_("A product needs at least one variant with a price."))
     for variant in variants:
         tidy_text(variant)
-        _check_variant(variant, published=product.is_published)
+        _check_variant(variant, product)
     for shown in edit.gallery or ():
         tidy_text(shown)
-    _check_choices(product, variants)
-    product.addons = tidy_addons(product.addons)
-    for count in (edit.shared_count, *(each.count for each in edit.variants)):
+    if product.options or len(variants) > 1 or variants[0].choices:
+        _check_choices(product, variants)
+    product.addons = tidy_addons(product.addons) if product.addons else []
+    for count in [edit.shared_count] + [each.count for each in edit.variants]:
         if count and count.quantity is not None:
             check_quantity(count.quantity)
 
 
 def tidy_text(row: Model) -> None:
     """Collapse each `CharField` of `row` to one line, and refuse one that is too long."""
-    for column in _short_texts(type(row)):
-        if text := getattr(row, column.attname):
+    for name, column in _short_texts(type(row)):
+        if text := getattr(row, name):
             text = one_line(text)
             if len(text) > (column.max_length or 0):
                 raise BadInput(
@@ -99,12 +101,13 @@ def tidy_text(row: Model) -> None:
                     % {"field": column.verbose_name, "most": column.max_length},
                     field=column.name,
                 )
-            setattr(row, column.attname, text)
+            setattr(row, name, text)
 
 
 @cache
-def _short_texts(model: type[Model]) -> list[CharField[Any, Any]]:
-    return [column for column in model._meta.concrete_fields if isinstance(column, CharField)]
+def _short_texts(model: type[Model]) -> list[tuple[str, CharField[Any, Any]]]:
+    columns = model._meta.concrete_fields
+    return [(column.attname, column) for column in columns if isinstance(column, CharField)]
 
 
 def check_quantity(quantity: int) -> None:
@@ -124,8 +127,8 @@ def _check_counts(edit: ProductEdit) -> None:
         raise BadInput(_("A product can have %(most)s pictures at most.") % {"most": MAX_PICTURES})
 
 
-def _check_variant(variant: Variant, *, published: bool) -> None:
-    if published and not variant.price:
+def _check_variant(variant: Variant, product: Product) -> None:
+    if not variant.price and product.is_published:
         raise BadInput(_("A published product needs a price above zero."), field="price")
     if variant.sale_price == 0:
         raise BadInput(_("A sale price must be above zero."), field="sale_price")

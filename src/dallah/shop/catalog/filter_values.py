@@ -44,6 +44,10 @@ def brand_value_id(brand_id: int) -> int:
     return -brand_id
 
 
+def has_values(product: Product) -> bool:
+    return bool(product.options or product.tags or product.attributes or product.brand_id)
+
+
 def entries_of(product: Product, variants: Sequence[Variant]) -> set[Entry]:
     """Return a saved product's entries. A variant without a `sort_price` has none."""
     whole = [value_id(TAGS, tag["name"]) for tag in product.tags]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dallah.infra.database.rows import values_among
 from dallah.shop.catalog.descriptions import plain_text
 from dallah.shop.catalog.edits import ProductEdit
-from dallah.shop.catalog.models import Brand
+from dallah.shop.catalog.models import Brand, OptionValue
 from dallah.shop.catalog.queries import category_names
 from dallah.shop.search.index import document, replace_documents
 from dallah.shop.search.models import Document
@@ -34,9 +34,10 @@ def index_products(edits: Sequence[ProductEdit]) -> None:
 def _document(edit: ProductEdit, brand: str, categories: list[str]) -> Document:
     product = edit.product
     texts = [*categories, product.summary, product.summary_en]
-    values = [value for each in (*product.options, *product.attributes) for value in each["values"]]
-    texts += [f"{value['name']} {value['name_en']}" for value in (*values, *product.tags)]
-    texts += [plain_text(each) for each in (product.description, product.description_en) if each]
+    for each in (*product.options, *product.attributes):
+        texts += map(_both_names, each["values"])
+    texts += map(_both_names, product.tags)
+    texts += map(plain_text, filter(None, (product.description, product.description_en)))
     return document(
         product.id,
         names=f"{product.name} {product.name_en}",
@@ -44,3 +45,7 @@ def _document(edit: ProductEdit, brand: str, categories: list[str]) -> Document:
         text=" ".join(texts),
         brand=brand,
     )
+
+
+def _both_names(value: OptionValue) -> str:
+    return f"{value['name']} {value['name_en']}"

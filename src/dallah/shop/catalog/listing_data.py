@@ -18,7 +18,13 @@ from django_tasks import task
 from dallah.infra.database.rows import insert, new_row, update, values_among
 from dallah.infra.outbox.models import Job
 from dallah.infra.pagecache.purge import purge
-from dallah.shop.catalog.filter_values import Entry, ValueNames, entries_of, names_of_values
+from dallah.shop.catalog.filter_values import (
+    Entry,
+    ValueNames,
+    entries_of,
+    has_values,
+    names_of_values,
+)
 from dallah.shop.catalog.models import FilterEntry, FilterValue, Product, SaleTerms, Variant
 from dallah.shop.catalog.offer import place_in_price_order
 from dallah.shop.catalog.queries import (
@@ -97,6 +103,7 @@ def save_filter_entries(
     products: Sequence[tuple[Product, list[Variant]]], stored_ids: Collection[int]
 ) -> None:
     """Write the entries and the values' names of edited products. Hold the catalog lock."""
+    products = [each for each in products if has_values(each[0])]
     wanted = {entry for product, variants in products for entry in entries_of(product, variants)}
     stored = _stored_entries(stored_ids)
     delete_filter_entries(stored - wanted)

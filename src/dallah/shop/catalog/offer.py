@@ -64,13 +64,20 @@ def place_in_price_order(
     `sold_out` has the ids of empty stock items. As in `lead_index`, a product is represented by
     the variants that can be bought, or by all of them if none can.
     """
-    offers = [offer_for(variant, now, product) for variant in variants]
-    any_left = any(variant.stock_id not in sold_out for variant in variants)
-    for variant, offer in zip(variants, offers, strict=True):
-        variant.sort_price = None if any_left and variant.stock_id in sold_out else offer.price
-    prices = [variant.sort_price for variant in variants if variant.sort_price is not None]
-    product.sort_price, product.price_spread = min(prices), max(prices) - min(prices)
-    product.reprice_at = min((offer.until for offer in offers if offer.until), default=None)
+    prices, changes = [], []
+    any_left = not sold_out or any(variant.stock_id not in sold_out for variant in variants)
+    for variant in variants:
+        price, _was, until = offer_for(variant, now, product)
+        if sold_out and any_left and variant.stock_id in sold_out:
+            variant.sort_price = None
+        else:
+            variant.sort_price = price
+            prices.append(price)
+        if until:
+            changes.append(until)
+    prices.sort()
+    product.sort_price, product.price_spread = prices[0], prices[-1] - prices[0]
+    product.reprice_at = min(changes) if changes else None
 
 
 def _reductions(

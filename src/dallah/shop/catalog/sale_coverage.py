@@ -38,6 +38,8 @@ class Coverage:
         self, product_id: int, category_ids: Iterable[int] | None = None
     ) -> list[SaleTerms]:
         """Return a product's sale terms. `category_ids` overrides its stored categories."""
+        if not self._terms:
+            return []
         homes = self._homes.get(product_id, ()) if category_ids is None else category_ids
         sale_ids = set(self._by_product.get(product_id, ()))
         sale_ids.update(*(self._by_category.get(pk, ()) for pk in homes))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import TypeVar
 
 from django.db import connection
@@ -16,10 +16,11 @@ from dallah.shop.text import bare
 Slugged = TypeVar("Slugged", Product, Category, Brand)
 
 LONGEST = 100  # leaves room for a number
+_WORD = re.compile(r"[^\W_]+")
 
 
 def slugify(text: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", bare(text).lower()))[:LONGEST].strip("-")
+    return "-".join(_WORD.findall(bare(text).lower()))[:LONGEST].strip("-")
 
 
 def settle_slugs(
@@ -41,8 +42,9 @@ def settle_slugs(
     wishes: list[str] = [
         (row.slug and slugify(row.slug)) or slugify(row.name) or kind for row in moving
     ]
-    asked = {*wishes, *_next_numbers(wishes, reached)}
-    holders = old_slug_targets(kind, asked) | dict(values_among(model, "slug", asked, "slug", "id"))
+    holders = _holders_among(model, set(wishes))
+    asked = _next_numbers(wishes, holders, reached)
+    holders |= _holders_among(model, asked)
     scanned = set()
     for row, wish in zip(moving, wishes, strict=True):
         me = row.id or -id(row)
@@ -60,10 +62,19 @@ def settle_slugs(
             OldSlug.objects.create(kind=kind, slug=before[row.id], target_id=row.id)
 
 
-def _next_numbers(wishes: list[str], reached: dict[str, int]) -> Iterable[str]:
-    for wish, times in Counter(wishes).items():
-        first = reached.get(wish, 1) + 1
-        yield from (f"{wish}-{number}" for number in range(first, first + times))
+def _next_numbers(wishes: list[str], taken: Container[str], reached: dict[str, int]) -> set[str]:
+    """Return the numbered slugs that the wishes will get, unless those are taken too."""
+    return {
+        f"{wish}-{reached.get(wish, 1) + number}"
+        for wish, times in Counter(wishes).items()
+        if times > 1 or wish in taken
+        for number in range(1, times + 1)
+    }
+
+
+def _holders_among(model: type[Slugged], slugs: set[str]) -> dict[str, int]:
+    old = old_slug_targets(model.__name__.lower(), slugs)
+    return old | dict(values_among(model, "slug", slugs, "slug", "id"))
 
 
 def _numbered(wish: str) -> Q:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from dallah.infra.database.combined_writes import insert_or_defer
-from dallah.infra.database.rows import insert, new_row
+from dallah.infra.database.rows import insert, insert_values, new_row
 from dallah.infra.pagecache.purge import purge
 from dallah.shop.catalog.listing_data import refresh_after_commit
 from dallah.shop.catalog.models import Availability, StockItem, StockMove, Variant
@@ -120,6 +120,9 @@ def _write_ledger(
 ) -> None:
     now = timezone.now()
     same = {"reason": str(reason), "order_id": order_id, "actor": actor, "created_at": now}
+    if order_id is None:  # staff and imports move many items at once, and defer nothing
+        insert_values(StockMove, ("item_id", "delta"), deltas.items(), replace=False, **same)
+        return
     moves = [new_row(StockMove, item_id=pk, delta=delta, **same) for pk, delta in deltas.items()]
     insert_or_defer(moves)
 

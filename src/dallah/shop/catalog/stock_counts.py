@@ -1,12 +1,15 @@
 """Applies the stock counts of product edits to stock items and the ledger."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from operator import attrgetter
 
-from dallah.infra.database.rows import new_row, set_related, values_among
+from dallah.infra.database.rows import link, new_row, values_among
 from dallah.shop.catalog.edits import Count, ProductEdit
 from dallah.shop.catalog.models import StockItem, StockMove, Variant
 from dallah.shop.catalog.queries import lock_stock
 from dallah.shop.catalog.stock import open_stock, write_stock_moves
+
+_stock_id = attrgetter("stock_id")
 
 
 def apply_counts(
@@ -25,13 +28,13 @@ def apply_counts(
     opened: list[tuple[StockItem, list[Variant]]] = []
     for edit in edits:
         for variants, count in _groups(edit):
-            own = dict.fromkeys(v.stock_id for v in variants if v.stock_id is not None)
-            items = [item_id for item_id in own if item_id not in in_use]
+            own = dict.fromkeys(filter(None, map(_stock_id, variants)))
+            items = [item_id for item_id in own if item_id not in in_use] if own else []
             # A variant that leaves a shared stock without a count of its own starts from 0.
-            now = sum(held[pk] for pk in items) if own else None
+            now = sum(map(held.__getitem__, items)) if own else None
             quantity = count.applied_to(now) if count else now
             item_id = items[0] if items and quantity is not None else None
-            for variant in variants:
+            for variant in variants if own else ():
                 # A loaded item's quantity is out of date, and a change of the id unloads it.
                 variant.stock_id = None
                 variant.stock_id = item_id
@@ -48,15 +51,13 @@ def apply_counts(
     open_stock([item for item, _ in opened], reason, actor)
     for item, variants in opened:
         for variant in variants:
-            variant.stock_id = item.id
-            set_related(variant, stock=item)
-            targets[item.id] = item.quantity
+            link(variant, "stock", item)
+        targets[item.id] = item.quantity
     return {pk for pk, quantity in targets.items() if not quantity}
 
 
-def _groups(edit: ProductEdit) -> Iterator[tuple[list[Variant], Count | None]]:
-    """Yield each group of variants that share a stock item, with the group's new count."""
+def _groups(edit: ProductEdit) -> list[tuple[list[Variant], Count | None]]:
+    """Return each group of variants that share a stock item, with the group's new count."""
     if edit.product.shared_stock:
-        yield [each.variant for each in edit.variants], edit.shared_count
-    else:
-        yield from (([each.variant], each.count) for each in edit.variants)
+        return [([each.variant for each in edit.variants], edit.shared_count)]
+    return [([each.variant], each.count) for each in edit.variants]

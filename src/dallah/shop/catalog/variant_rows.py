@@ -7,7 +7,7 @@ from django.db.models import CharField, Value
 from django.db.models.functions import Cast, Concat
 from django.utils.translation import gettext as _
 
-from dallah.infra.database.rows import insert, set_related, update, values_among
+from dallah.infra.database.rows import insert, link, update, values_among
 from dallah.shop.catalog.edits import ProductEdit
 from dallah.shop.catalog.models import Variant
 from dallah.shop.refusal import BadInput
@@ -32,8 +32,8 @@ def save_variants(edits: Sequence[ProductEdit], stored_products: Sequence[int]) 
     variants = []
     for edit in edits:
         for position, each in enumerate(edit.variants):
-            each.variant.product_id, each.variant.position = edit.product.id, position
-            set_related(each.variant, product=edit.product)
+            each.variant.position = position
+            link(each.variant, "product", edit.product)
             variants.append(each.variant)
     skus = dict(values_among(Variant, "product_id", stored_products, "id", "sku"))
     if gone := skus.keys() - {variant.id for variant in variants}:

@@ -109,6 +109,8 @@ def remember_erased(identifiers: Iterable[str]) -> None:
 
 def erased_among(identifiers: Iterable[str]) -> set[str]:
     """Return those of these emails and phones that belonged to someone who was erased."""
+    if not ErasedIdentifier.objects.exists():  # which is quicker than a digest of each
+        return set()
     by_digest = {_digest(each): each for each in identifiers if each}
     found = values_among(ErasedIdentifier, "digest", by_digest, "digest")
     return {by_digest[digest] for (digest,) in found}

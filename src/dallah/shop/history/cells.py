@@ -23,6 +23,7 @@ from dallah.shop.history.records import CustomerRecord
 from dallah.shop.import_export.dates import Dates
 from dallah.shop.import_export.records import BadRow, Note, excerpt
 from dallah.shop.import_export.sheet import Row, Sheet, header_key
+from dallah.shop.import_export.table import Line
 from dallah.shop.refusal import BadInput
 from dallah.shop.text import one_line
 
@@ -33,7 +34,7 @@ _DATES = (
     *("date", "changed_at", "created_at"),
     *("email_consent_at", "sms_consent_at", "whatsapp_consent_at"),
 )
-_NULLS = ("\\N", "NULL", "null", "-")  # how database exports write an empty cell
+_NULLS = {"\\N", "NULL", "null", "-"}  # how database exports write an empty cell
 _GUARD = re.compile(r"^'(?=[0-9=+@#-])")  # the apostrophe that stops Excel from converting a cell
 _SHORTEST_INTERNATIONAL = 11  # digits. A shorter number without a + is taken for a national one
 
@@ -50,8 +51,12 @@ class Cells:
         self.warnings: list[Note] = []  # of the record that is being read
 
     def row_at(self, offset: int) -> Row:
-        row = self.sheet.row_at(offset)
-        row.update({field: "" for field, text in row.items() if text in _NULLS})
+        return self.row(self.sheet.lines.at(offset))
+
+    def row(self, line: Line) -> Row:
+        row = self.sheet.row(line)
+        if not _NULLS.isdisjoint(row.values()):
+            row.update({field: "" for field, text in row.items() if text in _NULLS})
         return row
 
     def optional(self, row: Row, read: Callable[[], T | None]) -> T | None:
@@ -66,10 +71,11 @@ class Cells:
 
     def text(self, row: Row, field: str, longest: int) -> str:
         """The cell on one line."""
-        return self.shortened(row, one_line(_GUARD.sub("", row[field])), longest)
+        text = row.get(field)
+        return self.shortened(row, one_line(_unguarded(text)), longest) if text else ""
 
     def note(self, row: Row) -> str:
-        return self.shortened(row, _GUARD.sub("", row["note"]), LONGEST_NOTE)
+        return self.shortened(row, _unguarded(row["note"]), LONGEST_NOTE)
 
     def shortened(self, row: Row, text: str, longest: int) -> str:
         if len(text) > longest:
@@ -78,6 +84,8 @@ class Cells:
         return text[:longest].rstrip()
 
     def moment(self, row: Row, field: str) -> datetime | None:
+        if not row.get(field):
+            return None
         return self.optional(row, lambda: row.read(field, self.dates.start))
 
     def person(self, row: Row) -> CustomerRecord:
@@ -107,7 +115,7 @@ class Cells:
 
     def address(self, row: Row, prefix: str) -> ContactAddress:
         def text(field: str, longest: int = 100) -> str:
-            return self.text(row, prefix + field, longest) if row[prefix + field] else ""
+            return self.text(row, prefix + field, longest) if prefix + field in row else ""
 
         country = _country_code(text("country")) or self._country.code
         return ContactAddress(
@@ -125,30 +133,36 @@ class Cells:
         )
 
     def _name(self, row: Row, field: str) -> str:
-        name = _GUARD.sub("", self.optional(row, lambda: row.name(field)) or "")
+        if not row.get(field):
+            return ""
+        name = _unguarded(self.optional(row, lambda: row.name(field)) or "")
         return self.shortened(row, name, LONGEST["name"])
 
     def _phone(self, row: Row, field: str, *places: str) -> str:
-        def read(text: str) -> str:
-            return _phone(row.code(field), places, self._country.code)
+        def read() -> str | None:
+            home, code = self._country.code, row.code(field)
+            abroad = tuple(place for place in places if place != home)
+            return code and row.read(field, lambda _text: _phone(code, abroad, home))
 
-        if not row[field]:
-            return ""
-        return self.optional(row, lambda: row.code(field) and row.read(field, read)) or ""
+        return (self.optional(row, read) or "") if row.get(field) else ""
+
+
+def _unguarded(text: str) -> str:
+    return _GUARD.sub("", text) if text.startswith("'") else text
 
 
 def _email(text: str) -> str:
-    return read_email(_GUARD.sub("", text))
+    return read_email(_unguarded(text))
 
 
-@lru_cache(maxsize=64)  # a row often has one number three times
-def _phone(typed: str, places: tuple[str, ...], home: str) -> str:
+@lru_cache(maxsize=2**15)  # a row often has one number three times, and buyers come back
+def _phone(typed: str, abroad: tuple[str, ...], home: str) -> str:
     """Read a number as one of the address's country, or of the shop's, or with its own code."""
     country = countries()[home]
     typed = typed.removesuffix(".0")  # which a column of numbers with gaps is often given
-    for code in dict.fromkeys([*(place for place in places if place != home), home]):
+    for code in dict.fromkeys([*abroad, home]):
         with suppress(BadInput):
-            return parse_phone(typed, replace(country, code=code))
+            return parse_phone(typed, country if code == home else replace(country, code=code))
     is_long = sum(map(str.isdigit, typed)) >= _SHORTEST_INTERNATIONAL
     return parse_phone(f"+{typed.removeprefix('00')}" if is_long else typed, country)
 

@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
+from django.utils import timezone
+
 from dallah.infra.database.rows import insert, models_among, new_row
 from dallah.shop.customers.consent import supersedes
 from dallah.shop.customers.models import ANSWER_FIELDS, Consent, ConsentRecord, Source
@@ -15,7 +17,7 @@ _Key = tuple[str, str]  # address and channel
 class ConsentBatch:
     def __init__(self, addresses: Collection[str], source: Source, plans: DiskMap | None) -> None:
         """A dry run gives `plans`, which then takes the writes in place of the database."""
-        self._source, self._plans = source, plans
+        self._source, self._plans, self._now = source, plans, timezone.now()
         stored = models_among(Consent, "address", addresses)
         self._ids = {(each.address, each.channel): each.pk for each in stored}
         self._current: dict[_Key, Consent | None] = {(c.address, c.channel): c for c in stored}
@@ -32,12 +34,14 @@ class ConsentBatch:
 
     def add(self, address: str, answer: Answer) -> bool:
         """Take the answer unless the stored one outranks it. Returns whether it was taken."""
-        given = Consent(
+        given = new_row(
+            Consent,
             address=address,
             channel=answer.channel,
             is_granted=answer.is_granted,
-            source=self._source,
+            source=self._source.value,
             answered_at=answer.at,
+            recorded_at=self._now,
         )
         stored = self._current.get((address, answer.channel))
         if is_taken := stored is None or supersedes(given, stored):
@@ -72,7 +76,8 @@ class ConsentBatch:
         if replaced := [self._ids[key] for key in self._changed if key in self._ids]:
             Consent.objects.filter(pk__in=replaced).delete()
         insert(list(filter(None, self._changed.values())))
-        ConsentRecord.objects.filter(address__in=self._moved).delete()
+        if self._moved:
+            ConsentRecord.objects.filter(address__in=self._moved).delete()
         insert(self._history)
 
     def _set(self, key: _Key, consent: Consent | None) -> None:

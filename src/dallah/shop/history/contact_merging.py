@@ -9,9 +9,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from dallah.infra.database.rows import insert, models_among, update, values_among
+from dallah.infra.database.rows import (
+    insert,
+    insert_values,
+    models_among,
+    new_row,
+    update,
+    values_among,
+)
 from dallah.shop.customers.contacts import erased_among
 from dallah.shop.customers.models import Consent, Contact, ContactTag, Customer, Source
 from dallah.shop.history.cells import LONGEST_NOTE
@@ -46,17 +54,21 @@ class ContactMerger:
         self._source, self._memory, self._dry_run = source, memory, dry_run
         self._last_made_up_id = 0
 
-    def load(self, records: Sequence[CustomerRecord]) -> None:
+    def load(self, records: Sequence[CustomerRecord], *, with_consents: bool) -> None:
+        """Only `add_customer` needs the consents."""
         emails, phones = ({getattr(r, name) for r in records} - {""} for name in ("email", "phone"))
+        self._now = timezone.now()
         self._erased = erased_among(emails | phones)
         accounts = values_among(Customer, "email", emails if self._erased else (), "email")
         self._with_account = {email for (email,) in accounts}
-        stored = [*models_among(Contact, "email", emails), *models_among(Contact, "phone", phones)]
+        stored = models_among(Contact, "email", emails)
+        stored += models_among(Contact, "phone", phones - {each.phone for each in stored})
         entries = {contact.pk: _Entry(contact) for contact in stored}
         for pk, name in values_among(ContactTag, "contact", entries, "contact", "name"):
             entries[pk].tags.append(name)
+        met = self._memory.get_many(f"met {pk}" for pk in entries)
         for pk, entry in entries.items():
-            entry.is_met, entry.is_changed = self._memory.get(f"met {pk}") or (False, False)
+            entry.is_met, entry.is_changed = met.get(f"met {pk}", (False, False))
         if self._dry_run:
             planned = {*entries, *(self._memory.get(f"id {each}") for each in emails | phones)}
             entries |= {pk: e for pk in planned if (e := self._memory.get(f"entry {pk}"))}
@@ -67,7 +79,8 @@ class ContactMerger:
             if identifier
         }
         plans = self._memory if self._dry_run else None
-        self._consents = ConsentBatch({*self._known, *emails, *phones}, self._source, plans)
+        addresses = {*self._known, *emails, *phones} if with_consents else ()
+        self._consents = ConsentBatch(addresses, self._source, plans)
         self._met: dict[int, _Entry] = {}  # by `id()`, as a new contact has no key yet
         self._changed: set[int] = set()
         self._moved: list[Contact] = []  # to another phone
@@ -115,10 +128,11 @@ class ContactMerger:
                 Contact.objects.filter(pk__in=[each.pk for each in self._moved]).update(phone="")
             update([contact for contact in contacts if contact.pk])
             insert([contact for contact in contacts if not contact.pk])
-            insert([ContactTag(contact_id=each.pk, name=name) for each, name in self._new_tags])
+            tags = [(contact.pk, name) for contact, name in self._new_tags]
+            insert_values(ContactTag, ("contact_id", "name"), tags)
         self._consents.save()
-        for entry in self._met.values():
-            self._memory[f"met {entry.contact.pk}"] = True, entry.is_changed
+        met = self._met.values()
+        self._memory.update({f"met {each.contact.pk}": (True, each.is_changed) for each in met})
         return bool(changed)
 
     def _entry_for(self, record: CustomerRecord) -> tuple[_Entry, bool]:
@@ -127,7 +141,7 @@ class ContactMerger:
         holder = self._known.get(record.phone)
         if holder and not (record.email and holder.contact.email):
             return holder, False
-        return _Entry(Contact(source=self._source)), True
+        return _Entry(new_row(Contact, source=self._source.value, created_at=self._now)), True
 
     def _finish(self, entry: _Entry, *, is_new: bool, is_changed: bool) -> Merged:
         is_updated = is_changed and not is_new and not entry.is_changed

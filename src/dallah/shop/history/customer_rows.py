@@ -16,6 +16,7 @@ from dallah.shop.text import one_line
 
 MOST_TAGS, LONGEST_TAG = 250, 255
 
+_CHANNELS = Consent.Channel.values
 _ANSWERS = header_keys(
     {
         "yes": ("yes", "y", "true", "1", "subscribed", "نعم", "مشترك", "موافق"),
@@ -30,7 +31,7 @@ _ANSWERS = header_keys(
 def read_customers(cells: Cells) -> Iterator[CustomerRecord | BadRow]:
     for line in cells.sheet.lines:
         cells.warnings = []
-        row = cells.row_at(line.offset)
+        row = cells.row(line)
         label = f"#{excerpt(row['source_id'])}" if cells.source == Source.WOOCOMMERCE else ""
         try:
             record = _customer(cells, row)
@@ -52,7 +53,7 @@ def _customer(cells: Cells, row: Row) -> CustomerRecord:
     record.tags = _tags(cells, row)
     record.created_at = cells.moment(row, "created_at")
     record.order_count = cells.optional(row, lambda: row.quantity("order_count"))
-    for channel in Consent.Channel.values:
+    for channel in _CHANNELS:
         if answer := _answer(cells, row, channel):
             record.answers.append(answer)
     return record
@@ -66,6 +67,8 @@ def _tags(cells: Cells, row: Row) -> list[str]:
 
 
 def _answer(cells: Cells, row: Row, channel: str) -> Answer | None:
+    if not row.get(f"{channel}_consent"):
+        return None
     is_granted = cells.optional(row, lambda: row.read(f"{channel}_consent", _yes_or_no))
     if is_granted is None:
         return None

@@ -1,9 +1,12 @@
 """A dictionary in a temporary file, so that a large import takes little memory."""
 
+import json
 import pickle
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+_SET = "INSERT INTO items VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value"
 
 
 class DiskMap:
@@ -18,11 +21,15 @@ class DiskMap:
         return row and pickle.loads(row[0])  # noqa: S301
 
     def __setitem__(self, key: str, value: object) -> None:
-        self._database.execute(
-            """INSERT INTO items VALUES (?, ?)
-            ON CONFLICT (key) DO UPDATE SET value = excluded.value""",
-            [key, pickle.dumps(value)],
-        )
+        self._database.execute(_SET, [key, pickle.dumps(value)])
+
+    def get_many(self, keys: Iterable[str]) -> dict[str, Any]:
+        sql = "SELECT key, value FROM items WHERE key IN (SELECT value FROM json_each(?))"
+        found = self._database.execute(sql, [json.dumps(list(keys))])
+        return {key: pickle.loads(value) for key, value in found}  # noqa: S301
+
+    def update(self, items: Mapping[str, object]) -> None:
+        self._database.executemany(_SET, [(key, pickle.dumps(v)) for key, v in items.items()])
 
     def values(self) -> Iterator[Any]:
         """Yield the values in the order in which their keys were first set."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from dallah.infra.database.rows import insert, models_among, update, values_among
+from dallah.infra.database.rows import insert, models_among, new_row, update, values_among
 from dallah.shop.customers.erasure import PERSONAL_IN_PAST_ORDERS
 from dallah.shop.customers.models import PastOrder, Source
 from dallah.shop.history.contact_merging import ContactMerger
@@ -30,7 +30,7 @@ class OrderMerger:
 
     def merge(self, records: Sequence[OrderRecord]) -> bool:
         """Save a batch, and count it in the report. Returns whether it changed anything."""
-        self._contacts.load([record.buyer for record in records])
+        self._contacts.load([record.buyer for record in records], with_consents=False)
         numbered = defaultdict(list)
         for order in models_among(PastOrder, "number", [r.values["number"] for r in records]):
             numbered[order.number].append(order)
@@ -51,7 +51,7 @@ class OrderMerger:
         """Return the order as it should be stored, and whether that is a change."""
         report, buyer, values = self._report, record.buyer, record.values
         stored = _same_order(values, namesakes)
-        order = stored or PastOrder(source=self._source)
+        order = stored or new_row(PastOrder, source=self._source.value)
         report.records += 1
         report.tally(Measure.ORDERS).source += 1
         report.tally(Measure.TOTAL, values["currency"]).source += values["total"]
@@ -72,8 +72,7 @@ class OrderMerger:
             )
             report.warn(buyer.row, reason, buyer.label)
         is_changed = not stored or any(getattr(order, k) != value for k, value in values.items())
-        for name, value in values.items():
-            setattr(order, name, value)
+        vars(order).update(values)
         self._count(record, order, is_new=not stored, is_changed=is_changed)
         return order, is_changed
 

@@ -68,7 +68,7 @@ class OrderRows:
         with closing(DiskMap()) as groups:
             key, offsets, numbers = "", list[int](), list[int]()
             for line in self._cells.sheet.lines:
-                row = self._cells.row_at(line.offset)
+                row = self._cells.row(line)
                 # A row with nothing but an item goes on with the order above it.
                 goes_on = key and not (row["total"] or row["date"] or row["email"] or row["phone"])
                 own = _number_in(row) or (key if goes_on else f"\n{row.number}")
@@ -110,7 +110,7 @@ class OrderRows:
 
     def _head(self, rows: list[Row]) -> Row:
         """Return a row with the order's own cells, from the first of its rows that has each."""
-        head = self._cells.row_at(rows[0].line.offset)
+        head = self._cells.row(rows[0].line)
         for row in rows[1:]:
             for field in ("total", "email", "phone"):
                 if head[field] and row[field] and head[field].lower() != row[field].lower():
@@ -120,7 +120,7 @@ class OrderRows:
                         "Make them agree, or give each order its own number."
                     )
                     raise BadRow(row.number, message % {"row": head.number, "column": column})
-            head.update({field: text for field, text in row.items() if not head[field]})
+            head.update({field: text for field, text in row.items() if text and not head[field]})
         return head
 
     def _details(self, head: Row, currency: str) -> dict[str, Any]:
@@ -201,6 +201,8 @@ class OrderRows:
         return row.read("currency", code) or self._currency
 
     def _amount(self, row: Row, field: str, currency: str) -> int | None:
+        if not row.get(field):
+            return None
         if currency not in self._numbers:
             cells = row.sheet.cells("total", *_AMOUNTS, "item_price", "item_total")
             self._numbers[currency] = Numbers(currency, cells)

@@ -38,20 +38,19 @@ class HistoryRun:
         """A resumed run starts again at the top, where it finds nothing left to change."""
         report, self._dry_run = self._report, dry_run
         report.created, report.updated = resume.created, resume.updated
-        pace = Pace(smallest=5, length=0.6)
-        with closing(DiskMap()) as memory, bulk_writing() as committed:
+        pace = Pace(smallest=5, gap=0.6, length=0.8)
+        with closing(DiskMap()) as memory, bulk_writing() as writing:
             self._contacts = ContactMerger(self._source, memory, dry_run=dry_run)
             self._orders = OrderMerger(self._source, self._contacts, report, dry_run=dry_run)
             for batch, weight in self._batches(lambda: _DRY_BATCH if dry_run else pace.size):
                 if dry_run:
                     self._merge(batch, progress)
                     continue
-                with pace.transaction(weight):
+                with writing(), pace.transaction(weight):
                     lock(CONTACTS_LOCK)
                     insist_on_indexes()
                     if self._merge(batch, progress):
                         self._log()
-                committed()
         report.skipped.sort()
         report.warnings.sort()
 
@@ -78,7 +77,7 @@ class HistoryRun:
 
     def _merge_customers(self, records: Sequence[CustomerRecord]) -> bool:
         report, count = self._report, self._report.tally(Measure.CUSTOMERS)
-        self._contacts.load(records)
+        self._contacts.load(records, with_consents=True)
         met: list[tuple[Contact, CustomerRecord]] = []
         for record in records:
             if self._contacts.is_erased(record):

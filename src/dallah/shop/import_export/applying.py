@@ -49,6 +49,8 @@ def apply(
 def _still_true(planned: Sequence[Change], run: ImportContext, refuse: Refuse) -> list[Change]:
     """Replan any product that was created, edited or deleted since the batch was planned."""
     now = Candidates([record for change in planned for record in change.records], run.claims)
+    if now.is_empty and not any(change.basis for change in planned):
+        return list(planned)
     times = Counter(change.edit.product.id for change in planned if change.edit.product.id)
     sound, again = [], []
     for change in planned:

@@ -96,7 +96,7 @@ def write_baseline(
 
 
 def _checksums(names: tuple[str, ...], parts: Mapping[str, Any]) -> str:
-    return ".".join([checksum(parts.get(name)) for name in names])
+    return ".".join(map(checksum, map(parts.get, names)))
 
 
 def read_baseline(text: str, handle: str) -> Baseline | None:

@@ -22,6 +22,8 @@ def joined(items: Iterable[str]) -> str:
 
 
 def escaped(name: str, marks: str = "|>") -> str:
+    if set(name).isdisjoint(f"\\{marks}"):
+        return name
     return re.sub(rf"[\\{marks}]", r"\\\g<0>", name)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta, tzinfo
+from functools import lru_cache
 
 from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
@@ -39,20 +40,19 @@ class Dates:
         return moment if timed else moment + timedelta(days=1)
 
     def _read(self, text: str) -> tuple[datetime, bool]:
-        unclear = BadInput(_("Write the date as year-month-day, like 2027-03-25."))
         if not (found := _match(text)):
-            raise unclear
+            raise _unclear()
         year, month, day = self._year_month_day(found)
         hour, minute, second = (int(part or 0) for part in found.group(5, 6, 7))
         if found["half"]:
             hour = hour % 12 + 12 * (found["half"] in ("PM", "م"))
         try:
-            zone = datetime.strptime(found["zone"], "%z").tzinfo if found["zone"] else self._zone
+            zone = _zone_at(found["zone"]) if found["zone"] else self._zone
             moment = datetime(year, month, day, hour, minute, second, tzinfo=zone)
         except ValueError:
-            raise unclear from None
+            raise _unclear() from None
         if not 1970 <= year <= 2200:  # a Hijri year, or one of two digits
-            raise unclear
+            raise _unclear()
         # A workbook's dates all come with "T" and a time, which is midnight for a bare day.
         bare_day = found["joint"] == "T" and not (hour or minute or second or found["zone"])
         return moment, bool(found["joint"]) and not bare_day
@@ -67,6 +67,15 @@ class Dates:
             )
         day_first = first > 12 or (second <= 12 and self._day_first == {True})
         return (last, second, first) if day_first else (last, first, second)
+
+
+def _unclear() -> BadInput:
+    return BadInput(_("Write the date as year-month-day, like 2027-03-25."))
+
+
+@lru_cache(maxsize=64)
+def _zone_at(offset: str) -> tzinfo | None:
+    return datetime.strptime(offset, "%z").tzinfo
 
 
 def _match(text: str) -> re.Match[str] | None:

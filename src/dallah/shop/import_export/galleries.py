@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from django.utils.translation import gettext as _
 
@@ -18,6 +19,7 @@ from dallah.shop.text import one_line
 Source = int | str  # a stored picture's id, or an address to download
 
 _MOST_WARNINGS = 5  # about one product's pictures
+_picture_url = attrgetter("picture_url")
 
 
 @dataclass
@@ -32,6 +34,13 @@ class PlannedPictures:
         return [each for each in self.gallery or () if isinstance(each, str)]
 
 
+def _has_pictures(record: ProductRecord) -> bool:
+    """True if the record says anything of pictures, even that there are none."""
+    if record.pictures is not None or record.description_pictures:
+        return True
+    return any(map(_picture_url, record.variants))
+
+
 def _addresses(record: ProductRecord) -> dict[str, str]:
     listed = record.pictures or {}
     of_variants = (variant.picture_url for variant in record.variants if variant.picture_url)
@@ -41,12 +50,13 @@ def _addresses(record: ProductRecord) -> dict[str, str]:
 
 class Galleries:
     def __init__(self, records: Sequence[ProductRecord], product_ids: Collection[int]) -> None:
-        self._known = pictures_by_url([url for record in records for url in _addresses(record)])
+        addresses = [url for record in filter(_has_pictures, records) for url in _addresses(record)]
+        self._known = pictures_by_url(addresses) if addresses else {}
         ids = [picture.pk for picture in self._known.values()]
         self._in_use = queries.pictures_in_use(ids)
         self._shown: defaultdict[int, dict[Source, str]] = defaultdict(dict)
         self._served: dict[str, int] = {}  # by the name under /media/, as an export gives it
-        if product_ids and any(r.pictures is not None or _addresses(r) for r in records):
+        if product_ids and any(map(_has_pictures, records)):
             rows = ProductPicture.objects.filter(product_id__in=list(product_ids))
             columns = ("product_id", "picture_id", "alt", "picture__sizes", "picture__digest")
             for product_id, pk, alt, sizes, digest in rows.order_by("position").values_list(
@@ -54,14 +64,14 @@ class Galleries:
             ):
                 self._shown[product_id][pk] = alt
                 self._served |= {name: pk for _width, _height, name in sizes} | {digest: pk}
-        self._deleted = self._find_own_pictures(records, has_products=bool(product_ids))
+        self._deleted = self._find_own_pictures(addresses, has_products=bool(product_ids))
 
-    def _find_own_pictures(
-        self, records: Sequence[ProductRecord], *, has_products: bool
-    ) -> set[str]:
+    def _find_own_pictures(self, addresses: list[str], *, has_products: bool) -> set[str]:
         """Look up this shop's own addresses among all its pictures, and return the deleted ones."""
+        if not addresses:
+            return set()
         folder = f"{public_url()}/media/"
-        own = {url for record in records for url in _addresses(record) if url.startswith(folder)}
+        own = {url for url in addresses if url.startswith(folder)}
         names = {url.removeprefix(folder) for url in own.difference(self._known)}
         names.difference_update(self._served)
         deleted = Picture.objects.filter(problem=Picture.Problem.DELETED)
@@ -84,7 +94,7 @@ class Galleries:
         paired: list[VariantEdit],
         warnings: list[Note],
     ) -> PlannedPictures | None:
-        if not _addresses(record) and record.pictures is None:
+        if not _has_pictures(record):
             return None
         addresses = self._without_deleted(record, warnings)
         shown = self._shown.get(product.id, {})
@@ -139,6 +149,8 @@ class Galleries:
 
 def attach_pictures(planned: Sequence[tuple[ProductEdit, PlannedPictures]]) -> None:
     """Put the pictures in the edits. Writes the new ones' rows and download jobs."""
+    if not planned:
+        return
     pictures = request_downloads([url for _edit, each in planned for url in each.addresses])
 
     def id_of(source: Source) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
-from dallah.infra.database.rows import insert, new_row, values_among
+from dallah.infra.database.rows import insert_values, values_among
 from dallah.shop.catalog.edits import Count, ProductEdit, VariantEdit
 from dallah.shop.catalog.models import Variant
 from dallah.shop.import_export.records import BadRow, Note, ProductRecord, VariantRecord
@@ -103,11 +103,8 @@ def remember(saved: Iterable[tuple[ProductEdit, Figures]]) -> None:
         for each in edit.variants
         if each.variant.stock_id and (count := figures.get(tuple(each.variant.choices)))
     }
-    counts = [
-        new_row(ImportedCount, item_id=pk, quantity=count.quantity, seen=count.seen)
-        for pk, count in latest.items()
-    ]
-    insert(counts, replace=True)
+    counts = [(pk, *count) for pk, count in latest.items()]
+    insert_values(ImportedCount, ("item_id", "quantity", "seen"), counts, replace=True)
 
 
 def _count(given: VariantRecord, each: VariantEdit, warnings: list[Note]) -> Count | None:

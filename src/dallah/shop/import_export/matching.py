@@ -1,7 +1,8 @@
 """Matches each imported record to an existing product."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from django.utils.translation import gettext as _
 
@@ -17,6 +18,7 @@ Hit = tuple[int, object]  # a product's id, and when it was last saved
 
 _NUMBERED = ("woo:", "salla:")  # keys that another shop of the same kind also uses
 _MOST_NAMESAKES = 20
+_sku = attrgetter("sku")
 
 
 def _key(record: ProductRecord) -> str:
@@ -47,11 +49,15 @@ class Candidates:
 
     def __init__(self, records: Sequence[ProductRecord], claims: "Claims") -> None:
         self.by_key: defaultdict[str, list[Hit]] = defaultdict(list)
-        for key, pk, saved in sorted(queries.candidates_by_key(map(_key, records))):
+        keys: Iterable[str] = [record.key for record in records if record.key]
+        if not all(record.key for record in records) and queries.has_name_keys():
+            keys = map(_key, records)
+        for key, pk, saved in sorted(queries.candidates_by_key(keys)):
             self.by_key[key].append((pk, saved))
-        skus = [sku for record in records for sku in record.skus]
+        skus = [each.sku for record in records for each in record.variants if each.sku]
         self.by_sku: dict[str, Hit] = {row[0]: row[1:] for row in queries.candidates_by_sku(skus)}
-        slugs = [slug for record in records for slug in _slugs(record)]
+        unnumbered = [each for each in records if each.exact or not any(map(_sku, each.variants))]
+        slugs = [slug for record in unnumbered for slug in _slugs(record)]
         self.by_slug: dict[str, Hit] = {
             row[0]: row[1:] for row in queries.candidates_by_slug(slugs)
         }
@@ -60,10 +66,14 @@ class Candidates:
             row[1]: row[1:] for row in queries.candidates_with_names(exported)
         }
         self.by_name: defaultdict[str, list[Hit]] = defaultdict(list)
-        names = {record.name for record in records if not record.slug and not record.skus}
+        names = {record.name for record in unnumbered if not record.slug and not record.skus}
         ids = [pk for name in names for pk in claims.namesakes.get(name, ())]
         for name, pk, saved in queries.candidates_with_names(ids):
             self.by_name[name].append((pk, saved))
+        self.is_empty = not any((self.by_key, self.by_sku, self.by_slug, self.by_id, self.by_name))
+
+    def keyed(self, record: ProductRecord) -> Sequence[Hit]:
+        return self.by_key.get(_key(record), ()) if self.by_key else ()
 
     def named(self, record: ProductRecord) -> list[Hit]:
         """Return the products that match the record's slug or name."""
@@ -74,7 +84,9 @@ class Candidates:
 
     def of(self, record: ProductRecord) -> set[Hit]:
         """Return all of a record's candidates. Its plan stays valid while these are unchanged."""
-        hits = set(self.by_key.get(_key(record), ()) if self.by_key else ())
+        if self.is_empty:
+            return set()
+        hits = set(self.keyed(record))
         hits.update(filter(None, map(self.by_sku.get, record.skus)))
         hits.update(self.named(record) if self.by_slug or self.by_name else ())
         if record.baseline and (hit := self.by_id.get(record.baseline.product_id)):
@@ -110,7 +122,7 @@ class Matches:
         if record.baseline:
             return self._with_own_skus(record, self.edits[record.baseline.product_id])
         owners = self._loaded([self.candidates.by_sku.get(sku) for sku in record.skus])
-        keyed = self._loaded(self.candidates.by_key.get(_key(record), []))
+        keyed = self._loaded(self.candidates.keyed(record))
         if not record.key:
             return owners[0] if owners else self._namesake(record, keyed)
         if record.exact:

@@ -1,6 +1,7 @@
 """Merges a record into a product. Fields that the record does not give are unchanged."""
 
-from copy import deepcopy
+from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -19,15 +20,19 @@ from dallah.shop.import_export.records import (
 )
 from dallah.shop.import_export.variant_matching import pair_variants
 
+_price_of = attrgetter("variant.price")
+
 
 def merge(
-    record: ProductRecord, stored: ProductEdit | None, warnings: list[Note]
+    record: ProductRecord, stored: ProductEdit | None, warnings: list[Note], now: datetime
 ) -> tuple[ProductEdit, list[VariantEdit]]:
     """Return the edit, and its variant for each of the record's. `stored` is not modified."""
     if stored is None and not record.name:
         raise _nameless(record)
-    edit = _copy(stored) if stored else ProductEdit(new_row(Product, slug=record.slug))
-    awaited_price = any(not each.variant.price for each in edit.variants)
+    if stored:
+        edit = _copy(stored)
+    else:
+        edit = ProductEdit(new_row(Product, slug=record.slug, created_at=now, updated_at=now))
     whole = speaks_for_product(record, edit)
     if whole:
         _merge_product(record, edit.product)
@@ -35,8 +40,7 @@ def merge(
     for given, each in zip(record.variants, paired, strict=True):
         _merge_variant(given, each, warnings)
     published = record.published if whole else None
-    priced = any(given.price is not None for given in record.variants)
-    if published is None and (not stored or (awaited_price and whole and priced and record.name)):
+    if published is None and (not stored or (whole and _gives_awaited_price(record, stored))):
         published = True
     if record.stand_in_price and not edit.product.options:
         variant = edit.variants[0].variant
@@ -48,6 +52,16 @@ def merge(
     if published is not None:
         _set_status(record, edit, warnings, published=published)
     return edit, paired
+
+
+def _gives_awaited_price(record: ProductRecord, stored: ProductEdit) -> bool:
+    if not record.name or _is_priced(stored):
+        return False
+    return any(given.price is not None for given in record.variants)
+
+
+def _is_priced(edit: ProductEdit) -> bool:
+    return all(map(_price_of, edit.variants))
 
 
 def _nameless(record: ProductRecord) -> BadRow:
@@ -89,6 +103,8 @@ def _merge_product(record: ProductRecord, product: Product) -> None:
     if not product.id or (key and not record.exact and not key.startswith("name:")):
         product.import_key = key
     product.name = record.name or product.name
+    if not record.columns:
+        return
     set_vat(product, record.columns)
     for column in record.columns.keys() - VAT_FIELDS:
         value, stored = record.columns[column], getattr(product, column)
@@ -116,6 +132,8 @@ def _merge_variant(given: VariantRecord, each: VariantEdit, warnings: list[Note]
     if given.price == 0 and variant.price:
         warnings.append(Note(given.row, _("The price is blank or zero, so the old price stays.")))
     variant.price = given.price or variant.price
+    if not given.columns:
+        return
     set_vat(variant, given.columns)
     for column in given.columns.keys() - VAT_FIELDS:
         setattr(variant, column, given.columns[column])
@@ -128,7 +146,7 @@ def _set_status(
     record: ProductRecord, edit: ProductEdit, warnings: list[Note], *, published: bool
 ) -> None:
     product = edit.product
-    if published and not all(each.variant.price for each in edit.variants):
+    if published and not _is_priced(edit):
         row = next((given.row for given in record.variants if not given.price), record.row)
         if product.id and product.is_published:
             raise BadRow(row, _("A published product needs a price above zero."))
@@ -139,6 +157,9 @@ def _set_status(
 
 def _copy(edit: ProductEdit) -> ProductEdit:
     product = copy_row(edit.product)
-    product.options = deepcopy(product.options) if product.options else []
+    product.options = [
+        option | {"values": [value.copy() for value in option["values"]]}
+        for option in product.options
+    ]
     variants = [VariantEdit(copy_row(each.variant), each.count) for each in edit.variants]
     return ProductEdit(product, variants, edit.shared_count, brand=edit.brand)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from dallah.shop.catalog.brand_names import BrandFinder
@@ -78,7 +79,7 @@ class PlannedRecord(NamedTuple):
 
 class Plan:
     def __init__(self, records: Sequence[ProductRecord], run: ImportContext) -> None:
-        self._run = run
+        self._run, self._now = run, timezone.now()
         self._matches = matches = Matches(records, run.claims)
         self._galleries = Galleries(records, matches.edits)
         self._stock = StockFigures(
@@ -107,7 +108,7 @@ class Plan:
     ) -> PlannedRecord:
         """`given` is the file's record, and `record` is what is left of it after merging."""
         stored = self._matches.find(record)
-        edit, paired = merge(record, stored, warnings)
+        edit, paired = merge(record, stored, warnings, self._now)
         if record.brand is not None and speaks_for_product(record, edit):
             edit.brand = self._new_brand(record, record.brand, edit, warnings)
         figures, kept = self._stock.merge(record, edit, paired, warnings)

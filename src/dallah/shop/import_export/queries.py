@@ -4,7 +4,7 @@
 
 from collections.abc import Iterable
 
-from dallah.infra.database.sql import among, fetch_among
+from dallah.infra.database.sql import among, fetch_all, fetch_among, on_sqlite
 
 # What was looked for, the product's id, and when it was last saved.
 Candidate = tuple[str, int, str]
@@ -17,6 +17,14 @@ def candidates_by_key(keys: Iterable[str]) -> list[Candidate]:
     # Most keys may be blank. Unless told that none of these is, PostgreSQL reads every product.
     sql = f"SELECT import_key, {_PRODUCTS} WHERE {among('import_key')} AND import_key <> ''"
     return fetch_among(sql, keys)
+
+
+def has_name_keys() -> bool:
+    """True if any product has a `records.name_key`. Either way, one entry of an index is read."""
+    found = "import_key >= 'name:' AND import_key < 'name;'"
+    if not on_sqlite():  # by bytes, whatever the collation, as the index for LIKE is
+        found = "import_key ~>=~ 'name:' AND import_key ~<~ 'name;' ORDER BY import_key USING ~<~"
+    return bool(fetch_all(f"SELECT 1 FROM catalog_product WHERE {found} LIMIT 1"))
 
 
 def candidates_by_slug(slugs: Iterable[str]) -> list[Candidate]:

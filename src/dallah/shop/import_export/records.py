@@ -1,9 +1,12 @@
 """Products as a file describes them, in any format. None means that a field was not given."""
 
 import unicodedata
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
 from datetime import datetime
+from functools import cache
 from hashlib import sha256
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from django.utils.translation import get_language_bidi
@@ -40,8 +43,22 @@ class Baseline(NamedTuple):
     of_product: str
 
 
-@dataclass
-class VariantRecord:
+class _Record:
+    """A dataclass that is pickled as its constructor's arguments, which takes half the time."""
+
+    __slots__ = ()
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return type(self), _values_getter(type(self))(self)
+
+
+@cache
+def _values_getter(kind: Any) -> Callable[[Any], tuple[Any, ...]]:
+    return attrgetter(*(each.name for each in fields(kind)))
+
+
+@dataclass(slots=True)
+class VariantRecord(_Record):
     row: int
     sku: str = ""
     choices: list[str] = field(default_factory=list)  # one value for each option
@@ -54,8 +71,8 @@ class VariantRecord:
     baseline: Baseline | None = None
 
 
-@dataclass
-class ProductRecord:
+@dataclass(slots=True)
+class ProductRecord(_Record):
     row: int
     variants: list[VariantRecord]
     # The file's own name for the product. Without one, the record stands for the single

@@ -68,7 +68,7 @@ class Runner:
         report.created, report.updated = start.created, start.updated
         report.previewed = Previewed(timezone.now()) if actor is None else None
         meanings = self._run.filing.lone_names(self._reading.paths) if lone_names else {}
-        with bulk_writing() as committed:
+        with bulk_writing() as batch:
             for records in self._reading.records.bundles():
                 for record in records:
                     _adjust(record, meanings, pictures=pictures)
@@ -76,12 +76,12 @@ class Runner:
                         _forget_baselines(record)
                 self._plan(records, start.done, writing=actor is not None)
                 while actor is not None and waiting and self._is_due():
-                    self._write(actor)
-                    committed()
+                    with batch():
+                        self._write(actor)
                 self._tell()
             while actor is not None and waiting:
-                self._write(actor)
-                committed()
+                with batch():
+                    self._write(actor)
         report.clashes = sorted({*report.clashes, *self._run.late_clashes})
         if actor is not None and self._run.english_categories:
             self._run.filing.translate(self._run.english_categories)

@@ -81,7 +81,7 @@ class Sheet:
 
     def row(self, line: Line) -> "Row":
         cells = line.cells + self.blanks
-        row = Row({field: cells[index] for field, index in self.columns.items()})
+        row = Row(zip(self.columns, map(cells.__getitem__, self.columns.values()), strict=True))
         row.sheet, row.line, row.number, row.warnings = self, line, line.number, []
         return row
 

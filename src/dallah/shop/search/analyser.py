@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from hashlib import blake2b
 
 from dallah.shop.search.acronyms import is_letter_name
@@ -24,6 +25,8 @@ _UNTIDY_NUMBER = re.compile(r"\d+(?:[.,٫٬]\d+)+|[^\D0-9]+")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,٬]\d{3})+(?:[.٫]\d+)?")
 _WORD = re.compile(rf"[{_ARABIC}]{{1,40}}|\d{{1,40}}(?:\.\d{{1,9}})?|[^\W\d_{_ARABIC}]{{1,40}}")
+_PLAIN_WORD = re.compile("[\u0621-\u063a\u0641-\u064a]{1,40}|[a-z]{1,40}")
+_LONGEST_REMEMBERED = 30  # characters
 _TIMES = re.compile(r"(?<=\d) ?[xX] ?(?=\d)")  # 200x300 is also written with × or *
 _SPELLINGS = "اٱٲٳ هةۃہھە يىیېےۍ ككکڪگڭ فڤ قڨ بپ جچ زژ تٹ دڈ رڑ نں وۆۇ"  # each group's first stays
 _SAME_LETTER = {ord(letter): group[0] for group in _SPELLINGS.split() for letter in group}
@@ -36,6 +39,22 @@ _SMALL_WORDS |= {"the", "of", "for", "and", "with", "in"}
 def words_of(text: str) -> list[str]:
     """Split text into runs of Arabic letters, runs of other letters in lower case, and numbers."""
     return _WORD.findall(_UNTIDY_NUMBER.sub(_tidy_number, _plain(text)))
+
+
+def catalog_words(text: str) -> list[str]:
+    """As `words_of`, and faster for products' texts, which mostly repeat each other's words.
+
+    No step of `words_of` looks across a space, so it can be given one piece at a time.
+    """
+    words: list[str] = []
+    for piece in text.split(" "):
+        words += _words_of_piece(piece) if len(piece) <= _LONGEST_REMEMBERED else words_of(piece)
+    return words
+
+
+@lru_cache(maxsize=8192)
+def _words_of_piece(piece: str) -> tuple[str, ...]:
+    return (piece,) if _PLAIN_WORD.fullmatch(piece) else tuple(words_of(piece))
 
 
 def needed_words(query: str) -> list[str]:
@@ -79,6 +98,8 @@ def is_arabic(word: str) -> bool:
 
 
 def _plain(text: str) -> str:
+    if text.isascii():
+        return text.lower().replace("'", "")
     normal = unicodedata.normalize("NFKC", _BEFORE_NORMALISING.sub("", text))
     return _SILENT.sub("", normal.casefold())
 

@@ -7,11 +7,11 @@ from django.db import transaction
 
 from dallah.infra.database.batches import Pace
 from dallah.infra.database.locks import lock
-from dallah.infra.database.rows import insert, values_among
+from dallah.infra.database.rows import insert, new_row, values_among
 from dallah.infra.database.sql import on_sqlite
 from dallah.infra.pagecache.purge import purge
 from dallah.shop.search import vocabulary
-from dallah.shop.search.analyser import VERSION, code_term, words_of
+from dallah.shop.search.analyser import VERSION, catalog_words, code_term
 from dallah.shop.search.jobs import forget_words
 from dallah.shop.search.meilisearch.jobs import note_changes
 from dallah.shop.search.models import Document
@@ -22,6 +22,7 @@ LONGEST_TEXT = 20_000  # characters
 MOST_FORGOTTEN_AT_ONCE = 100  # each costs a search, so more are left to a job
 WORTH_COMPACTING = 1000  # documents
 _COLUMNS = ("place", "id", "version", "names", "terms")
+_columns_of = attrgetter(*_COLUMNS)
 
 
 def document(
@@ -31,22 +32,22 @@ def document(
 
     The `brand` matches as well as a word of the names does, but does not make them longer.
     """
-    words = words_of(names)
+    words = catalog_words(names)
     place = place_of(document_id, len(words))
     if brand:
-        words += [word for word in words_of(brand) if word not in words]
+        words += [word for word in catalog_words(brand) if word not in words]
     terms = dict.fromkeys(words)
-    parts = [*terms, *(HEAD + first for first in words[:1])]
-    parts += dict.fromkeys(code_term(code) for code in codes if code)
-    parts += [
-        TEXT + word for word in dict.fromkeys(words_of(text[:LONGEST_TEXT])) if word not in terms
-    ]
-    return Document(document_id, place, VERSION, " ".join(words), " ".join(parts))
+    parts = [*terms, HEAD + words[0]] if words else []
+    parts += dict.fromkeys(map(code_term, filter(None, codes)))
+    others = dict.fromkeys(catalog_words(text[:LONGEST_TEXT]))
+    parts += [TEXT + word for word in others if word not in terms]
+    texts = {"names": " ".join(words), "terms": " ".join(parts)}
+    return new_row(Document, id=document_id, place=place, version=VERSION, **texts)
 
 
 def replace_documents(ids: Collection[int], documents: Iterable[Document]) -> None:
     """Remove the documents with these `ids` from the index, and add `documents`."""
-    new = {attrgetter(*_COLUMNS)(each): each for each in documents}
+    new = {_columns_of(each): each for each in documents}
     with transaction.atomic(savepoint=False):
         lock("search")
         old = set(values_among(Document, "id", ids, *_COLUMNS))

@@ -125,7 +125,8 @@ class Cells:
             read_details(row, record)
         if "addon1_name" in row and ((addons := read_addons(row)) or self.exact):
             record.columns["addons"] = addons
-        record.columns |= self._vat_reason(row, record, "vat_reason")
+        if "vat_reason" in row:
+            record.columns |= self._vat_reason(row, record, "vat_reason")
 
     def _vat_reason(self, row: Row, record: ProductRecord, field: str) -> dict[str, str]:
         """Other programs allow any text as the reason, so an unknown one is only a warning."""
