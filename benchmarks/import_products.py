@@ -1,6 +1,9 @@
 """How long does a large import take, in how much memory, and do orders go on meanwhile?
 
 python -m benchmarks.import_products [--rows 100000] [--all] [--only TEXT] [--database postgresql]
+    [--against COMMIT]
+
+With --against, that commit runs each case too, just before this checkout does.
 """
 
 import argparse
@@ -9,25 +12,28 @@ import json
 import os
 import random
 import subprocess
-import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 from uuid import uuid4
 
 import httpx
 
 from benchmarks.checkout_and_mail import ORDER
+from benchmarks.commits import Checkout, checkout_of
+from benchmarks.search_speed import Catalog
 from dallah.infra.spreadsheets.xlsx import xlsx_chunks
 from tests.support.live import LiveShop
 from tests.support.postgres import Postgres
 
-# `dallah`, which also notes how long each of its transactions lasts, and its peak memory.
+# `dallah`, which also notes how long each of its transactions lasts, its peak memory and its CPU.
 TIMED = """
-import atexit, json, re, time
+import atexit, json, os, re, time
 from pathlib import Path
 from django.db.transaction import Atomic
 from dallah.cli.main import main
@@ -42,7 +48,7 @@ def leaving(self, *error):
     held.extend([] if depth else [time.perf_counter() - began])
 def note():
     peak = re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]
-    Path("timed.json").write_text(json.dumps([max(held), int(peak)]))
+    Path("timed.json").write_text(json.dumps([max(held), int(peak), sum(os.times()[:4])]))
 Atomic.__enter__, Atomic.__exit__ = entering, leaving
 atexit.register(note)
 main()
@@ -58,13 +64,32 @@ SHOPIFY_ORDERS = (
     "Financial Status,Fulfillment Status,Currency,Total,Id,"
     "Shipping Name,Shipping Address1,Shipping City,Shipping Country,Shipping Phone"
 )
+SHOPIFY_CUSTOMERS = (
+    "Customer ID,First Name,Last Name,Email,Accepts Email Marketing,Default Address Address1,"
+    "Default Address City,Default Address Country Code,Default Address Phone,Phone,"
+    "Accepts SMS Marketing,Total Orders,Tags"
+)
+
+Rows = Iterator[list[str | int]]
+
+
+class Case(NamedTuple):
+    label: str
+    suffix: str
+    count: int
+    rows: Callable[[int], Rows] | None  # without any, the case is an export
+
+
+class Result(NamedTuple):
+    seconds: float
+    cells: list[str]
 
 
 def words(chance: random.Random, count: int) -> str:
     return " ".join(chance.choice(KINDS if at % 2 else THINGS) for at in range(count))
 
 
-def simple_rows(count: int, raised: int = 0) -> Iterator[list[str | int]]:
+def simple_rows(count: int, raised: int = 0) -> Rows:
     """Generate rows whose names repeat, as in real catalogs, so that slugs need numbers."""
     chance = random.Random(1)  # noqa: S311
     yield ["sku", "name", "price", "stock", "category"]
@@ -73,7 +98,7 @@ def simple_rows(count: int, raised: int = 0) -> Iterator[list[str | int]]:
         yield [f"S{n:06}", name, 10 + n % 900 + raised, 1 + n % 50 + raised, words(chance, 2)]
 
 
-def shopify_rows(count: int) -> Iterator[list[str | int]]:
+def shopify_rows(count: int) -> Rows:
     chance = random.Random(1)  # noqa: S311
     yield [*SHOPIFY.split(",")]
     for n in range(count):
@@ -100,7 +125,29 @@ def shopify_rows(count: int) -> Iterator[list[str | int]]:
         ]
 
 
-def order_rows(count: int) -> Iterator[list[str | int]]:
+def long_shopify_rows(count: int) -> Rows:
+    """As `shopify_rows`, with some 200 words of HTML to a product, from a vocabulary of 40,000."""
+    phrases = iter(Catalog(count // 4 * 40 + 40).names)
+
+    def text(parts: int) -> str:
+        return "، ".join(" ".join(next(phrases)) for _ in range(parts))
+
+    for at, row in enumerate(shopify_rows(count)):
+        if at and row[2]:
+            items = "".join(f"<li><strong>{text(1)}:</strong> {text(2)}</li>" for _ in range(6))
+            row[1:3] = text(1), f'<p dir="rtl">{text(12)}.</p><ul>{items}</ul><p>{text(9)}.</p>'
+        yield row
+
+
+def customer_rows(count: int) -> Rows:
+    chance = random.Random(1)  # noqa: S311
+    yield [*SHOPIFY_CUSTOMERS.split(",")]
+    for n in range(count):
+        person = [7_000_000 + n, words(chance, 1), words(chance, 2), f"buyer{n}@example.com"]
+        yield [*person, "yes", f"شارع {n}", "Riyadh", "SA", *[f"+96650{n:07}"] * 2, "no", 3, "vip"]
+
+
+def order_rows(count: int) -> Rows:
     """Generate Shopify's export of orders of two items each, about three for each buyer."""
     chance = random.Random(1)  # noqa: S311
     yield [*SHOPIFY_ORDERS.split(",")]
@@ -114,7 +161,7 @@ def order_rows(count: int) -> Iterator[list[str | int]]:
         yield [*order, *second]
 
 
-def write(path: Path, rows: Iterator[list[str | int]]) -> None:
+def write(path: Path, rows: Rows) -> None:
     if path.suffix == ".xlsx":
         os.environ["DALLAH_DATA"] = str(path.parent)  # the writer keeps its scratch files there
         (path.parent / "run").mkdir(exist_ok=True)
@@ -137,77 +184,112 @@ def place_orders(shop: LiveShop, stop: threading.Event, results: list[tuple[bool
         results.append((placed, time.perf_counter() - started))
 
 
-def measure(shop: LiveShop, label: str, file: Path, rows: int) -> None:
+def measure(shop: LiveShop, case: Case, file: Path) -> Result | None:
+    """Return None if the shop does not take the whole file."""
     stop, orders = threading.Event(), list[tuple[bool, float]]()
     buyer = threading.Thread(target=place_orders, args=(shop, stop, orders))
     buyer.start()
     started = time.perf_counter()
-    command = [sys.executable, "-c", TIMED, "import", str(file), "--no-images", "--json"]
+    action = ["import", "--no-images"] if case.rows else ["export"]
+    command = [shop.command[0], "-c", TIMED, *action, str(file), "--json"]
     try:
         done = subprocess.run(  # noqa: S603
-            command, cwd=shop.folder, env=shop.env, stdout=subprocess.PIPE, check=True
+            command, cwd=shop.folder, env=shop.env, stdout=subprocess.PIPE, check=False
         )
         seconds = time.perf_counter() - started
     finally:
         stop.set()
         buyer.join()
-    report = json.loads(done.stdout)
-    if (accepted := report.get("orders", report["variants"])) != rows:
-        raise SystemExit(f"Only {accepted} of {rows} rows came in.")
-    held, kilobytes = json.loads((shop.folder / "timed.json").read_text())
+    report = {} if done.returncode else json.loads(done.stdout)
+    if max(report.get(name, 0) for name in ("orders", "customers", "variants")) < case.count:
+        return None
+    held, kilobytes, cpu = json.loads((shop.folder / "timed.json").read_text())
     failed, slowest = sum(not placed for placed, _ in orders), max(each for _, each in orders)
-    print(
-        f"| {label} | {rows:,} | {seconds:.1f} s | {kilobytes / 1024:.0f} MB | "
-        f"{held * 1000:.0f} ms | {failed} of {len(orders)} | {slowest * 1000:.0f} ms |",
-        flush=True,
-    )
+    cells = [f"{seconds:.1f} s", f"{cpu:.1f} s", f"{kilobytes / 1024:.0f} MB"]
+    cells += [f"{held * 1000:.0f} ms", f"{failed} of {len(orders)}", f"{slowest * 1000:.0f} ms"]
+    return Result(seconds, cells)
+
+
+def serving(checkout: Checkout, database: str, stack: ExitStack) -> LiveShop:
+    folder, url = Path(stack.enter_context(tempfile.TemporaryDirectory())), ""
+    if database == "postgresql":
+        stack.callback((postgres := Postgres()).remove)
+        postgres.start()
+        url = postgres.new_database()
+    stack.callback((shop := LiveShop(folder, url)).kill)
+    shop.command = checkout.dallah
+    shop.import_csv("sku,name,price,stock\nA,بن,50,100000\n")
+    shop.serve("--workers", 1, DALLAH_RATE_LIMITS="off")
+    return shop
+
+
+def run_cases(cases: list[Case], checkouts: list[Checkout], database: str) -> None:
+    """Run the cases one after another, in one new shop of each checkout. The last is this one."""
+    with ExitStack() as stack:
+        shops = [serving(checkout, database, stack) for checkout in checkouts]
+        for case in cases:
+            file, earlier = shops[-1].folder / f"catalog.{case.suffix}", None
+            if case.rows:
+                write(file, case.rows(case.count))
+            for checkout, shop in zip(checkouts, shops, strict=True):
+                os.sync()
+                result = measure(shop, case, file)
+                if not result and shop is shops[-1]:
+                    raise SystemExit(f"{case.label}: not all of the rows came through.")
+                cells = result.cells if result else ["Not accepted"]
+                if result and earlier:
+                    cells[0] += f" (× {result.seconds / earlier.seconds:.2f})"
+                label = f"{case.label}, at {checkout.name}" if shop is not shops[-1] else case.label
+                print(f"| {label} | {case.count:,} | {' | '.join(cells)} |", flush=True)
+                earlier = result
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--only", default="", help="run the shops whose first case has this text")
-    parser.add_argument("--all", action="store_true", help="also re-imports, and Shopify as XLSX")
+    parser.add_argument("--all", action="store_true", help="also re-imports and exports")
     parser.add_argument("--database", choices=["sqlite", "postgresql"], default="sqlite")
+    parser.add_argument("--against", metavar="COMMIT", help="also run this commit")
     asked = parser.parse_args()
-    full, quarter = asked.rows, asked.rows // 4
+    full, raised = asked.rows, partial(simple_rows, raised=1)
     shops = [
-        [("CSV, a quarter", "csv", quarter, simple_rows(quarter))],
+        [Case("CSV, a quarter", "csv", full // 4, simple_rows)],
         [
-            ("CSV, new", "csv", full, simple_rows(full)),
-            ("CSV, the same again", "csv", full, simple_rows(full)),
-            ("CSV, every price and stock changed", "csv", full, simple_rows(full, 1)),
+            Case("CSV, new", "csv", full, simple_rows),
+            Case("CSV, the same again", "csv", full, simple_rows),
+            Case("CSV, every price and stock changed", "csv", full, raised),
+            Case("Export as CSV", "csv", full, None),
+            Case("Export as XLSX", "xlsx", full, None),
         ],
         [
-            ("XLSX, new", "xlsx", full, simple_rows(full)),
-            ("XLSX, every price and stock changed", "xlsx", full, simple_rows(full, 1)),
+            Case("XLSX, new", "xlsx", full, simple_rows),
+            Case("XLSX, every price and stock changed", "xlsx", full, raised),
         ],
-        [("Shopify CSV, with descriptions", "csv", full, shopify_rows(full))],
+        [Case("Shopify CSV, with descriptions", "csv", full, shopify_rows)],
         [
-            ("Past orders, new", "csv", full, order_rows(full)),
-            ("Past orders, the same again", "csv", full, order_rows(full)),
+            Case("Shopify CSV, with long descriptions", "csv", full, long_shopify_rows),
+            Case("Shopify CSV, the same again", "csv", full, long_shopify_rows),
+        ],
+        [
+            Case("Customers, new", "csv", full, customer_rows),
+            Case("Customers, the same again", "csv", full, customer_rows),
+        ],
+        [
+            Case("Past orders, new", "csv", full, order_rows),
+            Case("Past orders, the same again", "csv", full, order_rows),
         ],
     ]
     if asked.all:
-        shops.append([("Shopify XLSX, with descriptions", "xlsx", full, shopify_rows(full))])
+        shops.append([Case("Shopify XLSX, with descriptions", "xlsx", full, shopify_rows)])
     else:
         shops = [cases[:1] for cases in shops]
-    print("| File | Rows | Time | Memory | Longest transaction | Orders failed | Slowest order |")
-    print("|---|---|---|---|---|---|---|")
-    for cases in (cases for cases in shops if asked.only in cases[0][0]):
-        with ExitStack() as stack:
-            folder, url = Path(stack.enter_context(tempfile.TemporaryDirectory())), ""
-            if asked.database == "postgresql":
-                stack.callback((postgres := Postgres()).remove)
-                postgres.start()
-                url = postgres.new_database()
-            stack.callback((shop := LiveShop(folder, url)).kill)
-            shop.import_csv("sku,name,price,stock\nA,بن,50,100000\n")
-            shop.serve("--workers", 1, DALLAH_RATE_LIMITS="off")
-            for label, kind, count, rows in cases:
-                write(folder / f"catalog.{kind}", rows)
-                os.sync()
-                measure(shop, label, folder / f"catalog.{kind}", count)
+    checkouts = [checkout_of(asked.against)] if asked.against else []
+    heads = ["File", "Rows", "Time", "CPU", "Memory", "Longest transaction", "Orders failed"]
+    print("|", " | ".join(heads), "| Slowest order |")
+    print("|---" * (len(heads) + 1) + "|")
+    for cases in (cases for cases in shops if asked.only in cases[0].label):
+        run_cases(cases, [*checkouts, checkout_of()], asked.database)
 
 
 if __name__ == "__main__":
