@@ -230,7 +230,7 @@ def _listed_sources(values: Sequence[Sequence[Any]], marks: str) -> list[_Source
     ]
 
 
-def _packed_sources(model: type[Model], auto: Any, given: list[Sequence[Any]]) -> list[_Source]:
+def _packed_sources(model: type[Model], auto: Any, given: Sequence[Any]) -> list[_Source]:
     """Pack the rows into one JSON value. `given` has a column of values for each field.
 
     A column that is the same in every row is sent only once.

@@ -49,7 +49,8 @@ class _Record:
     __slots__ = ()
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
-        return type(self), _values_getter(type(self))(self)
+        kind: Any = type(self)
+        return kind, _values_getter(kind)(self)
 
 
 @cache
