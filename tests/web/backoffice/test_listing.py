@@ -56,3 +56,12 @@ def test_a_large_category_and_those_above_it_are_not_counted_to_the_end(owner, m
 
     assert sizes_in(Tree()) == {top.pk: None, large.pk: None, small.pk: 2, inner.pk: 2}
     assert owner.get("/admin/categories/").text.count("Products: over") == 2
+
+
+def test_a_page_far_down_a_list_has_the_same_rows(owner, monkeypatch):
+    BlockedPhone.objects.bulk_create(BlockedPhone(phone=f"+96650000{n:04}") for n in range(110))
+    near = Page(owner.get("/admin/blocked-phones/?page=5")).text
+
+    monkeypatch.setattr(listing, "COUNTED_AHEAD", 50)
+
+    assert Page(owner.get("/admin/blocked-phones/?page=5")).text == near

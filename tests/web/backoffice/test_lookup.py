@@ -8,6 +8,7 @@ import pytest
 from django.apps import apps
 from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection, models
+from django.test.utils import CaptureQueriesContext
 
 from dallah.shop.customers.models import Customer
 from dallah.web.backoffice.listing import has_words, words_of
@@ -154,3 +155,23 @@ def test_the_last_migration_builds_todays_indexes():
 
     # As statements, since PostgreSQL uses an index only for the very same expression.
     assert [*map(on_postgresql.creating, built)] == [*map(on_postgresql.creating, wanted)]
+
+
+def test_two_letters_are_looked_up_and_not_read_from_every_row():
+    wanted = add("ظغ", "أظغر", "é ظَغ1", "Mr ZQ", "zqé")
+    add(*["ظ غ"], *["هند"] * 2 * BATCH)
+
+    for text, rows in (("ظغ", wanted[:3]), ("zQ", wanted[3:])):
+        read = Customer.objects.filter(by_name(text).condition).order_by("-pk")
+        assert found(by_name(text)) == [each.pk for each in read]
+        assert {each.pk for each in rows} <= set(found(by_name(text)))
+        assert len(looking._candidates(by_name(text), 1000, "default")) < BATCH
+
+
+def test_a_common_name_in_a_tab_of_few_rows_reads_only_those():
+    first, *_rest = add(*["محمد"] * 6 * BATCH)
+
+    with CaptureQueriesContext(connection) as captured:
+        assert found(by_name("محمد").within(models.Q(email=first.email)), 2) == [first.pk]
+
+    assert sum("lookup_" in each["sql"] or "WITH found" in each["sql"] for each in captured) == 1

@@ -80,6 +80,12 @@ def reach_of(request: HttpRequest, *, searching: bool) -> int:
 
 def page_of(request: HttpRequest, rows: QuerySet[Row]) -> Page[Row]:
     reach = reach_of(request, searching=False)
+    skipped = reach - COUNTED_AHEAD - PAGE_SIZE
+    # Far down a list, only the keys are skipped, and only once. An index may have them all.
+    if skipped > COUNTED_AHEAD and (keys := list(rows.values_list("pk", flat=True)[skipped:reach])):
+        page = page_in(request, Pages(rows, skipped + len(keys), reach))
+        page.object_list = rows.filter(pk__in=keys[:PAGE_SIZE])
+        return page
     return page_in(request, Pages(rows, rows.order_by()[:reach].count(), reach))
 
 

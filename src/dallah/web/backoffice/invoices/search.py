@@ -2,15 +2,16 @@
 
 import re
 
-from django.db.models import Q
+from django.db.models import OuterRef, Q
 
+from dallah.infra.database.expressions import ExistsForEach
 from dallah.shop.invoices.models import Invoice
 from dallah.shop.orders.models import Order
 from dallah.web.backoffice.listing import has_words, words_of
 from dallah.web.backoffice.lookup.indexes import INVOICES, ORDERS
 from dallah.web.backoffice.lookup.newest import IndexLookup, Search, newest
 
-MOST_ORDERS = 1000  # an email or part of one that more orders share is looked for in the table
+MOST_ORDERS = 1000  # if more share a part of an email, the newest invoices soon fill a page
 
 
 def matching(search: str) -> Search:
@@ -27,6 +28,7 @@ def matching(search: str) -> Search:
     emailed = Search(Q(email__icontains=search), [IndexLookup(ORDERS, [(search,)])])
     orders = newest(Order.objects.all(), "number", emailed, MOST_ORDERS + 1, of="id")
     if len(orders) > MOST_ORDERS:
-        return Search(named | Q(order_id__in=Order.objects.filter(emailed.text).values("pk")))
+        own = Order.objects.filter(emailed.text, pk=OuterRef("order_id"))
+        return Search(named | Q(ExistsForEach(own)))
     numbers = list(Invoice.objects.filter(order_id__in=orders).values_list("number", flat=True))
     return Search(named | Q(number__in=numbers), lookups, keys=numbers)

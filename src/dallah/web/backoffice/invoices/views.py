@@ -37,7 +37,7 @@ class InvoiceList(ListView[Invoice]):
         labels = {"": _("All"), "invoices": _("Invoices"), "notes": _("Credit notes")}
         self.tab, self.tabs = tabs_of(self.request, labels)
         wanted, invoices = matching(search).within(_KINDS[self.tab]), Invoice.objects.all()
-        if wanted.lookups:
+        if search:
             return page_of_found(self.request, invoices, "number", wanted)
         return page_of(self.request, invoices.filter(wanted.condition).order_by("-number"))
 

@@ -4,6 +4,7 @@ A migration describes the indexes that it builds with values of its own. So chan
 the spelling here needs a new migration that builds it again.
 """
 
+import string
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -28,6 +29,13 @@ ALIKE = ("اأإآٱ", "هةھہ", "يىئی", "وؤ", "كک", *(f"{n}{chr(0x660
 SPELLING = Spelling(
     dropped=MARKS + GAPS,
     replaced={letter: group[0] for group in ALIKE for letter in group[1:]},
+)
+# What stands next to a letter in an indexed text, in all but rare names.
+_NEIGHBOURS = frozenset(
+    SPELLING.apply(
+        "ءابتثجحخدذرزسشصضطظعغفقكلمنهويپچڤگ،"
+        + (string.ascii_lowercase + string.digits + string.punctuation)
+    )
 )
 
 
@@ -74,3 +82,17 @@ def trigrams_of(parts: tuple[str, ...]) -> list[str]:
         step = 2 if text.isalpha() else 1
         found |= {text[at : at + 3] for at in (*range(0, last, step), last) if at >= 0}
     return sorted(found)
+
+
+def alternatives_of(parts: tuple[str, ...]) -> list[list[str]]:
+    """Return sets of trigrams, one of which a row with all the parts has. None may be known.
+
+    Two letters are in no index, but the three that they make with either neighbour are.
+    """
+    if trigrams := trigrams_of(parts):
+        return [trigrams]
+    for pair in map(SPELLING.apply, parts):
+        if len(pair) == 2 and _NEIGHBOURS.issuperset(pair.lower()):
+            around = {trigram for each in _NEIGHBOURS for trigram in (each + pair, pair + each)}
+            return [[trigram] for trigram in sorted(around)]
+    return []

@@ -8,10 +8,11 @@ from django.db.models import Case, Q, QuerySet, When
 
 from dallah.infra.statements import run
 from dallah.web.backoffice.lookup import on_postgresql, on_sqlite
-from dallah.web.backoffice.lookup.indexes import Index, trigrams_of
+from dallah.web.backoffice.lookup.indexes import Index, alternatives_of, trigrams_of
 
 LANGUAGES = {"sqlite": on_sqlite, "postgresql": on_postgresql}
 MOST_CANDIDATES = 30_000  # beyond that the search is so wide that reading the table is no slower
+FEW = 2000  # rows, which are quicker to check one by one
 GLANCE, FURTHER = 2000, 16  # rows, and how many times as far if that would be enough
 
 
@@ -41,10 +42,10 @@ def newest(rows: QuerySet[Any], key: str, search: Search, most: int, *, of: str 
     """Return the first `most` distinct values of `of` (or `key`), in descending `key` order."""
     rows = rows.order_by(f"-{key}")
     plain = rows.filter(search.condition).values_list(of or key, flat=True)
-    choices = (choice for lookup in search.lookups for choice in lookup.choices)
-    if not search.lookups or not all(map(trigrams_of, choices)):
+    choices = [choice for lookup in search.lookups for choice in lookup.choices]
+    if not search.lookups or not all(map(alternatives_of, choices)):
         return _different(plain, most)
-    if connections[rows.db].vendor == "postgresql" and _is_common(rows, key, search.text, most):
+    if _reads_every_candidate(search, rows.db) and _is_common(rows, key, search.text, most):
         return _different(plain, most)
     checked = rows.filter(_unplanned(search.condition)).values_list(of or key, flat=True)
     count = most + on_sqlite.BATCH
@@ -53,12 +54,25 @@ def newest(rows: QuerySet[Any], key: str, search: Search, most: int, *, of: str 
         found = _different(checked.filter(**{f"{key}__in": keys}), most)
         if len(found) == most or len(keys) < count:
             return found
+        if search.among and count == most + on_sqlite.BATCH:  # a tab may have few rows to read
+            few = list(rows.filter(search.among).order_by().values_list(key, flat=True)[: FEW + 1])
+            if len(few) <= FEW:
+                return _different(checked.filter(**{f"{key}__in": few}), most)
         count *= 4
     return _different(plain, most)
 
 
+def _reads_every_candidate(search: Search, alias: str) -> bool:
+    """FTS5 gives the newest first and stops, unless its rows have to be joined to others.
+
+    Three letters rarely have enough candidates for that join to be worth avoiding.
+    """
+    joined = (choice for lookup in search.lookups if lookup.column for choice in lookup.choices)
+    return connections[alias].vendor == "postgresql" or not all(map(trigrams_of, joined))
+
+
 def _is_common(rows: QuerySet[Any], key: str, text: Q, most: int) -> bool:
-    """True if the newest rows hold enough matches that scanning them beats reading GIN."""
+    """True if the newest rows hold enough matches that scanning them beats reading the index."""
     for depth in (GLANCE, FURTHER * GLANCE):
         floor = rows.values_list(key, flat=True)[depth : depth + 1].first()
         if floor is None:  # the table is no longer than that
@@ -86,7 +100,7 @@ def _different(values: QuerySet[Any, Any], most: int) -> list[Any]:
 def _candidates(search: Search, count: int, alias: str) -> list[int]:
     keys, database = set(search.keys), connections[alias]
     for index, choices, column in search.lookups:
-        trigrams = [trigrams_of(choice) for choice in choices]
+        trigrams = [each for choice in choices for each in alternatives_of(choice)]
         sql, given = LANGUAGES[database.vendor].candidates(index, column or index.key, trigrams)
         keys.update(key for (key,) in run(sql, *given, count, using=database))
     return sorted(keys, reverse=True)[:count]

@@ -29,10 +29,13 @@ def candidates(index: Index, column: str, choices: list[list[str]]) -> tuple[str
     a row's trigrams, and would scan the table.
     """
     asked = "ARRAY(SELECT lower(each) FROM unnest(%s::text[]) each)"
-    match = " OR ".join([f"{_trigrams(index)} @> {asked}"] * len(choices))
+    tests = [("@>", choice) for choice in choices if len(choice) > 1]
+    if single := [choice[0] for choice in choices if len(choice) == 1]:
+        tests.append(("&&", single))
+    match = " OR ".join(f"{_trigrams(index)} {operator} {asked}" for operator, _given in tests)
     sql = f"""WITH found AS MATERIALIZED (SELECT {column} FROM {index.table} WHERE {match})
         SELECT DISTINCT {column} FROM found WHERE {column} IS NOT NULL ORDER BY 1 DESC LIMIT %s"""
-    return sql, [*choices]
+    return sql, [given for _operator, given in tests]
 
 
 def _trigrams(index: Index) -> str:
