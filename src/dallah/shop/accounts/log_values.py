@@ -131,12 +131,7 @@ def name_of(row: object) -> tuple[str, str]:
 
 def field_values(row: Model, currency: str = "") -> dict[str, Value | Hidden]:
     """Return the logged fields of `row`, by names like `coupon.minimum`."""
-    fields = {f"{row._meta.model_name}.{field.name}": field for field in row._meta.fields}
-    return {
-        name: _value_of(row, field, currency)
-        for name, field in fields.items()
-        if label_of(name, field)
-    }
+    return {name: _value_of(row, field, currency) for name, field in _named_fields(type(row))}
 
 
 def differing_values(
@@ -154,12 +149,14 @@ def differing_values(
 @cache
 def _logged_fields(model: type[Model]) -> list[tuple[str, str, "Field[Any, Any]"]]:
     """Return the logged name, the attribute and the field of each one that is not JSON."""
+    named = _named_fields(model)
+    return [(name, each.attname, each) for name, each in named if not isinstance(each, JSONField)]
+
+
+@cache
+def _named_fields(model: type[Model]) -> list[tuple[str, "Field[Any, Any]"]]:
     named = ((f"{model._meta.model_name}.{field.name}", field) for field in model._meta.fields)
-    return [
-        (name, field.attname, field)
-        for name, field in named
-        if label_of(name, field) and not isinstance(field, JSONField)
-    ]
+    return [(name, field) for name, field in named if label_of(name, field)]
 
 
 def label_of(name: str, field: "Field[Any, Any] | None") -> StrOrPromise | None:

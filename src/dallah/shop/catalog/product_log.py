@@ -1,22 +1,32 @@
 """Logging a saved product, with the old and new values of its fields and of its variants'."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
+from dallah.infra.database.rows import models_among, set_related, values_among, values_of
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
 from dallah.shop.accounts.log_values import Hidden, Value, bilingual, field_values, money, name_of
 from dallah.shop.catalog.addons import Addon, AddonKind
-from dallah.shop.catalog.models import Product, Variant
+from dallah.shop.catalog.models import Product, StockItem, Variant
 from dallah.shop.catalog.queries import lock_stock
 
 
 class _Part(NamedTuple):
-    """The logged values of a product's own row, or of one of its variants or add-ons."""
+    """A product's own row, or one of its variants or add-ons.
 
-    values: dict[str, Value | Hidden]
-    variant: tuple[str, str] | None = None
+    Its logged values and its name are worked out only if its `state` changes.
+    """
+
+    state: object
+    values: Callable[[], dict[str, Value | Hidden]]
+    name: Callable[[], tuple[str, str] | None] = lambda: None
+
+
+_Parts = dict[int | str | None, _Part]
 
 
 @contextmanager
@@ -31,11 +41,20 @@ def logging_products(products: Sequence[Product], currency: str) -> Iterator[Non
     originals = [_read_parts(product.pk, currency) if product.pk else {} for product in products]
     yield
     for product, before in zip(products, originals, strict=True):
-        after, changes = _read_parts(product.pk, currency), []
-        for key, part in (before | after).items():
-            old, new = (parts[key].values if key in parts else {} for parts in (before, after))
-            changes += log.changes_between(old, new, part.variant)
-        log.record(Action.SAVED if before else Action.ADDED, product, changes)
+        changes = _changes(before, _read_parts(product.pk, currency))
+        action = Action.SAVED if before else Action.ADDED
+        log.record(action, product, islice(changes, log.MOST_CHANGES))
+
+
+def _changes(before: _Parts, after: _Parts) -> Iterator[log.Change]:
+    for key in before | after:
+        old, new = before.get(key), after.get(key)
+        if old and new and old.state == new.state:
+            continue
+        was, now = (part.values() if part else {} for part in (old, new))
+        if (part := new or old) and (changes := log.changes_between(was, now)):
+            name = part.name()
+            yield from (change._replace(variant=name) for change in changes)
 
 
 def log_stock_change(variant: Variant, old: int, new: int) -> None:
@@ -58,7 +77,7 @@ def listed_values(product: Product) -> dict[str, Value | Hidden]:
     }
 
 
-def _read_parts(product_id: int, currency: str) -> dict[int | str | None, _Part]:
+def _read_parts(product_id: int, currency: str) -> _Parts:
     """Return the stored product under `None`, its variants by id and its add-ons by name."""
     product = Product.objects.get(pk=product_id)
     categories = product.categories.order_by("pk")
@@ -69,15 +88,27 @@ def _read_parts(product_id: int, currency: str) -> dict[int | str | None, _Part]
         "product.gallery": Hidden(list(gallery)),
         **listed_values(product),
     }
-    parts: dict[int | str | None, _Part] = {None: _Part(values)}
-    for variant in product.variants.select_related("stock").order_by("position"):
-        values = {**field_values(variant, currency), "variant.stock": variant.quantity}
-        parts[variant.pk] = _Part(values, _name(variant))
-    for addon in product.addons:
-        parts[addon["name"]] = _Part(
-            _addon_values(addon, currency), (addon["name"], addon["name_en"])
-        )
+    parts: _Parts = {None: _Part(values, values.copy)}
+    variants = models_among(Variant, "product_id", [product_id])
+    stock = dict(values_among(StockItem, "id", {v.stock_id for v in variants}, "id", "quantity"))
+    for variant in sorted(variants, key=attrgetter("position")):
+        set_related(variant, product=product)
+        parts[variant.pk] = _variant_part(variant, stock.get(variant.stock_id), currency)
+    parts |= {addon["name"]: _addon_part(addon, currency) for addon in product.addons}
     return parts
+
+
+def _variant_part(variant: Variant, quantity: int | None, currency: str) -> _Part:
+    return _Part(
+        (values_of(variant), quantity),
+        lambda: {**field_values(variant, currency), "variant.stock": quantity},
+        lambda: _name(variant),
+    )
+
+
+def _addon_part(addon: Addon, currency: str) -> _Part:
+    name = addon["name"], addon["name_en"]
+    return _Part(addon, lambda: _addon_values(addon, currency), lambda: name)
 
 
 def _addon_values(addon: Addon, currency: str) -> dict[str, Value | Hidden]:

@@ -125,6 +125,10 @@ class EditView(RecordView[Record]):
     def get_form(self, record: Record, **bound: Any) -> ModelForm[Record]:
         return self.form_class(self.request.store, instance=copy(record), **bound)
 
+    def get_form_again(self, record: Record, validated: Any) -> ModelForm[Record]:
+        """Return the form for the second pass, which holds the lock."""
+        return self.get_form(record, data=validated.data)
+
     def saved(self, form: Any) -> HttpResponse:
         """Report the success, after the commit."""
         messages.success(self.request, self.get_success_message(form.instance))
@@ -149,7 +153,7 @@ class EditView(RecordView[Record]):
                 return self._render(record, form)
             with self.lock() as self.request.store:
                 record = self.get_object()
-                form = self.get_form(record, data=form.data)
+                form = self.get_form_again(record, form)
                 if not form.is_valid():
                     return self._render(record, form)
                 consequences = self.get_consequences(record, form)

@@ -73,6 +73,10 @@ class ModelForm(Form, forms.ModelForm[Record]):
         texts = ["" if value is None else str(value) for value in values]
         cast(QueryDict, self.data).setlist(self.add_prefix(name), texts)
 
+    def stored_texts(self) -> dict[str, list[str]]:
+        """Return what a browser would send for each merged field, if the user left it alone."""
+        return {name: self._stored(name) for name in self._merged_fields()}
+
     def _merge(self) -> None:
         shown = parse_digests(self.data.get(self.add_prefix("shown"), ""))
         for name in self._merged_fields():
@@ -96,8 +100,7 @@ class ModelForm(Form, forms.ModelForm[Record]):
         return [each.name for each in fields if each.name not in self.unmerged]
 
     def _shown(self) -> str:
-        digests = {name: digest(self._stored(name)) for name in self._merged_fields()}
-        return format_digests(digests | {_CURRENCY: self.store.currency})
+        return format_shown(self.stored_texts(), self.store.currency)
 
     def _stored(self, name: str) -> list[str]:
         field = self.fields[name]
@@ -149,6 +152,11 @@ def conflict_message(stored: object) -> str:
 
 def digest(value: object) -> str:
     return blake2b(repr(value).encode(), digest_size=6).hexdigest()
+
+
+def format_shown(texts: dict[str, list[str]], currency: str) -> str:
+    digests = {name: digest(each) for name, each in texts.items()}
+    return format_digests(digests | {_CURRENCY: currency})
 
 
 def format_digests(digests: dict[str, str]) -> str:

@@ -17,7 +17,7 @@ from dallah.web.backoffice.products.options import value_names
 from dallah.web.backoffice.products.rows import row_prefixes
 
 MOST_ROWS = MAX_VARIANTS + 100  # leaves room for rows that are marked for removal
-_INHERITED = ("price", "compare_at", "cost", "grams", "no_shipping", "vat")
+INHERITED = ("price", "compare_at", "cost", "grams", "no_shipping", "vat")
 
 
 def variant_rows(data: QueryDict) -> list[str]:
@@ -76,7 +76,7 @@ def add_missing_rows(
         raise _too_many()
     for number, choices in enumerate(missing, start=len(rows)):
         values = {f"choice_{slot}": name for slot, name in zip(options, choices, strict=True)}
-        values |= {name: str(data.get(f"variant-0-{name}", "")) for name in _INHERITED}
+        values |= {name: str(data.get(f"variant-0-{name}", "")) for name in INHERITED}
         # Where stock is counted, an empty field would quietly put the new variant on endless sale.
         values |= {"id": "", "stock": "0" if data.get("variant-0-stock") else ""}
         for name, value in values.items():

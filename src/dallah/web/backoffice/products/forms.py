@@ -18,11 +18,11 @@ from dallah.web.backoffice.forms.brands import brand_field
 from dallah.web.backoffice.forms.categories import category_choices
 from dallah.web.backoffice.forms.editing import ModelForm
 from dallah.web.backoffice.forms.fields import QuantityField, RichText, lines
-from dallah.web.backoffice.products import combinations, stock
+from dallah.web.backoffice.products import combinations, short_rows, stock
 from dallah.web.backoffice.products.attributes import AttributesForm
 from dallah.web.backoffice.products.gallery import Gallery
 from dallah.web.backoffice.products.options import OptionForm, option_initial, value_names
-from dallah.web.backoffice.products.variants import VariantForm
+from dallah.web.backoffice.products.variant_list import VariantList
 from dallah.web.backoffice.products.vat import VatField
 
 _SEO_FIELDS = ("seo_title", "seo_description", "seo_title_en", "seo_description_en")
@@ -65,14 +65,25 @@ class ProductForm(AttributesForm):
             "seo_description": _("Leave it empty to use the start of the description."),
         }
 
-    def __init__(self, store: Store, data: QueryDict | None = None, **options: Any) -> None:
-        """Make it outside any transaction if it has files: it stores the uploads."""
+    def __init__(
+        self,
+        store: Store,
+        data: QueryDict | None = None,
+        *,
+        earlier: "ProductForm | None" = None,
+        **options: Any,
+    ) -> None:
+        """Make it outside any transaction if it has files: it stores the uploads.
+
+        `earlier` is a form that has validated the same data.
+        """
         super().__init__(store, data, **options)
         self.set_choices("categories", category_choices(Tree()))
         self.fields["vat"] = VatField(store, self.instance)
         self.initial["brand"] = self.instance.brand.name if self.instance.brand else ""
         self.unmerged = {"shared_quantity"}
-        self.is_preview = False  # there are new rows to look over, so this submit saves nothing
+        # There are new rows or fields to look over, so this submit saves nothing.
+        self.is_preview = bool(data and data.get("open"))
         self._stored_variants = self._load_variants()
         self.gallery = Gallery(store, self.instance, data, self.files.getlist("pictures"))
         self.options: dict[int, Option] = dict(enumerate(self.instance.options))
@@ -82,26 +93,24 @@ class ProductForm(AttributesForm):
         if data is None:
             for slot, option in self.options.items():
                 self.option_forms[slot].initial = option_initial(option)
-            ids = list(self._stored_variants)
         else:
+            short_rows.unpack_rows(data)
             self._read_options(data)
-            ids = [str(data[f"{row}-id"]) for row in combinations.variant_rows(data)]
-        pictures, self._unlisted = self._picture_choices(), dict(self._stored_variants)
-        self.variants = [
-            VariantForm(
-                store,
-                data,
-                self.options,
-                pictures,
-                prefix=f"variant-{number}",
-                instance=self._unlisted.pop(variant_id, None),
-            )
-            for number, variant_id in enumerate(ids or [""])
-        ]
+            self._open_rows(data, data.get("open", ""))
+        self.variants: VariantList = VariantList(
+            store,
+            data,
+            self._stored_variants,
+            self.options,
+            self._picture_choices(),
+            regrouped=self.is_bound and self["shared_stock"].data != self.instance.shared_stock,
+            last_recount=self.initial.get("last_recount", 0),
+            earlier=earlier.variants if earlier else None,
+        )
 
     @property
     def is_simple(self) -> bool:
-        return not self.options and len(self.variants) == 1
+        return not self.options and len(self.variants) == len(self.variants.forms) == 1
 
     @property
     def seo_fields(self) -> list[forms.BoundField]:
@@ -122,18 +131,19 @@ class ProductForm(AttributesForm):
         if self["shared_stock"].data != was_ticked:  # so the counts typed are the wrong kind
             self.add_error(None, _VARIANTS_CHANGED)
         if self.is_preview:  # too early to complain of what is not filled in yet
-            merging: list[ModelForm[Any]] = [self, *self.variants]
+            merging: list[ModelForm[Any]] = [self, *self.variants.forms]
             for form in merging:
                 for name in form.errors.keys() - form.conflicts.keys():
                     del form.errors[name]
-        subforms = [*self.option_forms, *self.variants, *self.gallery.rows]
+        subforms = [*self.option_forms, *self.variants.forms, *self.gallery.rows]
         # A list and not a generator: every row merges when it is validated.
         if [form for form in subforms if form.errors] or self.gallery.refusals:
             self.add_error(None, _("Correct what is marked below, then try again."))
 
     def refuse(self, refusal: Refusal) -> None:
-        if len(self.variants) == 1 and refusal.field in self.variants[0].fields:
-            self.variants[0].refuse(refusal)
+        rows = self.variants.forms
+        if len(self.variants) == 1 and rows and refusal.field in rows[0].fields:
+            rows[0].refuse(refusal)
             self.add_error(None, _("Correct what is marked below, then try again."))
         else:
             super().refuse(refusal)
@@ -141,8 +151,7 @@ class ProductForm(AttributesForm):
     def as_edit(self) -> ProductEdit:
         """Return the change that this valid form asks for. Hold the catalog's lock."""
         product, typed = self.instance, self.cleaned_data
-        rows = [row for row in self.variants if not row.is_removed]
-        if any(row.is_outdated for row in rows):
+        if self.variants.is_outdated:
             raise Conflict(str(_VARIANTS_CHANGED))
         regrouped = product.shared_stock != self.initial["shared_stock"]
         stored_options = product.options
@@ -151,9 +160,8 @@ class ProductForm(AttributesForm):
         )
         product.options = [option for option in laid if option]
         gallery = self.gallery.laid_over(product)
-        dropped = self.gallery.dropped(gallery)
-        variants = [row.as_edit(dropped, regrouped=regrouped) for row in rows]
-        for variant in self._unlisted.values():  # added by someone else since the form was opened
+        variants = self.variants.as_edits(self.gallery.dropped(gallery), regrouped=regrouped)
+        for variant in self.variants.unlisted.values():
             _keep_values(variant, stored_options, product.options)
             variants.append(VariantEdit(variant))
         count = stock.count_of(typed["shared_quantity"], typed["shared_seen"], regrouped=regrouped)
@@ -187,7 +195,7 @@ class ProductForm(AttributesForm):
         units = stock.recounted_units(self.instance.pk, seen, latest)
         total = self.initial["shared_quantity"]
         stock.merge_count(self, "shared_quantity", "shared_seen", total, sum(units.values()))
-        for row in self.variants:
+        for row in self.variants.forms:
             if row.instance.pk and not self.initial["shared_stock"]:
                 recounted = units.get(row.instance.stock_id or 0, 0)
                 stock.merge_count(row, "stock", "seen", row.instance.quantity, recounted)
@@ -208,12 +216,24 @@ class ProductForm(AttributesForm):
         added = {slot: self.option_forms[slot].added_values for slot in self.options}
         needs_all = "combine" in data or combinations.has_new_option(data, self.options)
         if (unsold := combinations.values_without_rows(data, added)) or needs_all:
+            self._open_rows(data, "variant-0")  # new rows start with its values
+            before = len(combinations.variant_rows(data))
             try:
                 combinations.add_missing_rows(data, self.options, None if needs_all else unsold)
             except BadInput as refusal:
                 self.option_forms[max(self.options, default=0)].add_error("values", str(refusal))
             else:
-                self.is_preview = True
+                self.is_preview, rows = True, combinations.variant_rows(data)
+                for row in rows[before:] if len(rows) > short_rows.MOST_FULL_ROWS else ():
+                    short_rows.mark_as_short(data, row)
+
+    def _open_rows(self, data: QueryDict, asked: object) -> None:
+        """Show all the fields of the short row whose prefix is `asked`, or else of "all" rows."""
+        self.opened = asked
+        for row in combinations.variant_rows(data) if asked else ():
+            if asked in (row, "all"):
+                variant = self._stored_variants.get(str(data[f"{row}-id"]))
+                short_rows.open_row(data, row, variant, self.store)
 
     def _picture_choices(self) -> list[tuple[int, str]]:
         """Return the gallery, and any picture that an import gave to a variant alone."""

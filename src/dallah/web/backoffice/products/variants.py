@@ -1,6 +1,6 @@
 """One variant's row. A product without options has just one, shown as its price and stock."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import forms
@@ -20,7 +20,11 @@ from dallah.web.backoffice.products.vat import VatField
 _CODE = forms.TextInput({"dir": "ltr", "autocapitalize": "none", "autocomplete": "off"})
 
 
-class VariantForm(ModelForm[Variant]):
+class ShortVariantForm(ModelForm[Variant]):
+    """A row with only its options, price and stock. It leaves the variant's other fields alone."""
+
+    is_full = False
+
     id = QuantityField(required=False, most=2**63 - 1, widget=forms.HiddenInput)
     seen = QuantityField(required=False, widget=forms.HiddenInput)  # the stock that was shown
     choices_shown = forms.CharField(required=False, widget=forms.HiddenInput)
@@ -28,6 +32,68 @@ class VariantForm(ModelForm[Variant]):
     stock = QuantityField(
         label=_("Stock"), required=False, help_text=_("Leave it empty not to count it.")
     )
+    remove = forms.BooleanField(label=_("Remove this variant"), required=False)
+
+    class Meta:
+        model = Variant
+        fields = ["price"]
+
+    def __init__(
+        self,
+        store: Store,
+        data: QueryDict | None,
+        choices: Mapping[str, forms.ChoiceField],
+        **more: Any,
+    ) -> None:
+        """`choices` is what `choice_fields_of` returns, which all the rows share."""
+        super().__init__(store, data, **more)
+        self.fields |= choices
+        self._choice_names = list(choices)
+        self.unmerged = {"stock", "remove", *choices}
+        if self.instance.pk:
+            self.initial.update(row_initial(self.instance))
+
+    @property
+    def choice_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self._choice_names]
+
+    @property
+    def is_removed(self) -> bool:
+        return bool(self["remove"].value())
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the variant has been deleted, or given other options, since it was shown."""
+        if not self.instance.pk:
+            return bool(self.cleaned_data["id"])
+        return self.cleaned_data["choices_shown"] not in ("", self.initial["choices_shown"])
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_bound and self.is_removed:
+            self.errors.clear()
+
+    def clean(self) -> None:
+        super().clean()
+        price, sale = self.cleaned_data.get("price"), self.instance.sale_price
+        if self.is_full:
+            sale = self.cleaned_data.get("sale_price")
+        elif price == self.instance.price:
+            return
+        if price and sale and sale >= price:
+            name = "sale_price" if self.is_full else "price"
+            self.add_error(name, _("The sale price must be below the price."))
+
+    def as_edit(self, *, regrouped: bool) -> VariantEdit:
+        typed, variant = self.cleaned_data, self.instance
+        variant.choices = [typed[name] for name in self._choice_names]
+        fresh = regrouped or not variant.pk
+        return VariantEdit(variant, count_of(typed["stock"], typed["seen"], regrouped=fresh))
+
+
+class VariantForm(ShortVariantForm):
+    is_full = True
+
     compare_at = MoneyField(
         label=_("Price before"), required=False, help_text=_("Shown struck through.")
     )
@@ -45,10 +111,8 @@ class VariantForm(ModelForm[Variant]):
     picture = forms.TypedChoiceField(
         label=_("Picture"), required=False, coerce=int, empty_value=None
     )
-    remove = forms.BooleanField(label=_("Remove this variant"), required=False)
 
-    class Meta:
-        model = Variant
+    class Meta(ShortVariantForm.Meta):
         fields = [
             *("price", "compare_at", "cost", "sale_price", "sale_starts", "sale_ends"),
             *("sku", "barcode", "grams"),
@@ -60,66 +124,37 @@ class VariantForm(ModelForm[Variant]):
         self,
         store: Store,
         data: QueryDict | None,
-        options: Mapping[int, Option],
-        pictures: Sequence[tuple[int, str]],
+        choices: Mapping[str, forms.ChoiceField],
+        pictures: Sequence[tuple[int, str]] = (),
         **more: Any,
     ) -> None:
-        super().__init__(store, data, **more)
+        super().__init__(store, data, choices, **more)
         self.set_choices("picture", [("", _("The product's main picture")), *pictures])
         self.fields["vat"] = VatField(store, self.instance)
-        self._choice_names = [f"choice_{slot}" for slot in options]
-        for name, option in zip(self._choice_names, options.values(), strict=True):
-            self.fields[name] = _choice_field(option)
-        self.unmerged = {"stock", "remove", *self._choice_names}
         self.initial["grams"] = self.instance.grams or None
         if self.instance.pk:
-            self.initial.update(_initial(self.instance))
-
-    @property
-    def choice_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in self._choice_names]
-
-    @property
-    def is_removed(self) -> bool:
-        return bool(self["remove"].value())
+            self.initial["picture"] = self.instance.picture_id
+            self.initial["no_shipping"] = not self.instance.requires_shipping
 
     @property
     def has_errors_in_more(self) -> bool:
         return bool(self.errors.keys() - {"price", "stock", *self._choice_names})
 
-    def full_clean(self) -> None:
-        super().full_clean()
-        if self.is_bound and self.is_removed:
-            self.errors.clear()
-
     def clean(self) -> None:
         super().clean()
-        price, sale = self.cleaned_data.get("price"), self.cleaned_data.get("sale_price")
-        if price and sale and sale >= price:
-            self.add_error("sale_price", _("The sale price must be below the price."))
         starts, ends = self.cleaned_data.get("sale_starts"), self.cleaned_data.get("sale_ends")
         if starts and ends and ends <= starts:
             self.add_error("sale_ends", _("A sale must end after it starts."))
 
-    @property
-    def is_outdated(self) -> bool:
-        """Whether the variant has been deleted, or given other options, since it was shown."""
-        if not self.instance.pk:
-            return bool(self.cleaned_data["id"])
-        return self.cleaned_data["choices_shown"] not in ("", self.initial["choices_shown"])
-
-    def as_edit(self, dropped: Collection[int], *, regrouped: bool) -> VariantEdit:
-        """`dropped` are the pictures that are leaving the product."""
+    def as_edit(self, *, regrouped: bool) -> VariantEdit:
         typed, variant = self.cleaned_data, self.instance
-        variant.choices = [typed[name] for name in self._choice_names]
-        variant.picture_id = None if typed["picture"] in dropped else typed["picture"]
+        variant.picture_id = typed["picture"]
         variant.requires_shipping = not typed["no_shipping"]
         set_vat(variant, typed["vat"])
-        fresh = regrouped or not variant.pk
-        return VariantEdit(variant, count_of(typed["stock"], typed["seen"], regrouped=fresh))
+        return super().as_edit(regrouped=regrouped)
 
 
-def _initial(variant: Variant) -> dict[str, Any]:
+def row_initial(variant: Variant) -> dict[str, Any]:
     shared = variant.product.shared_stock and variant.quantity is not None
     return {
         **{f"choice_{slot}": choice for slot, choice in enumerate(variant.choices)},
@@ -128,9 +163,11 @@ def _initial(variant: Variant) -> dict[str, Any]:
         # Splitting a shared stock starts each variant from 0, not from endless.
         "stock": 0 if shared else variant.quantity,
         "seen": None if shared else variant.quantity,
-        "picture": variant.picture_id,
-        "no_shipping": not variant.requires_shipping,
     }
+
+
+def choice_fields_of(options: Mapping[int, Option]) -> dict[str, forms.ChoiceField]:
+    return {f"choice_{slot}": _choice_field(option) for slot, option in options.items()}
 
 
 def _choice_field(option: Option) -> forms.ChoiceField:

@@ -12,6 +12,7 @@ from dallah.shop.catalog.edits import ProductEdit
 from dallah.shop.catalog.models import Product
 from dallah.shop.catalog.sales import unfinished_sales
 from dallah.shop.pricing.targets import consequences_of_deleting
+from dallah.web.backoffice.forms.editing import ModelForm
 from dallah.web.backoffice.products.addons import addon_links
 from dallah.web.backoffice.products.forms import ProductForm
 from dallah.web.backoffice.views import DeleteView, EditView
@@ -27,6 +28,9 @@ class ProductEditView(EditView[Product]):
 
     def get_context(self, record: Product) -> dict[str, Any]:
         return {"addons": addon_links(record), "most_addons": MAX_ADDONS}
+
+    def get_form_again(self, record: Product, validated: ProductForm) -> ModelForm[Product]:
+        return self.get_form(record, data=validated.data, earlier=validated)
 
     def save(self, form: ProductForm) -> None:
         self.edit = form.as_edit()
