@@ -28,10 +28,12 @@ from dallah.shop.bulk_edits.models import BulkEdit
 from dallah.shop.campaigns.models import Spend
 from dallah.shop.customers.models import Address, Consent, Customer, SignInCode
 from dallah.shop.design.models import Kind
+from dallah.shop.exports.models import ExportFile
 from dallah.shop.fulfilment.progress import confirm_order, deliver_order, ship_order
 from dallah.shop.fulfilment.undo import cancel_order
 from dallah.shop.invoices.models import ZatcaDocument, ZatcaUnit
 from dallah.shop.messaging.editing import save_channel
+from dallah.shop.order_batches.models import OrderBatch
 from dallah.shop.orders.models import BlockedPhone, Order
 from dallah.shop.orders.returns import request_return
 from dallah.shop.pages.models import ContentPage
@@ -154,6 +156,15 @@ class Scene:
     def running_bulk_edit(self):
         confirm_bulk_edit(self.bulk_edit.pk, actor="test")
         return self.bulk_edit
+
+    @cached_property
+    def order_batch(self):
+        return OrderBatch.objects.create(action="confirm", total=0, items=[], options={})
+
+    @cached_property
+    def download(self):
+        kind = "dallah.web.backoffice.orders.export.OrdersExport"
+        return ExportFile.objects.create(kind=kind, actor="owner@example.com")
 
     @cached_property
     def coupon(self):
@@ -400,6 +411,8 @@ SUBMISSIONS = {
     ),
     "bulk_edit_start": lambda s: s.button(action="publish", product=s.product.pk),
     "bulk_edit": lambda s: s.button(s.bulk_edit),
+    "order_batch_stop": lambda s: s.button(s.order_batch),
+    "download_delete": lambda s: s.button(s.download),
     "bulk_edit_stop": lambda s: s.button(s.running_bulk_edit),
     "addon_add": lambda s: s.form(s.product, name="تغليف"),
     "addon": lambda s: s.form(*s.addon, price="7"),
@@ -574,6 +587,8 @@ READ_ONLY = {
     *("health", "orders", "order", "order_slip", "orders_export", "products"),
     *("brands", "offers", "reviews", "reminders"),
     *("carriers", "orders_parcels", "orders_labels"),
+    *("order_batches", "order_batch", "order_batch_progress"),
+    *("downloads", "download", "download_progress", "download_file"),
     *("feeds", "bulk_edits", "bulk_edit_progress"),
     *("product_stock", "categories", "courier", "courier_sheet", "sales", "coupons", "customers"),
     *("customer", "invoices", "invoice_pdf", "import_progress", "import_refused", "export"),

@@ -1,6 +1,5 @@
 import pytest
 
-from dallah.shop.cash import floods
 from dallah.shop.fulfilment.progress import confirm_order
 from dallah.shop.integrity import find_problems
 from dallah.shop.orders.models import Order
@@ -66,11 +65,11 @@ def test_unticked_paid_confirmed_and_later_orders_are_kept(staff):
 
 def test_a_flood_too_long_for_the_page_and_the_request_is_still_one_action(staff, monkeypatch):
     monkeypatch.setattr(flood, "MOST_SHOWN", 3)
-    monkeypatch.setattr(floods, "CANCELLED_AT_ONCE", 2)
+    monkeypatch.setattr(flood, "MOST_IN_A_REQUEST", 2)
     *_, paid = place(8)
 
     form_at(staff, flood_links(staff)[0], "order").submit()
-    assert len(not_cancelled()) == 6
+    assert len(not_cancelled()) == 8
     mark_paid(paid.pk, actor="a", amount=100)  # before the job comes to it
     build.run_jobs()
 
@@ -100,7 +99,7 @@ def test_an_order_with_no_known_network_has_no_flood(staff, query):
 def test_a_floods_waiting_mail_is_dropped_and_other_orders_mail_is_sent(
     staff, sent_mail, monkeypatch
 ):
-    monkeypatch.setattr(floods, "CANCELLED_AT_ONCE", 2)
+    monkeypatch.setattr(flood, "MOST_IN_A_REQUEST", 2)
     build.staff()
     kept, *_ = place(6)
     form = form_at(staff, flood_links(staff)[0], "order")

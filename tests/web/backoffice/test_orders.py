@@ -3,10 +3,12 @@
 import csv
 import io
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from dallah.shop.fulfilment.progress import ship_order
 from dallah.shop.fulfilment.undo import cancel_order
@@ -120,14 +122,16 @@ def test_slips_and_the_sheet_ask_only_for_the_cash_that_is_due(owner, order):
 
 def test_the_export_follows_the_shop_s_days_across_batches(owner, order, monkeypatch):
     monkeypatch.setattr(export, "BATCH", 1)
-    for each, hour in ((order, 21), (build.order(("BN", 1)), 20), (build.order(("BN", 1)), 22)):
-        Order.objects.filter(pk=each.pk).update(created_at=datetime(2030, 1, 1, hour, tzinfo=UTC))
+    for hour, units in ((21, 2), (20, 1), (22, 1)):
+        with monkeypatch.context() as clock:
+            clock.setattr(timezone, "now", partial(datetime, 2030, 1, 1, hour, tzinfo=UTC))
+            build.order(("BN", units), buyer=build.buyer(name="=أحمد <b>", phone=f"05500000{hour}"))
 
     rows = table(owner.get("/admin/orders/export/?first=2030-01-02&last=2030-01-02&tab=pending"))
 
     assert [(row["Order number"], row["Date"], row["Total"]) for row in rows] == [
-        ("1001", "2030-01-02 00:00", "265.00"),
-        ("1003", "2030-01-02 01:00", "145.00"),
+        ("1002", "2030-01-02 00:00", "265.00"),
+        ("1004", "2030-01-02 01:00", "145.00"),
     ]
     assert (rows[0]["Name"], rows[0]["Status"]) == ("\u200e=أحمد <b>", "Awaiting confirmation")
     for odd in ("first=x", "last=9999-12-31", "first=2030-01-02&last=2030-01-01"):

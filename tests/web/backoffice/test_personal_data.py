@@ -17,10 +17,12 @@ from dallah.shop.catalog.chosen_addons import ChosenAddon
 from dallah.shop.catalog.models import Product
 from dallah.shop.checkout.choices import Choices
 from dallah.shop.customers.models import Address, Consent, ConsentRecord, Customer, SignInCode
+from dallah.shop.exports.models import ExportFile
 from dallah.shop.fulfilment.progress import deliver_order
 from dallah.shop.fulfilment.undo import cancel_order, refund_order
 from dallah.shop.invoices.credits import CreditRequest
 from dallah.shop.messaging.models import Message
+from dallah.shop.order_batches.models import OrderBatch
 from dallah.shop.orders.models import BlockedPhone, Order, OrderLine
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.payments.models import Attempt, Notice, Payment, Reference
@@ -71,6 +73,9 @@ ERASED = {
     "messaging.SendAttempt": "reference detail",
     "events.Unsent": "event_type subject body",
     "orders.Order": "secret address_hash network_hash",
+    "exports.ExportFile": "kind query actor language problem token name content_type version",
+    "order_batches.OrderBatch": "actor role language options items",
+    "order_batches.ItemResult": "fault plan",
     "orders.OrderKey": "idempotency_key request_digest",
     "outbox.Job": "error",
     "payments.Attempt": "url",
@@ -173,6 +178,9 @@ def test_each_column_is_erased_and_exported_as_decided(owner, visitor, account):
     Coupon.objects.create(code="TEN", kind=Coupon.Kind.PERCENT, value=1000)
     order = build.order(("BN", 1), buyer=build.buyer(**HIND), choices=Choices(coupon="TEN"))
     mark_paid(order.id, actor="")
+    ExportFile.objects.create()
+    batch = OrderBatch.objects.create(state="done", total=1, items=[], options={})
+    batch.results.create(position=0, order_id=order.id)
     deliver_order(order.id, actor="")
     ask_for_link(visitor, HIND["email"], "reset")
     now, customer = timezone.now(), Customer.objects.get()

@@ -86,7 +86,7 @@ NOT_EDITS = {
         "carrier_test",
         "sale_products",
     ),
-    *("bulk_edit_start", "bulk_edit", "bulk_edit_stop"),
+    *("bulk_edit_start", "bulk_edit", "bulk_edit_stop", "order_batch_stop", "download_delete"),
     *("zatca", "zatca_off", "zatca_reissue", "zatca_document"),
     *("coupon_products", "offer_products", "offer_rewards"),
     *("webhook_rotate", "webhook_approve", "webhook_test", "webhook_resend"),

@@ -7,8 +7,11 @@ from django.utils import timezone
 from dallah.shop.fulfilment.undo import refund_order
 from dallah.shop.invoices.credits import CreditRequest
 from dallah.shop.invoices.models import RIYADH, ZatcaDocument, ZatcaUnit
+from dallah.shop.invoices.zatca import archive as archiving
 from dallah.shop.orders.models import Order
 from dallah.shop.store.models import current_store
+from dallah.web.backoffice.zatca import documents
+from tests.support import build
 from tests.support.fatoora import OTP
 from tests.support.zatca import ADDRESS, COMPANY, let_time_pass, sell, send
 from tests.web.backoffice.browsing import form_at
@@ -116,3 +119,20 @@ def test_a_periods_xml_downloads_as_one_archive(owner, zatca):
     archive = ZipFile(io.BytesIO(reply.content))
     assert [archive.read(name) for name in archive.namelist()] == [ZatcaDocument.objects.get().xml]
     assert (empty.status_code, "No signed document" in empty.text) == (422, True)
+
+
+def test_a_job_spreads_a_long_periods_xml_over_several_zip_files(owner, zatca, monkeypatch):
+    monkeypatch.setattr(documents, "MOST_ZIPPED_IN_A_REQUEST", 1)
+    monkeypatch.setattr(archiving, "MOST_IN_A_ZIP", 2)
+    for _each in range(3):
+        sell()
+    ZatcaDocument.objects.update(issued_at=timezone.now())
+    days = dict.fromkeys(("first", "last"), timezone.localdate(timezone=RIYADH))
+
+    asked = owner.get(f"{LIST}archive/", params=days, headers={"Accept": "text/html"})
+    build.run_jobs("prepare_export")
+
+    outer = ZipFile(io.BytesIO(owner.get(f"{asked.headers['Location']}file/").content))
+    parts = [ZipFile(io.BytesIO(outer.read(name))) for name in ("part-001.zip", "part-002.zip")]
+    xml = [part.read(name) for part in parts for name in part.namelist()]
+    assert sorted(xml) == sorted(each.xml for each in ZatcaDocument.objects.all())

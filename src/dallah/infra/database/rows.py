@@ -130,10 +130,10 @@ class Columns(Generic[M]):
         return self.in_json and not on_sqlite() and _plain_type(field) is NoneType
 
 
-def find(model: type[M], pk: object) -> M | None:
-    """As `model.objects.filter(pk=pk).first()`."""
-    key = model._meta.pk
-    found = _columns(model).where(f'"{key.column}" = %s', [db_value(model, key.name, pk)])
+def find(model: type[M], pk: object, *, for_update: bool = False) -> M | None:
+    """As `model.objects.filter(pk=pk).first()`. `for_update` locks the row, in a transaction."""
+    key, lock = model._meta.pk, " FOR UPDATE" if for_update and not on_sqlite() else ""
+    found = _columns(model).where(f'"{key.column}" = %s{lock}', [db_value(model, key.name, pk)])
     return found[0] if found else None
 
 
@@ -297,10 +297,14 @@ def update(
     if not (fields := _fields(model, only, [*without, key.name])):  # the key is all that it has
         return
     values = _db_values(rows, _plan([*fields, key]))
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    one_row = f'UPDATE {table} SET {changes} WHERE "{key.column}" = %s'
+    if len(rows) == 1:
+        execute(one_row, values[0], prepare=True)
+        return
     if on_sqlite():
-        changes = ", ".join(f'"{field.column}" = %s' for field in fields)
         with transaction.atomic(savepoint=False), open_cursor() as cursor:
-            cursor.executemany(f'UPDATE {table} SET {changes} WHERE "{key.column}" = %s', values)
+            cursor.executemany(one_row, values)
         return
     changes = ", ".join(f'"{field.column}" = given."{field.column}"' for field in fields)
     own_key = f'{table}."{key.column}"'

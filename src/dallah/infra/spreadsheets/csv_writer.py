@@ -45,7 +45,7 @@ def csv_chunks(rows: Iterable[Iterable[Cell]]) -> Iterator[bytes]:
 
 
 def _written(cell: Cell) -> str:
-    if cell is None:
+    if cell is None or cell == "":
         return ""
     if isinstance(cell, str):
         text = _INNER_FORMULA.sub(rf"\1{TEXT_MARK}", cell)

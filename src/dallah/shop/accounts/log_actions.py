@@ -63,6 +63,7 @@ class Action(models.TextChoices):
     SAVED_BY_IMPORT = "import.saved", _("Changed it by importing a file.")
     PRODUCTS_IMPORTED = "import.products", _("Imported products.")
     REDIRECTS_IMPORTED = "import.redirects", _("Imported a list of old addresses.")
+    EXPORT_DELETED = "export.deleted", _("Deleted a file from their downloads.")
     PRODUCTS_EXPORTED = "export.products", _("Downloaded all the products.")
 
     REFUND_REQUESTED = "refund.requested", _("Asked the gateway to refund %(amount)s.")

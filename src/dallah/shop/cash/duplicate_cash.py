@@ -47,6 +47,8 @@ class Upload:
         CourierReport.objects.get_or_create(digest=self._digest, defaults={"rows": self._rows})
 
     def overlap(self, row: SheetRow, order: Order) -> Overlap:
+        if not order.paid:
+            return Overlap()
         amount, held = row.collected or 0, order.due_from_courier
         cash = [each for each in order.payments.all() if each.method == COD]
         cash.sort(key=lambda payment: payment.created_at)

@@ -23,17 +23,11 @@ from dallah.shop.orders.notifications import NEWS_JOBS
 from dallah.shop.payments.start import has_money_at_gateway
 
 SMALLEST_FLOOD = 5  # orders
-CANCELLED_AT_ONCE = 200  # a job cancels the rest
 
 
 class Flood(NamedTuple):
     orders: int
     newest_number: int
-
-
-class Cancellation(NamedTuple):
-    cancelled: int
-    queued: int
 
 
 def largest_floods(most: int) -> list[Flood]:
@@ -48,22 +42,35 @@ def flood_around(numbers: Collection[int]) -> QuerySet[Order]:
     return _cancellable().filter(network_hash__in=set(named.values_list("network_hash", flat=True)))
 
 
-def cancel_flood(order_ids: Sequence[UUID], *, actor: str) -> Cancellation:
-    """Cancel these orders, except any that has meanwhile been paid or confirmed by staff.
+def cancel_flood(order_ids: Sequence[UUID], *, actor: str) -> int:
+    """Cancel each order in its own transaction, and return how many were cancelled."""
+    cancelled = []
+    for order_id in order_ids:
+        started = time.perf_counter()
+        if cancel_flooded_order(order_id, actor):
+            cancelled.append(order_id)
+        leave_gap(time.perf_counter() - started)
+    drop_unsent_messages(cancelled)
+    return len(cancelled)
+
+
+def cancel_flooded_order(order_id: UUID, actor: str) -> bool:
+    """Cancel the order, unless it has meanwhile been paid or confirmed by staff.
 
     Nobody is mailed, since a flood's email addresses are invented or belong to strangers.
     """
-    first, rest = order_ids[:CANCELLED_AT_ONCE], order_ids[CANCELLED_AT_ONCE:]
-    cancelled = _cancel_each(first, actor)
-    waiting = set(rest).intersection(_cancellable().values_list("pk", flat=True))
-    _drop_unsent_messages([*cancelled, *waiting])
-    if rest:
-        cancel_rest_of_flood.enqueue([str(each) for each in rest], actor)
-    return Cancellation(len(cancelled), len(rest))
+    with translation.override("ar"):  # as every credit's reason is
+        reason = _("One of many unconfirmed orders from the same network")
+    with transaction.atomic():
+        if not locked_among(_cancellable(), order_id):
+            return False
+        cancel_order(order_id, actor=actor, reason=reason, notify_buyer=False)
+    return True
 
 
 @task()
 def cancel_rest_of_flood(order_ids: list[str], actor: str) -> None:
+    """Only earlier releases enqueue this job, which an upgraded shop may still have waiting."""
     with log.acting_as(actor):
         cancel_flood([UUID(each) for each in order_ids], actor=actor)
 
@@ -72,7 +79,7 @@ def _cancellable() -> QuerySet[Order]:
     return holding_orders().filter(~has_money_at_gateway())
 
 
-def _drop_unsent_messages(order_ids: Sequence[UUID]) -> None:
+def drop_unsent_messages(order_ids: Sequence[UUID]) -> None:
     """Also for orders that a job has yet to cancel, since it queues behind their messages."""
     doomed = set(map(str, order_ids))
     in_batches(sorted(doomed), withdraw_messages)
@@ -82,18 +89,3 @@ def _drop_unsent_messages(order_ids: Sequence[UUID]) -> None:
     )
     job_ids = [pk for pk, args in unsent.values_list("pk", "args") if args[0] in doomed]
     in_batches(job_ids, lambda some: Job.objects.filter(pk__in=some).delete())
-
-
-def _cancel_each(order_ids: Sequence[UUID], actor: str) -> list[UUID]:
-    """Cancel each order in its own transaction, so that stock rows are locked in id order."""
-    with translation.override("ar"):  # as every credit's reason is
-        reason = _("One of many unconfirmed orders from the same network")
-    cancelled = []
-    for order_id in order_ids:
-        started = time.perf_counter()
-        with transaction.atomic():
-            if locked_among(_cancellable(), order_id):
-                cancel_order(order_id, actor=actor, reason=reason, notify_buyer=False)
-                cancelled.append(order_id)
-        leave_gap(time.perf_counter() - started)
-    return cancelled

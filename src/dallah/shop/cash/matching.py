@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from dallah.shop.cash.sheet_parsing import SheetRow
-from dallah.shop.orders.models import Order
+from dallah.shop.orders.models import TRACKED, Order
 from dallah.shop.refusal import BadInput
 
 Matched = list[tuple[SheetRow, Order | None]]
@@ -19,7 +19,7 @@ def match_orders(rows: Sequence[SheetRow]) -> Matched:
     codes = [row.tracking for row in rows if row.tracking]
     by_number: dict[int, Order] = {}
     by_code: defaultdict[str, list[Order]] = defaultdict(list)
-    named = Order.objects.filter(Q(number__in=numbers) | Q(tracking_number__in=codes))
+    named = Order.objects.filter(Q(number__in=numbers) | TRACKED & Q(tracking_number__in=codes))
     for each in named.prefetch_related("lines", "credits", "payments"):
         by_number[each.number] = each
         if each.tracking_number:

@@ -9,7 +9,7 @@ from dallah.shop.accounts.roles import Right, may
 from dallah.shop.cash.duplicate_cash import Overlap
 from dallah.shop.cash.sheet_parsing import SheetRow
 from dallah.shop.fulfilment.permissions import check_may_close
-from dallah.shop.fulfilment.progress import check_can_leave, check_has_parcel
+from dallah.shop.fulfilment.progress import check_can_ship
 from dallah.shop.orders.models import UNSENT, Order, Status
 from dallah.shop.orders.status import check_step
 from dallah.shop.payments.courier_cash import (
@@ -59,8 +59,7 @@ def plan_for(row: SheetRow, order: Order, overlap: Overlap, role: str) -> Plan:
     if order.status in (Status.AWAITING_PAYMENT, Status.CANCELLED):
         check_step(order, Status.SHIPPED)
     if order.status in UNSENT:
-        check_can_leave(order)
-        check_has_parcel(order)
+        check_can_ship(order)
         ship = bool(row.tracking) or outcome != Status.DELIVERED
     else:
         ship = order.status == Status.SHIPPED and row.tracking not in ("", order.tracking_number)

@@ -1,10 +1,10 @@
 """Previews a courier's sheet, and applies it with one transaction for each row."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
-from uuid import UUID
 
 from django.db import transaction
 
@@ -51,60 +51,78 @@ def preview(rows: Sequence[SheetRow], role: str) -> list[RowResult]:
 
 
 def settle(
-    rows: Sequence[SheetRow], *, role: str, actor: str, answers: Mapping[int, Answer] | None = None
+    rows: Sequence[SheetRow],
+    *,
+    role: str,
+    actor: str,
+    answers: Mapping[int, Answer] | None = None,
+    start: int = 0,
+    on_result: Callable[[RowResult], object] = lambda result: None,
 ) -> list[RowResult]:
-    """Apply the rows. Applying them again changes nothing. `answers` is keyed by row number."""
+    """Apply the rows from `start` on. Applying them again changes nothing.
+
+    `answers` is keyed by row number. For a row that changes its order, `on_result` is called inside
+    the row's last transaction.
+    """
     upload, results = Upload(matched := match_orders(rows)), []
     if any(row.collected and row.sheet is None for row in rows):
         upload.save()
-    for row, order in matched:
-        plan = Plan()
+
+    def settle_row(row: SheetRow, order: Order) -> RowResult:
+        apply = partial(_apply, row, order, upload, (answers or {}).get(row.row), role, actor)
+        with transaction.atomic():
+            result = RowResult(row, order, plan := apply())
+            if not (plan.refuse and plan.ship):
+                on_result(result)
+                return result
+        # Shipping took an invoice number, and no transaction may lock stock after doing that.
+        with transaction.atomic():
+            apply()
+            on_result(result)
+        return result
+
+    for row, order in matched[start:]:
+        started, result = time.perf_counter(), RowResult(row, order)
         if order and not row.fault:
-            started, answer = time.perf_counter(), (answers or {}).get(row.row)
             try:
-                plan = _settle_row(row, order.pk, upload, answer, role, actor)
+                result = settle_row(row, order)
             except Refusal as refusal:
-                row = row._replace(fault=str(refusal))
-            leave_gap(time.perf_counter() - started)
-        results.append(RowResult(row, order, plan))
+                result = RowResult(row._replace(fault=str(refusal)), order)
+                on_result(result)
+        else:
+            on_result(result)
+        leave_gap(time.perf_counter() - started)
+        results.append(result)
     return results
 
 
-def _settle_row(
-    row: SheetRow, order_id: UUID, upload: Upload, answer: Answer | None, role: str, actor: str
+def _apply(
+    row: SheetRow, order: Order, upload: Upload, answer: Answer | None, role: str, actor: str
 ) -> Plan:
-    with transaction.atomic():
-        order, sheet = lock_order(order_id), upload.key_of(row)
-        overlap = upload.overlap(row, order) if row.collected else Overlap()
-        if answer and answer.paid == order.paid:
-            overlap = overlap._replace(is_assumed=not answer.is_further)
-        plan = _plan(row, order, overlap, role)
-        if plan.ship:
-            ship_order(order_id, actor=actor, carrier=row.carrier, tracking_number=row.tracking)
-        if plan.deliver:
-            deliver_order(order_id, actor=actor)
-        if plan.refuse and not plan.ship:
-            refuse_at_door(order_id, actor=actor)
-        if plan.cash:
-            mark_paid(
-                order_id,
-                actor=actor,
-                amount=plan.cash,
-                method=COD,
-                reference=FROM_SHEET,
-                sheet=sheet,
-            )
-        if overlap.is_assumed and overlap.payments:
-            order.payments.filter(id__in=[each.id for each in overlap.payments]).update(sheet=sheet)
-        if plan.note_excess:
-            record(lock_order(order_id), OrderEvent.SURPLUS, actor, amount=plan.excess)
-    if plan.refuse and plan.ship:
-        # Shipping took an invoice number, and no transaction may lock stock after doing that.
-        _settle_row(row, order_id, upload, answer, role, actor)
+    order, sheet = lock_order(order.pk), upload.key_of(row)
+    overlap = upload.overlap(row, order) if row.collected else Overlap()
+    if answer and answer.paid == order.paid:
+        overlap = overlap._replace(is_assumed=not answer.is_further)
+    plan = _plan(row, order, overlap, role)
+    if plan.ship:
+        ship_order(order.pk, actor=actor, carrier=row.carrier, tracking_number=row.tracking)
+    if plan.deliver:
+        deliver_order(order.pk, actor=actor)
+    if plan.refuse and not plan.ship:
+        refuse_at_door(order.pk, actor=actor)
+    if plan.cash:
+        mark_paid(
+            order.pk, actor=actor, amount=plan.cash, method=COD, reference=FROM_SHEET, sheet=sheet
+        )
+    if overlap.is_assumed and overlap.payments:
+        order.payments.filter(id__in=[each.id for each in overlap.payments]).update(sheet=sheet)
+    if plan.note_excess:
+        record(lock_order(order.pk), OrderEvent.SURPLUS, actor, amount=plan.excess)
     return plan
 
 
 def _plan(row: SheetRow, order: Order, overlap: Overlap, role: str) -> Plan:
     plan = plan_for(row, order, overlap, role)
-    noted = order.events.filter(kind=OrderEvent.SURPLUS, amount=plan.excess)
-    return replace(plan, note_excess=bool(plan.excess) and not noted.exists())
+    if plan.excess and not order.events.filter(kind=OrderEvent.SURPLUS, amount=plan.excess):
+        return replace(plan, note_excess=True)
+    return plan

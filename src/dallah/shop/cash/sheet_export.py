@@ -15,7 +15,7 @@ from dallah.shop.accounts.log_actions import Action
 from dallah.shop.cash.filters import DUE, WITH_COURIERS
 from dallah.shop.cash.models import CourierSheet
 from dallah.shop.cash.sheet_parsing import MAX_ROWS
-from dallah.shop.fulfilment.progress import check_can_leave, check_has_parcel
+from dallah.shop.fulfilment.progress import check_can_leave, check_can_ship
 from dallah.shop.geography.countries import countries
 from dallah.shop.money import decimal_string
 from dallah.shop.orders.models import (
@@ -51,9 +51,7 @@ def reason_not_to_send(order: Order) -> str:
     if order.is_booked and order.status in UNSENT:
         return _("It is already booked. Cancel that booking to make another.")
     try:
-        check_can_leave(order)
-        if order.status in UNSENT:
-            check_has_parcel(order)
+        (check_can_ship if order.status in UNSENT else check_can_leave)(order)
     except Refusal as refusal:
         return str(refusal)
     return _("The customer is picking it up.") if order.is_pickup else ""

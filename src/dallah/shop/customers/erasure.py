@@ -22,8 +22,11 @@ from dallah.shop.customers.contacts import CONTACTS_LOCK, remember_erased
 from dallah.shop.customers.models import AccountLink, Contact, Customer, PastOrder, SignInCode
 from dallah.shop.customers.people import Person
 from dallah.shop.customers.phones import contacts_with, orders_with, past_orders_with, phones_of
+from dallah.shop.exports.files import delete_exports
+from dallah.shop.exports.models import ExportFile
 from dallah.shop.import_export.jobs import delete_uploads
 from dallah.shop.messaging.models import Message
+from dallah.shop.order_batches.models import ItemResult, OrderBatch
 from dallah.shop.orders.models import (
     CLOSED,
     BlockedPhone,
@@ -96,6 +99,7 @@ def erase(person: Person, *, spared_phones: Collection[str] = ()) -> None:
     delete_mail_files(keys=[f"order-{order.pk}-" for order in orders], to=emails, among="link-")
     # Any file of customers or orders may name them. A running import skips them from now on.
     delete_uploads(Import.objects.filter(HOLDS_PEOPLE).exclude(state=Import.State.RUNNING))
+    delete_exports(ExportFile.objects.all())
 
 
 def _check_finished(orders: list[Order]) -> None:
@@ -113,6 +117,11 @@ def _forget_orders(orders: list[Order]) -> None:
     ids = [order.pk for order in orders]
     Delivery.objects.filter(subject__in=[str(pk) for pk in ids]).delete()
     Unsent.objects.filter(subject__in=[str(pk) for pk in ids]).delete()
+    # A courier's sheet has their tracking numbers. One that is being recorded is left to finish.
+    naming = OrderBatch.objects.filter(
+        pk__in=ItemResult.objects.filter(order_id__in=ids).values("batch_id")
+    )
+    naming.exclude(state=OrderBatch.State.RUNNING).delete()
     OrderEvent.objects.filter(order__in=ids).update(text="")
     Credit.objects.filter(order__in=ids).update(reason="")  # a credit note has its own copy
     Shipment.objects.filter(order__in=ids).update(

@@ -149,16 +149,17 @@ def check_can_leave(order: Order) -> None:
         raise WrongStatus(str(NOTHING_TO_SEND))
 
 
-def check_has_parcel(order: Order) -> None:
+def check_can_ship(order: Order) -> None:
+    """As `check_can_leave`, and something in it must need shipping."""
+    check_not_held(order)
     if not parcel_of(order):
+        check_can_leave(order)
         raise WrongStatus(_("Nothing in this order needs shipping. Mark it as delivered instead."))
 
 
 def _hand_over(order: Order, to: Status, actor: str, at: datetime) -> None:
     if order.status in UNSENT:
-        check_can_leave(order)
-        if to == Status.SHIPPED:
-            check_has_parcel(order)
+        (check_can_ship if to == Status.SHIPPED else check_can_leave)(order)
     if order.status == Status.PENDING:  # sending a cash order out confirms it
         step(order, Status.CONFIRMED, actor, at=at, notify_buyer=False)
     check_step(order, to)

@@ -1,7 +1,7 @@
 """Streams the whole catalog as a sheet that the import can read back."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -49,7 +49,9 @@ Cells = dict[str, Cell]
 class Export:
     """Writes one row for each variant. A product's own fields are on its first row."""
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, advance: Callable[[int], None] = lambda count: None) -> None:
+        """`advance` is told each time that some more products have been written."""
+        self._advance = advance
         self.products = self.variants = 0
         self._language, self._store, self._tree = language, current_store(), Tree()
         self._words = _WORDS[language]
@@ -78,6 +80,7 @@ class Export:
                 for field in long:
                     cells[field], cells[f"{field}_rest"] = _halves(str(cells.get(field, "")))
                 yield list(map(cells.get, fields))
+            self._advance(len(some))
             last = some[-1]
 
     def _of_products(self, ids: list[int]) -> Iterator[Cells]:

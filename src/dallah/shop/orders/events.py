@@ -5,7 +5,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from dallah.infra.database.combined_writes import insert_or_defer
-from dallah.infra.database.rows import new_row
+from dallah.infra.database.rows import new_row, update
 from dallah.shop.accounts.log import Change
 from dallah.shop.accounts.log_actions import ORDER_EVENT
 from dallah.shop.orders.models import Order, OrderEvent
@@ -58,7 +58,7 @@ def record(
     if order._state.adding:
         insert_or_defer([order])
     else:
-        order.save()
+        update([order])
     event = new_row(
         OrderEvent,
         order_id=order.id,

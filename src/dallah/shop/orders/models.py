@@ -69,6 +69,7 @@ OUTSTANDING = models.Q(paid__lt=F("total") - F("credited") + F("refunded")) | mo
 OWED = models.Q(paid__gt=F("total") - F("credited") - F("with_courier") + F("refunded"))
 
 RETURNING = ~models.Q(return_state="")
+TRACKED = ~models.Q(tracking_number="")
 OF_BUSINESS = models.Q(business__isnull=False)
 # `Order.needs_short_address`, for queries.
 NEEDS_SHORT_ADDRESS = models.Q(
@@ -205,6 +206,7 @@ class Order(models.Model):
             models.Index(name="order_on_hold", fields=["id"], condition=~models.Q(hold="")),
             models.Index(name="order_returning", fields=["id"], condition=RETURNING),
             models.Index(name="order_of_business", fields=["number"], condition=OF_BUSINESS),
+            models.Index(name="order_by_tracking", fields=["tracking_number"], condition=TRACKED),
             models.Index(name="order_by_phone", fields=["phone", "status"]),
             models.Index(Lower("email"), name="order_by_email"),  # for an account's guest orders
             models.Index(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from dallah.infra.database.rows import find
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_values import Hidden, Value, bilingual, money
 from dallah.shop.orders.models import Order
@@ -13,7 +14,7 @@ def log_order(
     """Log an action on a locked order, with the changes that are about to be saved."""
     if not log.current_actor():
         return
-    stored = None if order._state.adding else Order.objects.get(pk=order.pk)
+    stored = None if order._state.adding else find(Order, order.pk)
     changes = log.changes_between(_values(stored) if stored else {}, _values(order))
     values = {} if amount is None else {"amount": money(amount, order.currency)}
     log.record(code, order, [*changes, *more], **values)

@@ -1,7 +1,8 @@
 """Builds the buyer's view of an order: remaining items, totals, payments and balance."""
 
+from collections.abc import Iterable
 from copy import copy
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -82,10 +83,14 @@ def _payment_rows(order: Order) -> list[Row]:
     return [Row(kind, label, format_money(n, order.currency)) for kind, label, n in amounts if n]
 
 
-def methods_of(order: Order) -> str:
-    """Name the payment methods that were used, and the one for any amount still outstanding."""
-    payments = sorted(order.payments.all(), key=lambda p: p.created_at) if order.paid else []
-    labels = [payment.label for payment in payments]
+def methods_of(order: Order, payments: Iterable[Any] | None = None) -> str:
+    """Name the payment methods that were used, and the one for any amount still outstanding.
+
+    Give the order's `payments` if they have been read already.
+    """
+    if payments is None:
+        payments = order.payments.all() if order.paid else ()
+    labels = [payment.label for payment in sorted(payments, key=lambda p: p.created_at)]
     if order.outstanding or not labels:
         labels.append(order.payment_label)
     return " + ".join(dict.fromkeys(labels))

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from dallah.infra.database.rows import find
 from dallah.shop.orders.events import record
 from dallah.shop.orders.models import UNCONFIRMED, Hold, Order, OrderEvent, Status
 from dallah.shop.refusal import Conflict
@@ -39,7 +40,8 @@ def lock_order(order_id: UUID, version: int | None = None) -> Order:
 
     With `version`, which is the one that a form displayed, a stale or resubmitted form is refused.
     """
-    order = Order.objects.select_for_update().get(pk=order_id)
+    if (order := find(Order, order_id, for_update=True)) is None:
+        raise Order.DoesNotExist
     if version not in (None, order.version):
         raise OrderChanged(_("The order has changed since you opened it. Check it and try again."))
     return order

@@ -31,6 +31,7 @@ from dallah.shop.payments.gateways.base import (
 )
 from dallah.shop.payments.models import Attempt, Refund
 from dallah.shop.payments.options import QUEUE, calling, connect
+from dallah.shop.payments.queries import has_open_attempt
 from dallah.shop.payments.reconcile import reconcile
 from dallah.shop.payments.record_charge import claim, flag
 
@@ -52,7 +53,8 @@ _RefundStates = dict[UUID, str]
 
 def retire_stale(order: Order) -> None:
     """Close a locked order's payment pages whose amount is no longer what is due."""
-    retire(order.attempts.exclude(amount=due_by_card(order)))
+    if has_open_attempt(order):
+        retire(order.attempts.exclude(amount=due_by_card(order)))
 
 
 def retire(attempts: QuerySet[Attempt]) -> None:

@@ -21,7 +21,8 @@ class AlreadyRefunded(Conflict):
 
 def cash_accounted_for(order: Order) -> int:
     """The cash from the door that has been handed in or written off."""
-    return sum(each.amount for each in order.payments.all() if each.method in DOOR_METHODS)
+    payments = order.payments.all() if order.paid else ()
+    return sum(each.amount for each in payments if each.method in DOOR_METHODS)
 
 
 def cash_held(order: Order, accounted_for: int) -> int:

@@ -28,10 +28,12 @@ LOCAL = {
     "dallah.shop.catalog.listing_data.follow_stock",
     "dallah.shop.checkout.holds.forget_addresses",
     "dallah.shop.customers.jobs.prune_customer_sessions",
+    "dallah.shop.exports.files.prune_exports",
     "dallah.shop.feeds.jobs.refresh_feeds",
     "dallah.shop.follow_up.jobs.prune_reminders",
     "dallah.shop.invoices.jobs.make_invoice_pdf",
     "dallah.shop.messaging.sending.prune_messages",
+    "dallah.shop.order_batches.jobs.prune_order_batches",
     "dallah.shop.pictures.deletion.delete_due_pictures",
     "dallah.shop.pictures.deletion.delete_files",
     "dallah.shop.pictures.deletion.prune_pictures",
@@ -40,6 +42,7 @@ LOCAL = {
     "dallah.shop.search.jobs.forget_words",
     "dallah.shop.tables.jobs.make_coming_months",
     "dallah.shop.import_export.jobs.run_import",
+    "dallah.web.backoffice.exports.jobs.prepare_export",
 }
 # Jobs that scan orders. They start at `first_unheld_id`, or only enqueue a job for each order.
 SWEEPS = {
@@ -55,6 +58,7 @@ ON_REQUEST = {
     "dallah.shop.cash.floods.cancel_rest_of_flood",
     "dallah.shop.customers.jobs.mail_account_link",
     "dallah.shop.history.woocommerce.jobs.download_from_woocommerce",
+    "dallah.shop.order_batches.jobs.run_order_batch",
     "dallah.shop.payments.gateway_test.run_gateway_test",
     "dallah.shop.shipments.carrier_test.run_carrier_test",
     "dallah.shop.messaging.channel_test.run_channel_test",

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from dallah.infra.outbox.hold import first_unheld_id
-from dallah.shop.fulfilment.progress import check_can_leave, check_has_parcel, confirm_order
+from dallah.shop.fulfilment.progress import check_can_ship, confirm_order
 from dallah.shop.geography.countries import countries
 from dallah.shop.orders.events import record
 from dallah.shop.orders.models import Order, OrderEvent, Status
@@ -45,8 +45,7 @@ def check_can_book(order: Order, *, off_sheet: bool = False) -> None:
     if order.status not in (Status.PENDING, Status.CONFIRMED) and not is_sent_again:
         status = order.get_status_display()
         raise WrongStatus(_("It is “%(status)s”, so it is not to be sent.") % {"status": status})
-    check_can_leave(order)
-    check_has_parcel(order)
+    check_can_ship(order)
     if order.is_pickup:
         raise CannotBook(_("The customer is picking it up."))
     country = countries()[order.country_code]

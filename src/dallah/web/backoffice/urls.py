@@ -11,6 +11,7 @@ from dallah.web.backoffice.coupons import urls as coupons
 from dallah.web.backoffice.customers import urls as customers
 from dallah.web.backoffice.dashboard import urls as dashboard
 from dallah.web.backoffice.design import urls as design
+from dallah.web.backoffice.exports import urls as exports
 from dallah.web.backoffice.feeds import urls as feeds
 from dallah.web.backoffice.import_export import urls as import_export
 from dallah.web.backoffice.invoices import urls as invoices
@@ -60,6 +61,7 @@ AREAS = [
     profit.AREA,
     invoices.AREA,
     *import_export.AREAS,
+    exports.AREA,
     *search.AREAS,
     jobs.AREA,
     *server.AREAS,

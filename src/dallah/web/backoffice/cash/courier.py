@@ -8,25 +8,28 @@ from django.core import signing
 from django.db.models import Count, Sum
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from dallah.shop.cash.filters import DUE_FROM_COURIER, WITH_COURIERS
 from dallah.shop.cash.models import CourierSheet
-from dallah.shop.cash.settlement import Answer, RowResult, preview, settle
+from dallah.shop.cash.settlement import Answer, preview, settle
 from dallah.shop.cash.sheet_export import make_next_sheet, ready_orders
 from dallah.shop.cash.sheet_parsing import MAX_BYTES, MAX_ROWS, SheetRow, read_sheet
 from dallah.shop.import_export.records import BadRow
+from dallah.shop.order_batches.batches import start_batch
+from dallah.shop.order_batches.models import Action
 from dallah.shop.orders.models import NEEDS_SHORT_ADDRESS, Order
 from dallah.shop.refusal import Refusal
 from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.cash.results import ROWS_SALT, lines_of, preview_page, recorded_page
 from dallah.web.backoffice.forms.base import Form, form_page, submitted
+from dallah.web.backoffice.listing import PAGE_SIZE
 from dallah.web.backoffice.orders.printouts import courier_sheet
 
 SHEETS_LISTED = 10
-_SALT = "courier-sheet-rows"
+MOST_RECORDED_IN_A_REQUEST = 5  # rows, each of which may ship, invoice, deliver and pay
 
 
 class UploadForm(Form):
@@ -91,53 +94,30 @@ def download(request: StaffRequest, number: int) -> HttpResponse:
 @require_POST
 def confirm(request: StaffRequest) -> HttpResponse:
     try:
-        rows, asked = signing.loads(request.POST.get("rows", ""), salt=_SALT)
+        rows, asked = signing.loads(request.POST.get("rows", ""), salt=ROWS_SALT)
     except signing.BadSignature:
         messages.error(request, str(_("Nothing was recorded. Upload the file again.")))
         return redirect("admin:courier")
-    further = request.POST.getlist("further")
-    results = settle(
-        [SheetRow(*row) for row in rows],
-        role=request.user.role,
-        actor=request.user.email,
-        answers={row: Answer(str(row) in further, paid) for row, paid in asked},
-    )
+    further, user = request.POST.getlist("further"), request.user
+    answers = {row: Answer(str(row) in further, paid) for row, paid in asked}
+    if len(rows) > MOST_RECORDED_IN_A_REQUEST:
+        batch = start_batch(Action.RECORD_SHEET, rows, user, answers=list(answers.items()))
+        return redirect("admin:order_batch", batch.pk)
+    rows = [SheetRow(*row) for row in rows]
+    results = settle(rows, role=user.role, actor=user.email, answers=answers)
     if changed := sum(result.plan.changes for result in results):
         done = _("The courier's sheet has been recorded. Orders changed: %(number)s.")
         messages.success(request, done % {"number": changed})
-    return _results_page(request, results, title=_("What was recorded"))
+    return recorded_page(request, lines_of(results))
 
 
-def _preview(request: StaffRequest, form: UploadForm) -> TemplateResponse:
+def _preview(request: StaffRequest, form: UploadForm) -> HttpResponse:
     content = form.cleaned_data["sheet"].read(MAX_BYTES + 1)
     reading = read_sheet(content, request.store.currency)
     carrier = form.cleaned_data["carrier"]
     rows = [each._replace(carrier=each.carrier or carrier) for each in reading.rows]
-    results = preview(rows, request.user.role)
-    asked = [(row.row, order.paid) for row, order, plan in results if order and plan.earlier]
-    return _results_page(
-        request,
-        results,
-        title=_("Check the sheet"),
-        # The rows wait in the page, so that no instance has to keep the file.
-        rows=signing.dumps([rows, asked], salt=_SALT, compress=True),
-        has_questions=bool(asked),
-        no_cash=not reading.has_cash,
-    )
-
-
-def _results_page(
-    request: StaffRequest, results: list[RowResult], **more: object
-) -> TemplateResponse:
-    def is_flagged(result: RowResult) -> bool:
-        row, _order, plan = result
-        amounts = (plan.short, plan.owed, plan.excess, plan.withheld, plan.earlier, plan.overstated)
-        return bool(row.fault or row.warning or any(amounts))
-
-    sums = {
-        name: sum(getattr(result.plan, name) for result in results)
-        for name in ("changes", "refuse", "cash", "short", "owed", "excess", "withheld")
-    }
-    sums["refused"] = sum(bool(result.row.fault) for result in results)
-    context = {"results": sorted(results, key=lambda r: not is_flagged(r)), "sums": sums, **more}
-    return TemplateResponse(request, "backoffice/cash/results.html", context)
+    if len(rows) > PAGE_SIZE:
+        batch = start_batch(Action.CHECK_SHEET, rows, request.user, has_cash=reading.has_cash)
+        return redirect("admin:order_batch", batch.pk)
+    lines = lines_of(preview(rows, request.user.role))
+    return preview_page(request, rows, lines, has_cash=reading.has_cash)

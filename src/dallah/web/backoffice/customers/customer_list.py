@@ -8,11 +8,9 @@ from urllib.parse import urlencode
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Page
-from django.http import StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
@@ -20,6 +18,7 @@ from django_stubs_ext import StrOrPromise
 
 from dallah.infra.database.replicas import on_replica
 from dallah.infra.spreadsheets.csv_writer import Cell, csv_chunks
+from dallah.shop.accounts.roles import Right
 from dallah.shop.customers.models import Consent, Contact, Customer, PastOrder
 from dallah.shop.customers.segments import (
     Members,
@@ -29,17 +28,21 @@ from dallah.shop.customers.segments import (
     without_guests,
 )
 from dallah.shop.money import decimal_string
+from dallah.shop.orders.models import Order
+from dallah.shop.refusal import BadInput, Refusal
 from dallah.shop.store.models import Store
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.customers import search as customer_search
 from dallah.web.backoffice.customers.rows import Row, account_rows, contact_rows, guest_rows
+from dallah.web.backoffice.exports.base import Export, dated_name
+from dallah.web.backoffice.exports.views import send_or_prepare
 from dallah.web.backoffice.forms.base import Form
 from dallah.web.backoffice.forms.fields import MoneyField, QuantityField
 from dallah.web.backoffice.listing import PAGE_SIZE, Pages, page_in, reach_of, search_of
-from dallah.web.backoffice.orders.printouts import csv_headers
 from dallah.web.backoffice.views import ListView
 
 BATCH = 500
+MOST_IN_A_REQUEST = 300  # rows in each table that the file is made from
 FEW, EVERY = 1000, 10**8  # matches of a search
 _SHORTCUTS: list[tuple[StrOrPromise, dict[str, Any]]] = [
     (gettext_lazy("All"), {}),
@@ -127,17 +130,45 @@ class CustomerList(ListView[Customer]):
         }
 
 
+class CustomersExport(Export):
+    """All who match the list's search and filters."""
+
+    title = gettext_lazy("Customers")
+    needs = Right.MANAGE_CUSTOMERS
+
+    def __init__(self, request: StaffRequest) -> None:
+        super().__init__(request)
+        if (segment := SegmentForm(request.store, request.GET).segment()) is None:
+            raise BadInput(_("Correct the filters, then download the list again."))
+        self._segment, self.name = segment, dated_name("customers")
+
+    def is_small(self) -> bool:
+        tables = (Order.objects, Customer.objects, Contact.objects)
+        return not any(each.order_by()[MOST_IN_A_REQUEST:].exists() for each in tables)
+
+    def start(self) -> Iterator[bytes]:
+        members = _all_matching(self._segment, search_of(self.request), self.request.store)
+        self.total = sum(members.sizes)
+        record_export(self.total)
+        return csv_chunks(self._rows(members))
+
+    def _rows(self, members: Members) -> Iterator[list[Cell]]:
+        yield _header()
+        store = self.request.store
+        for group in _groups(members):
+            for start in range(0, len(group.keys), BATCH):
+                keys = group.keys[start : start + BATCH]
+                yield from _cells(group.rows_of(keys, store.currency), group.heading, store)
+                self.advance(len(keys))
+
+
 @require_safe
 def export_list(request: StaffRequest) -> HttpResponseBase:
-    """Download all who match the list's search and filters."""
-    store = request.store
-    if (segment := SegmentForm(store, request.GET).segment()) is None:
-        messages.error(request, _("Correct the filters, then download the list again."))
+    try:
+        return send_or_prepare(CustomersExport(request))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
         return redirect(f"{reverse('admin:customers')}?{request.GET.urlencode()}")
-    members = _all_matching(segment, search_of(request), store)
-    record_export(sum(members.sizes))
-    rows = _file_rows(_header(), _groups(members), store, translation.get_language())
-    return StreamingHttpResponse(csv_chunks(rows), headers=csv_headers("customers"))
 
 
 def _groups(members: Members) -> list[Group]:
@@ -185,19 +216,6 @@ def _header() -> list[Cell]:
         ),
         *(_("Tags"), _("Notes")),
     ]
-
-
-def _file_rows(
-    header: list[Cell], groups: list[Group], store: Store, language: str | None
-) -> Iterator[list[Cell]]:
-    """This runs after the view has returned, so it has to be told the language."""
-    yield header
-    for group in groups:
-        for start in range(0, len(group.keys), BATCH):
-            with translation.override(language):
-                rows = group.rows_of(group.keys[start : start + BATCH], store.currency)
-                cells = _cells(rows, group.heading, store)
-            yield from cells
 
 
 def _cells(rows: list[Row], kind: str, store: Store) -> list[list[Cell]]:

@@ -1,12 +1,12 @@
 """The export, the refused rows, and a sheet to start from."""
 
+from collections.abc import Iterator
 from decimal import Decimal
 
 from django.core.files.storage import default_storage
-from django.http import FileResponse, Http404, StreamingHttpResponse
+from django.http import FileResponse, Http404
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
@@ -15,20 +15,43 @@ from dallah.infra.spreadsheets import xlsx
 from dallah.infra.spreadsheets.csv_writer import Cell
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
-from dallah.shop.import_export.export import Export
+from dallah.shop.accounts.roles import Right
+from dallah.shop.catalog.models import Product, Variant
+from dallah.shop.import_export import export as catalog_export
 from dallah.shop.import_export.field_names import header_of
 from dallah.shop.transfer.models import Import
 from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.exports.base import CSV, Export, dated_name
+from dallah.web.backoffice.exports.views import send_or_prepare
+from dallah.web.responses.downloads import download
 
-_TYPES = {"csv": "text/csv; charset=utf-8", "xlsx": xlsx.CONTENT_TYPE}
+MOST_IN_A_REQUEST = 100  # variants
+_TYPES = {"csv": CSV, "xlsx": xlsx.CONTENT_TYPE}
+
+
+class ProductsExport(Export):
+    title = _("Products")
+    needs = Right.EDIT_CATALOG
+
+    def __init__(self, request: StaffRequest) -> None:
+        super().__init__(request)
+        self._kind = "csv" if request.GET.get("as") == "csv" else "xlsx"
+        self.name, self.content_type = dated_name("products", self._kind), _TYPES[self._kind]
+
+    def is_small(self) -> bool:
+        return Variant.objects.order_by()[: MOST_IN_A_REQUEST + 1].count() <= MOST_IN_A_REQUEST
+
+    def count(self) -> int:
+        return Product.objects.count()
+
+    def start(self) -> Iterator[bytes]:
+        log.record(Action.PRODUCTS_EXPORTED)
+        return catalog_export.Export(get_language() or "ar", self.advance).chunks(self._kind)
 
 
 @require_safe
 def export(request: StaffRequest) -> HttpResponseBase:
-    kind = "csv" if request.GET.get("as") == "csv" else "xlsx"
-    log.record(Action.PRODUCTS_EXPORTED)
-    chunks = Export(get_language() or "ar").chunks(kind)
-    return StreamingHttpResponse(chunks, headers=_headers(f"products-{timezone.localdate()}", kind))
+    return send_or_prepare(ProductsExport(request))
 
 
 def refused(request: StaffRequest, import_id: int) -> HttpResponseBase:
@@ -49,9 +72,4 @@ def example(request: StaffRequest) -> HttpResponseBase:
         ["BN-500", str(_("Harari coffee, 500 g")), Decimal("120.50"), 10, str(_("Coffee > Beans"))],
     ]
     chunks = xlsx.xlsx_chunks(rows, title=str(_("Products")), right_to_left=language == "ar")
-    return StreamingHttpResponse(chunks, headers=_headers("example", "xlsx"))
-
-
-def _headers(name: str, kind: str) -> dict[str, str]:
-    disposition = f'attachment; filename="{name}.{kind}"'
-    return {"Content-Type": _TYPES[kind], "Content-Disposition": disposition}
+    return download(b"".join(chunks), "example.xlsx", xlsx.CONTENT_TYPE)

@@ -49,6 +49,8 @@ NAMES = {
     "download_from_woocommerce": _("Downloading from WooCommerce"),
     "refresh_feeds": _("Updating the product feeds"),
     "run_bulk_edit": _("Changing products in bulk"),
+    "run_order_batch": _("Changing orders in bulk"),
+    "prepare_export": _("Preparing a file to download"),
     "run_import": _("Importing a file"),
     "reindex_products": _("Updating the search"),
     "forget_words": _("Updating the search"),

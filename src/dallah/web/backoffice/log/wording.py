@@ -28,6 +28,7 @@ _SUBJECTS = {
     "apitoken": (gettext_lazy("API tokens"), "", "tokens"),
     "blockedphone": (gettext_lazy("Blocked phones"), "", "blocked_phones"),
     "brand": (gettext_lazy("Brands"), "brand", ""),
+    "orderbatch": (gettext_lazy("Bulk changes"), "order_batch", ""),
     "bulkedit": (gettext_lazy("Bulk changes"), "bulk_edit", ""),
     "carrier": (gettext_lazy("Carriers"), "carrier", ""),
     "category": (gettext_lazy("Categories"), "category", ""),

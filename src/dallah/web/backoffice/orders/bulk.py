@@ -1,12 +1,11 @@
-"""Applies one action to the selected orders, each in its own transaction."""
+"""The actions on ticked orders. A job carries out those that change more than a few."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -19,13 +18,10 @@ from django_stubs_ext import StrOrPromise
 
 from dallah.shop.accounts.roles import Right, may
 from dallah.shop.cash.sheet_export import make_sheet, reason_not_to_send
-from dallah.shop.fulfilment.permissions import check_may_close
-from dallah.shop.fulfilment.progress import confirm_order, deliver_order, ship_order
-from dallah.shop.fulfilment.undo import cancel_order
-from dallah.shop.orders.models import Order, Status
-from dallah.shop.orders.status import WrongStatus, lock_order
-from dallah.shop.payments.mark_paid import mark_paid
-from dallah.shop.refusal import Refusal
+from dallah.shop.order_batches.actions import Item, apply_action
+from dallah.shop.order_batches.batches import MOST_IN_A_REQUEST, start_batch
+from dallah.shop.order_batches.models import Action
+from dallah.shop.orders.models import Order
 from dallah.web.backoffice import errors
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.orders.printouts import courier_sheet, packing_slips
@@ -33,39 +29,27 @@ from dallah.web.backoffice.orders.printouts import courier_sheet, packing_slips
 MOST_ORDERS = 100
 
 
-class Action(NamedTuple):
-    label: StrOrPromise
-    use_case: Callable[..., Order]
+class Choice(NamedTuple):
     done: StrOrPromise
     needs: Right = Right.HANDLE_ORDERS
     warning: StrOrPromise = ""  # shown first, with the orders, to be agreed to
 
 
-_ACTIONS = {
-    "confirm": Action(
-        gettext_lazy("Confirm"), confirm_order, gettext_lazy("Confirmed: %(numbers)s.")
-    ),
-    "ship": Action(
-        gettext_lazy("Mark as shipped"),
-        ship_order,
+_ACTIONS: dict[str, Choice] = {
+    Action.CONFIRM: Choice(gettext_lazy("Confirmed: %(numbers)s.")),
+    Action.SHIP: Choice(
         gettext_lazy("Shipped: %(numbers)s."),
         warning=gettext_lazy(
             "These orders are invoiced, and their customers are told. This cannot be undone."
         ),
     ),
-    "deliver": Action(
-        gettext_lazy("Mark as delivered"), deliver_order, gettext_lazy("Delivered: %(numbers)s.")
-    ),
-    "pay": Action(
-        gettext_lazy("Record a payment"),
-        mark_paid,
+    Action.DELIVER: Choice(gettext_lazy("Delivered: %(numbers)s.")),
+    Action.PAY: Choice(
         gettext_lazy("Marked as paid: %(numbers)s."),
         Right.RECORD_PAYMENTS,
         gettext_lazy("All that is due on these orders is recorded as paid."),
     ),
-    "cancel": Action(
-        gettext_lazy("Cancel the orders"),
-        cancel_order,
+    Action.CANCEL: Choice(
         gettext_lazy("Cancelled: %(numbers)s."),
         warning=gettext_lazy("Items not yet refunded go back into stock. This cannot be undone."),
     ),
@@ -73,7 +57,7 @@ _ACTIONS = {
 
 
 def choices_for(role: str, *, can_book: bool = False) -> list[tuple[str, StrOrPromise]]:
-    allowed = [(key, each.label) for key, each in _ACTIONS.items() if may(role, each.needs)]
+    allowed = [(key, Action(key).label) for key, each in _ACTIONS.items() if may(role, each.needs)]
     parcels = [("book", _("Book with a carrier")), ("labels", _("Print the labels"))]
     return [
         *(parcels if can_book else ()),
@@ -113,12 +97,13 @@ def bulk(request: StaffRequest) -> HttpResponse:
     elif _ACTIONS[key].warning and "sure" not in request.POST:
         return _ask_first(request, key, orders, back)
     else:
-        _carry_out(request, _ACTIONS[key], orders)
+        return _carry_out(request, key, orders, back)
     return redirect(back)
 
 
 def _ask_first(request: StaffRequest, key: str, orders: list[Order], back: str) -> HttpResponse:
-    context: dict[str, object] = {"action": _ACTIONS[key], "key": key, "back": back}
+    action = {"label": Action(key).label, "warning": _ACTIONS[key].warning}
+    context: dict[str, object] = {"action": action, "key": key, "back": back}
     if key == "pay":
         settled = [str(each.number) for each in orders if not each.outstanding]
         context["left_out"] = _(", ").join(settled)
@@ -147,32 +132,28 @@ def _ticked(request: StaffRequest) -> list[Order]:
         return []
 
 
-def _carry_out(request: StaffRequest, action: Action, orders: list[Order]) -> None:
-    done, refused = [], []
+def _carry_out(request: StaffRequest, key: str, orders: list[Order], back: str) -> HttpResponse:
+    details = {"carrier": request.POST.get("carrier", "")} if key == Action.SHIP else {}
+    items = [(str(order.pk), details) for order in orders]
+    if len(items) > MOST_IN_A_REQUEST:
+        return redirect("admin:order_batch", start_batch(key, items, request.user, back=back).pk)
+    if done := apply_now(request, key, orders, items):
+        numbers = _(", ").join(str(order.number) for order in done)
+        messages.success(request, str(_ACTIONS[key].done) % {"numbers": numbers})
+    return redirect(back)
+
+
+def apply_now(
+    request: StaffRequest, action: str, orders: list[Order], items: Sequence[Item]
+) -> list[Order]:
+    """Apply an action to a few orders. Say why any was refused, and return the others."""
+    faults: dict[UUID, str] = {}
+    user = request.user
+    apply_action(action, items, actor=user.email, role=user.role, on_result=faults.__setitem__)
     for order in orders:
-        try:
-            _act(request, action, order.pk)
-        except Refusal as refusal:
-            refused.append((order, str(refusal)))
-        else:
-            done.append(str(order.number))
-    if done:
-        messages.success(request, str(action.done) % {"numbers": _(", ").join(done)})
-    for order, why in refused:
-        _tell_refused(request, order, why)
-
-
-def _act(request: StaffRequest, action: Action, order_id: UUID) -> None:
-    with transaction.atomic():
-        order = lock_order(order_id)
-        if action.use_case is cancel_order:
-            check_may_close(request.user.role, order)
-        if action.use_case is confirm_order and order.status == Status.AWAITING_PAYMENT:
-            raise WrongStatus(_("It has not been paid for. To confirm it anyway, open it."))
-        details = {}
-        if action.use_case is ship_order and order.status != Status.SHIPPED:
-            details["carrier"] = request.POST.get("carrier", "")
-        action.use_case(order_id, actor=request.user.email, **details)
+        if faults[order.pk]:
+            _tell_refused(request, order, faults[order.pk])
+    return [order for order in orders if not faults[order.pk]]
 
 
 def _tell_refused(request: StaffRequest, order: Order, why: str) -> None:

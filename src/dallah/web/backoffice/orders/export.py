@@ -1,49 +1,106 @@
-"""Streams the listed orders as a spreadsheet."""
+"""The listed orders as a spreadsheet."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from typing import TypeVar
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from django.contrib import messages
-from django.db.models import QuerySet
-from django.http import StreamingHttpResponse
+from django.db.models import Q, QuerySet
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
-from django.utils import translation
+from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from dallah.infra.spreadsheets.csv_writer import Cell, csv_chunks
+from dallah.infra.uuid7 import first_uuid7
+from dallah.shop.accounts.roles import Right
 from dallah.shop.geography.countries import countries
 from dallah.shop.money import decimal_string
-from dallah.shop.orders.models import Order, OrderLine
+from dallah.shop.orders.models import Order, OrderLine, Status
 from dallah.shop.orders.statement import methods_of
+from dallah.shop.payments.models import Payment
 from dallah.shop.pricing.totals import offer_names
+from dallah.shop.refusal import BadInput, Refusal
 from dallah.shop.text import ascii_digits
 from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.exports.base import Export, dated_name
+from dallah.web.backoffice.exports.views import send_or_prepare
 from dallah.web.backoffice.forms.fields import FIRST_YEAR, LAST_YEAR
-from dallah.web.backoffice.orders.printouts import csv_headers
+from dallah.web.backoffice.lookup.newest import newest
 from dallah.web.backoffice.orders.search import found_by
 
+Part = TypeVar("Part", OrderLine, Payment)
+
 BATCH = 500
+MOST_IN_A_REQUEST = 200  # orders
+_STATUSES = dict(Status.choices)
+
+
+class OrdersExport(Export):
+    title = gettext_lazy("Orders")
+    needs = Right.SEE_REPORTS
+
+    def __init__(self, request: StaffRequest) -> None:
+        super().__init__(request)
+        self.name, self._zone = dated_name("orders"), request.store.time_zone
+        try:
+            first = _day(request.GET.get("first", ""), date(FIRST_YEAR, 1, 1))
+            last = _day(request.GET.get("last", ""), date(LAST_YEAR, 12, 31))
+            if first > last:
+                raise ValueError
+        except ValueError:
+            why = _("Choose two dates, the earlier one first, or leave them empty.")
+            raise BadInput(why) from None
+        # An order's id begins with its time, and has an index.
+        start, end = (
+            first_uuid7(datetime.combine(day, time(), self._zone))
+            for day in (first, last + timedelta(days=1))
+        )
+        self._found = found_by(request)
+        self._days = Q(pk__gte=start, pk__lt=end)
+
+    def is_small(self) -> bool:
+        return self._orders[: MOST_IN_A_REQUEST + 1].count() <= MOST_IN_A_REQUEST
+
+    def count(self) -> int:
+        return self._orders.count()
+
+    def start(self) -> Iterator[bytes]:
+        return csv_chunks(self._rows())
+
+    @cached_property
+    def _orders(self) -> QuerySet[Order]:
+        if self._found.search:  # the search's index finds a few matches without reading the table
+            wanted = self._found.wanted.within(self._found.wanted.among & self._days)
+            numbers = newest(Order.objects.all(), "number", wanted, MOST_IN_A_REQUEST + 1)
+            if len(numbers) <= MOST_IN_A_REQUEST:
+                return Order.objects.filter(number__in=numbers)
+        return self._found.orders.filter(self._days)
+
+    def _rows(self) -> Iterator[list[Cell]]:
+        """Nothing is prefetched: that makes reference cycles, which pile up between collections."""
+        yield _header()
+        orders = rest = self._orders.order_by("pk")
+        while batch := list(rest[:BATCH]):
+            lines, payments = _by_order(OrderLine, batch), _by_order(Payment, batch)
+            for order in batch:
+                yield _row(order, lines[order.pk], payments[order.pk], self._zone)
+            self.advance(len(batch))
+            # The new bound comes first, since SQLite seeks to the first of two lower bounds.
+            rest = Order.objects.filter(pk__gt=batch[-1].pk).order_by("pk") & orders
 
 
 def export(request: StaffRequest) -> HttpResponseBase:
-    zone = request.store.time_zone
     try:
-        first = _day(request.GET.get("first", ""), date(FIRST_YEAR, 1, 1))
-        last = _day(request.GET.get("last", ""), date(LAST_YEAR, 12, 31))
-        if first > last:
-            raise ValueError
-    except ValueError:
-        messages.error(request, _("Choose two dates, the earlier one first, or leave them empty."))
+        return send_or_prepare(OrdersExport(request))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
         return redirect("admin:orders")
-    orders = found_by(request).orders.filter(
-        created_at__gte=datetime.combine(first, time(), zone),
-        created_at__lt=datetime.combine(last + timedelta(days=1), time(), zone),
-    )
-    rows = _rows(_header(), orders, translation.get_language(), zone)
-    return StreamingHttpResponse(csv_chunks(rows), headers=csv_headers("orders"))
 
 
 def _day(text: str, otherwise: date) -> date:
@@ -53,17 +110,11 @@ def _day(text: str, otherwise: date) -> date:
     return day
 
 
-def _rows(
-    header: list[Cell], orders: QuerySet[Order], language: str | None, zone: ZoneInfo
-) -> Iterator[list[Cell]]:
-    """This runs after the view has returned, so it has to be told the language and the zone."""
-    yield header
-    orders = rest = orders.order_by("pk").prefetch_related("lines", "payments")
-    while batch := list(rest[:BATCH]):
-        with translation.override(language):
-            rows = [_row(order, zone) for order in batch]
-        yield from rows
-        rest = orders.filter(pk__gt=batch[-1].pk)
+def _by_order(model: type[Part], orders: list[Order]) -> dict[UUID, list[Part]]:
+    found = defaultdict(list)
+    for row in model.objects.filter(order_id__in=[order.pk for order in orders]):
+        found[row.order_id].append(row)
+    return found
 
 
 def _header() -> list[Cell]:
@@ -82,7 +133,9 @@ def _header() -> list[Cell]:
     ]
 
 
-def _row(order: Order, zone: ZoneInfo) -> list[Cell]:
+def _row(
+    order: Order, lines: list[OrderLine], payments: list[Payment], zone: ZoneInfo
+) -> list[Cell]:
     amounts = (
         *(order.subtotal, order.discount, order.shipping, order.cod_fee, order.tax, order.total),
         *(order.credited, order.paid, order.refunded, order.outstanding, order.owed),
@@ -91,21 +144,19 @@ def _row(order: Order, zone: ZoneInfo) -> list[Cell]:
     business = order.business or {}
     products = (
         " ".join(filter(None, (line.label, line.options_label, f"({line.sku}) × {line.quantity}")))
-        for line in order.lines.all()
+        for line in lines
     )
     return [
-        *(order.number, order.created_at.astimezone(zone), order.get_status_display()),
+        *(order.number, order.created_at.astimezone(zone), str(_STATUSES[order.status])),
         *(order.name, order.phone, order.email, countries()[order.country_code].label),
         *(order.city_label, order.district, order.line1, order.short_address, " | ".join(products)),
-        *(order.shipping_label, order.carrier, order.tracking_number, methods_of(order)),
+        *(order.shipping_label, order.carrier, order.tracking_number, methods_of(order, payments)),
         *(order.coupon_code, order.currency),
         *(Decimal(decimal_string(amount, order.currency)) for amount in amounts),
-        "\n".join(
-            _describe_addons(line, order.currency) for line in order.lines.all() if line.addons
-        ),
+        "\n".join(_describe_addons(line, order.currency) for line in lines if line.addons),
         *(business.get("name", ""), business.get("vat_number", "")),
         _(", ").join(order.business_address_lines),
-        "\n".join(f"({e.sku}) {e.vat_label}" for e in order.lines.all() if not e.taxable),
+        "\n".join(f"({e.sku}) {e.vat_label}" for e in lines if not e.taxable),
         Decimal(decimal_string(order.vat_deducted, order.currency)),
         offer_names(order),
         Decimal(decimal_string(order.offer_discount, order.currency)),

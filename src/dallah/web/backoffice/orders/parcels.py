@@ -1,7 +1,7 @@
 """Books the ticked orders, shows how their bookings are going, and prints their labels."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 from uuid import UUID
 
@@ -9,6 +9,7 @@ from django import forms
 from django.contrib import messages
 from django.db.models import Q
 from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
@@ -16,13 +17,16 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
+from dallah.shop.accounts.roles import Right
+from dallah.shop.order_batches.actions import Item
+from dallah.shop.order_batches.batches import MOST_IN_A_REQUEST, start_batch
+from dallah.shop.order_batches.models import Action
 from dallah.shop.orders.models import Order
-from dallah.shop.refusal import Refusal
+from dallah.shop.refusal import Conflict, Refusal
 from dallah.shop.shipments.accounts import enabled_carriers
 from dallah.shop.shipments.booking import (
     MOST_BOXES,
     MOST_GRAMS,
-    book_parcel,
     cancel_booking,
     check_can_book,
 )
@@ -32,11 +36,15 @@ from dallah.shop.shipments.parcels import estimated_grams, lacks_weights
 from dallah.shop.store.models import Store
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.carriers.views import test_of
+from dallah.web.backoffice.exports.base import Export
+from dallah.web.backoffice.exports.views import send_or_prepare
 from dallah.web.backoffice.forms.base import Form, form_page, submitted
+from dallah.web.backoffice.forms.editing import digest
 from dallah.web.backoffice.forms.fields import QuantityField
-from dallah.web.backoffice.orders.bulk import MOST_ORDERS
+from dallah.web.backoffice.orders.bulk import MOST_ORDERS, apply_now
 from dallah.web.backoffice.orders.parcel_rows import ParcelRow, parcel_rows
 
+MOST_MERGED_IN_A_REQUEST = 5  # labels
 _RELATED = ("lines", "credits", "shipments")
 
 
@@ -67,6 +75,14 @@ class BookingForm(Form):
             for each in self.orders
         ]
 
+    def items(self) -> list[Item]:
+        typed = self.cleaned_data
+        shared = {"code": typed["carrier"], "off_sheet": typed.get("off_sheet", False)}
+        return [
+            (str(each.pk), shared | {n: typed[f"{n}_{each.number}"] for n in ("grams", "boxes")})
+            for each in self.orders
+        ]
+
 
 def book(request: StaffRequest) -> HttpResponse:
     named, fit, unfit = _named_orders(request), [], []
@@ -82,9 +98,12 @@ def book(request: StaffRequest) -> HttpResponse:
             fit += [order] if request.method != "POST" else []
     form = BookingForm(request.store, fit, **submitted(request))
     if form.is_valid():
-        for order in fit:
-            _book_one(request, order, form.cleaned_data)
-        return redirect(_url("orders_parcels", named))
+        items, parcels = form.items(), _url("orders_parcels", named)
+        if len(items) > MOST_IN_A_REQUEST:
+            batch = start_batch(Action.BOOK, items, request.user, back=parcels)
+            return redirect("admin:order_batch", batch.pk)
+        apply_now(request, Action.BOOK, fit, items)
+        return redirect(parcels)
     return form_page(
         request,
         "backoffice/carriers/book.html",
@@ -116,20 +135,45 @@ def parcel_list(request: StaffRequest) -> HttpResponse:
     return response
 
 
-def labels(request: StaffRequest) -> HttpResponse:
+class Labels(Export):
     """One PDF of the named orders' labels. None is left out silently."""
-    orders = _named_orders(request)
-    rows = [row for order in orders for row in parcel_rows(order)[:1] if row.has_label]
-    if not rows or len(rows) < len(orders):
-        ready = {row.order.number for row in rows}
-        numbers = _(", ").join(str(each.number) for each in orders if each.number not in ready)
-        said = _("These orders have no label that is fit to print: %(numbers)s.")
-        if numbers:
-            messages.error(request, said % {"numbers": numbers})
-        return redirect(_url("orders_parcels", orders))
-    merged = merge_pdfs(row.shipment.label for row in rows if row.shipment.label)
-    headers = {"Content-Disposition": 'inline; filename="labels.pdf"'}
-    return HttpResponse(merged, content_type="application/pdf", headers=headers)
+
+    title = gettext_lazy("Print the labels")
+    needs = Right.HANDLE_ORDERS
+    is_urgent = is_inline = True
+
+    def __init__(self, request: StaffRequest) -> None:
+        super().__init__(request)
+        self.name, self.content_type = "labels.pdf", "application/pdf"
+        orders = _named_orders(request)
+        self._rows = [row for order in orders for row in parcel_rows(order)[:1] if row.has_label]
+        ready = {row.order.number for row in self._rows}
+        if numbers := _(", ").join(str(n.number) for n in orders if n.number not in ready):
+            said = _("These orders have no label that is fit to print: %(numbers)s.")
+            raise Conflict(said % {"numbers": numbers})
+        if not orders:
+            raise Conflict(_("There are no orders here."))
+        self.version = digest([row.shipment.reference for row in self._rows])
+
+    def is_small(self) -> bool:
+        return len(self._rows) <= MOST_MERGED_IN_A_REQUEST
+
+    def start(self) -> Iterator[bytes]:
+        self.total = len(self._rows)
+        return iter([merge_pdfs(self._files())])
+
+    def _files(self) -> Iterator[bytes | memoryview]:
+        for row in self._rows:
+            yield row.shipment.label or b""
+            self.advance(1)
+
+
+def labels(request: StaffRequest) -> HttpResponseBase:
+    try:
+        return send_or_prepare(Labels(request))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    return redirect(_url("orders_parcels", _named_orders(request)))
 
 
 @require_POST
@@ -145,21 +189,6 @@ def unbook(request: StaffRequest, order_id: UUID) -> HttpResponse:
     else:
         messages.success(request, _("The booking is being cancelled. Throw its label away."))
     return redirect("admin:order", order_id)
-
-
-def _book_one(request: StaffRequest, order: Order, typed: dict[str, Any]) -> None:
-    try:
-        book_parcel(
-            order.pk,
-            typed["carrier"],
-            actor=request.user.email,
-            grams=typed[f"grams_{order.number}"],
-            boxes=typed[f"boxes_{order.number}"],
-            off_sheet=typed.get("off_sheet", False),
-        )
-    except Refusal as refusal:
-        said = _("Order %(number)s: %(why)s") % {"number": order.number, "why": refusal}
-        messages.error(request, said)
 
 
 def _named_orders(request: StaffRequest) -> list[Order]:

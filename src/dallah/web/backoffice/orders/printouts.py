@@ -7,7 +7,6 @@ from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
-from django.utils import timezone
 
 from dallah.infra.spreadsheets.csv_writer import csv_bytes
 from dallah.shop.cash.models import CourierSheet
@@ -15,6 +14,8 @@ from dallah.shop.cash.sheet_export import courier_rows
 from dallah.shop.orders.models import CLOSED, Order, Status
 from dallah.shop.orders.parts import parts_left
 from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.exports.base import CSV, dated_name
+from dallah.web.responses.downloads import download
 
 
 def packing_slip(request: StaffRequest, order_id: UUID) -> TemplateResponse:
@@ -37,11 +38,4 @@ def packing_slips(request: StaffRequest, orders: Sequence[Order]) -> TemplateRes
 
 
 def courier_sheet(sheet: CourierSheet) -> HttpResponse:
-    return HttpResponse(csv_bytes(courier_rows(sheet)), headers=csv_headers(f"courier-{sheet.pk}"))
-
-
-def csv_headers(name: str) -> dict[str, str]:
-    return {
-        "Content-Type": "text/csv; charset=utf-8",
-        "Content-Disposition": f'attachment; filename="{name}-{timezone.localdate()}.csv"',
-    }
+    return download(csv_bytes(courier_rows(sheet)), dated_name(f"courier-{sheet.pk}"), CSV)

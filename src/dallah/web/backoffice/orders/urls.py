@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from dallah.shop.accounts.roles import Right
 from dallah.web.backoffice.area import Area, MenuEntry, Page
 from dallah.web.backoffice.orders import (
+    batches,
     bulk,
     export,
     flood,
@@ -19,12 +20,17 @@ from dallah.web.backoffice.orders.steps.forward import Note
 from dallah.web.backoffice.orders.steps.views import STEPS, take_step
 
 _STEPS: tuple[type[Step], ...] = (*STEPS, Note)
+_BATCH = "orders/batches/<int:batch_id>/"
 _ORDER = "orders/order/<uuid:order_id>/"
 
 AREA = Area(
     pages=[
         Page("orders/", order_list.OrderList, "orders", Right.HANDLE_ORDERS),
         Page("orders/bulk/", bulk.bulk, "orders_bulk", Right.HANDLE_ORDERS),
+        Page("orders/batches/", batches.BatchList, "order_batches", Right.HANDLE_ORDERS),
+        Page(_BATCH, batches.BatchPage, "order_batch", Right.HANDLE_ORDERS),
+        Page(f"{_BATCH}progress/", batches.progress, "order_batch_progress", Right.HANDLE_ORDERS),
+        Page(f"{_BATCH}stop/", batches.stop, "order_batch_stop", Right.HANDLE_ORDERS),
         Page("orders/flood/", flood.flood_page, "orders_flood", Right.HANDLE_ORDERS),
         Page("orders/export/", export.export, "orders_export", Right.SEE_REPORTS),
         Page("orders/parcels/", parcels.parcel_list, "orders_parcels", Right.HANDLE_ORDERS),

@@ -1,29 +1,32 @@
 """What has been sent to ZATCA and what it answered, reissuing, and the archive of XML."""
 
+from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.contrib import messages
 from django.db.models import Q, QuerySet
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
+from dallah.shop.accounts.roles import Right
 from dallah.shop.invoices.models import ZatcaDocument
 from dallah.shop.invoices.snapshot import Customer
-from dallah.shop.invoices.zatca.archive import archive_chunks
+from dallah.shop.invoices.zatca.archive import archive_chunks, signed_documents
 from dallah.shop.invoices.zatca.reissue import reissue, reissue_all
 from dallah.shop.invoices.zatca.status import REPORT_WITHIN, current_status
 from dallah.shop.refusal import Refusal
 from dallah.shop.reports.period import Period, presets
 from dallah.shop.store.models import Store
 from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.exports.base import Export
+from dallah.web.backoffice.exports.views import send_or_prepare
 from dallah.web.backoffice.forms.base import Form, form_page, submitted
 from dallah.web.backoffice.listing import tabs_of
 from dallah.web.backoffice.reports.forms import DayField
@@ -32,6 +35,8 @@ from dallah.web.backoffice.zatca.wording import explain
 from dallah.web.responses.downloads import xml_download
 
 State = ZatcaDocument.State
+
+MOST_ZIPPED_IN_A_REQUEST = 100  # documents
 
 _TABS = {
     "": (gettext_lazy("All"), Q()),
@@ -120,6 +125,30 @@ class ArchiveForm(Form):
     last = DayField(label=gettext_lazy("Last day"))
 
 
+class Archive(Export):
+    title = gettext_lazy("Download the XML")
+    needs = Right.SEE_REPORTS
+    content_type = "application/zip"
+
+    def __init__(self, request: StaffRequest) -> None:
+        """Its query is that of a valid `ArchiveForm`."""
+        super().__init__(request)
+        (form := ArchiveForm(request.store, request.GET)).full_clean()
+        first, last = form.cleaned_data["first"], form.cleaned_data["last"]
+        self._period = Period(first, last, request.store.time_zone).holds("issued_at")
+        self._documents = signed_documents(self._period)
+        self.name = f"zatca-{first}-{last}.zip"
+
+    def is_small(self) -> bool:
+        return self._documents[: MOST_ZIPPED_IN_A_REQUEST + 1].count() <= MOST_ZIPPED_IN_A_REQUEST
+
+    def count(self) -> int:
+        return self._documents.count()
+
+    def start(self) -> Iterator[bytes]:
+        return archive_chunks(self._period, self.advance)
+
+
 def archive(request: StaffRequest) -> HttpResponseBase:
     zone = request.store.time_zone
     month = presets(timezone.localdate(), zone)["month"]
@@ -127,11 +156,5 @@ def archive(request: StaffRequest) -> HttpResponseBase:
     form = ArchiveForm(request.store, request.GET or None, initial=initial)
     if form.is_valid():
         with form.showing_refusals():
-            period = Period(form.cleaned_data["first"], form.cleaned_data["last"], zone)
-            name = f"zatca-{period.first}-{period.last}.zip"
-            return StreamingHttpResponse(
-                archive_chunks(period.holds("issued_at")),
-                content_type="application/zip",
-                headers={"Content-Disposition": content_disposition_header(True, name)},
-            )
+            return send_or_prepare(Archive(request))
     return form_page(request, "backoffice/zatca/archive.html", form, title=_("Download the XML"))

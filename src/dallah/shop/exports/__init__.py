@@ -1,0 +1,1 @@
+"""Downloads that take too long for a request: a job writes each to storage, for a day."""

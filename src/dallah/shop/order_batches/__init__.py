@@ -1,0 +1,1 @@
+"""Work on more orders than one request should do, which a job does an order at a time."""
