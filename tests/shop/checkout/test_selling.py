@@ -80,7 +80,7 @@ def test_the_key_is_found_by_its_index_in_the_statement_that_reads_the_settings(
             cursor.execute("ANALYZE orders_orderkey")
         assert lock_checkout_config("new", "another digest")[1] is None
         with connection.execute_wrapper(note):
-            _config, used = lock_checkout_config("used", "digest 7")
+            used = lock_checkout_config("used", "digest 7").used_key
         sql, parameters = sent[-1]
         cursor.execute(f"{connection.ops.explain_prefix} {sql}", parameters)
         steps = [row[-1] for row in cursor.fetchall() if " used" in row[-1]]

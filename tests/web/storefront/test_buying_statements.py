@@ -12,8 +12,8 @@ from dallah.shop.store.models import Store
 from tests.support import build, shopping
 
 # To submit, PostgreSQL takes its locks in one statement, and combines seven writes into another.
-STEPS = {"add": 2, "checkout": 1, "submit": 15, "order": 1}
-ON_POSTGRESQL = STEPS | {"submit": 10}
+STEPS = {"add": 2, "checkout": 1, "submit": 14, "order": 1}
+ON_POSTGRESQL = STEPS | {"submit": 9}
 
 
 @pytest.fixture

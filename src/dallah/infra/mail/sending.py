@@ -106,7 +106,8 @@ def send_mail(
         # A failure here would make the job send it again.
         with suppress(DatabaseError, InterfaceError):
             values = {"fingerprint": _fingerprint(server)}
-            if not WorkingSettings.objects.filter(**values).exists():
+            known = find(WorkingSettings, 1)
+            if known is None or known.fingerprint != values["fingerprint"]:
                 WorkingSettings.objects.update_or_create(pk=1, defaults=values)
 
 

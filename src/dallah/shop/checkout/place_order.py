@@ -33,11 +33,11 @@ from dallah.shop.checkout.choices import (
 from dallah.shop.checkout.holds import ClientHashes, hash_client
 from dallah.shop.checkout.items import LineRequest, items_of
 from dallah.shop.checkout.line_prices import record_set_prices
-from dallah.shop.checkout.queries import CheckoutConfig, lock_checkout_config
+from dallah.shop.checkout.queries import LockedConfig, lock_checkout_config
 from dallah.shop.checkout.write_order import write_order
 from dallah.shop.money import format_money
-from dallah.shop.orders.events import emit_placed
-from dallah.shop.orders.models import Order, OrderKey, Status
+from dallah.shop.orders.events import emit_event
+from dallah.shop.orders.models import Order, OrderEvent, OrderKey, Status
 from dallah.shop.orders.notifications import announce_order
 from dallah.shop.orders.status import step
 from dallah.shop.pricing.quote import Quote
@@ -86,10 +86,10 @@ def place_order(request: OrderRequest) -> Order:
     """
     count_order = order_limits.ORDERS_BY_ADDRESS.for_transaction(request.client)
     with transaction.atomic():
-        config, used = lock_checkout_config(request.key, _digest(request.key))
-        if not used:
-            return _new_order(request, config, count_order)
-        order = _first_order(used, request.content)
+        locked = lock_checkout_config(request.key, _digest(request.key))
+        if not locked.used_key:
+            return _new_order(request, locked, count_order)
+        order = _first_order(locked.used_key, request.content)
         if request.cart:
             delete_cart(request.cart)
         return order
@@ -124,9 +124,9 @@ def _items(request: OrderRequest) -> list[LineItem]:
 
 
 def _new_order(
-    request: OrderRequest, config: CheckoutConfig, count_order: Callable[[], None]
+    request: OrderRequest, locked: LockedConfig, count_order: Callable[[], None]
 ) -> Order:
-    items, now, store, rates = _items(request), timezone.now(), config.store, config.rates
+    items, now, (store, rates, methods) = _items(request), timezone.now(), locked.config
     code, served = request.buyer.country_code, served_countries(rates, store)
     country = country_or_first(code, served) if request.cart else country_for(items, code, served)
     offered = price_choices(
@@ -137,7 +137,7 @@ def _new_order(
         rates=rates,
         country=country,
         city=request.buyer.city,
-        ways_to_pay=config.methods,
+        ways_to_pay=methods,
         for_staff=bool(request.actor),
     )
     priced, method = offered.quote, offered.method
@@ -178,7 +178,7 @@ def _new_order(
             announce_order(order, store)
         if request.cart:
             delete_cart(request.cart)
-    emit_placed(order)
+    emit_event(order, OrderEvent.PLACED, has_webhooks=locked.has_webhooks)
     if request.actor:
         record_set_prices(order, priced, request.actor)
         if order.status == Status.PENDING:  # staff have just spoken to the buyer

@@ -15,6 +15,7 @@ from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.pricing.queries import RATE
 from dallah.shop.store.editing import STORE_LOCK
 from dallah.shop.store.models import Store
+from dallah.shop.webhooks.queries import HAS_ENABLED_ENDPOINTS
 
 _STORE = Columns(Store, "store", after=RATE)
 _OPTION = Columns(Option, "pay", after=_STORE)
@@ -25,7 +26,7 @@ _TABLES = """(VALUES (1), (2), (3)) part
     LEFT JOIN pricing_shippingrate rate ON part.column1 = 2 AND rate.is_active
     LEFT JOIN payments_option pay ON part.column1 = 3 AND pay.enabled"""
 _CONFIG = f"SELECT {_OPTION.sql} FROM {_TABLES}"
-_CONFIG_AND_KEY = f"""SELECT {_KEY.sql} FROM {_TABLES}
+_CONFIG_AND_KEY = f"""SELECT {_KEY.sql}, {HAS_ENABLED_ENDPOINTS} FROM {_TABLES}
     LEFT JOIN orders_orderkey used ON part.column1 = 1 AND used.idempotency_key = %s"""
 # Whether an order is a hold: see `holds`. The status is in a CASE so that no planner prefers the
 # index on it, which covers every waiting order, to the index on the network.
@@ -58,6 +59,14 @@ class CheckoutConfig(NamedTuple):
     methods: list[Method]
 
 
+class LockedConfig(NamedTuple):
+    """What an order's transaction reads first."""
+
+    config: CheckoutConfig
+    used_key: OrderKey | None  # the stored row of an idempotency key that has made an order
+    has_webhooks: bool
+
+
 class HeldUnits(NamedTuple):
     """The units of tracked stock that one unconfirmed order holds. See `holds`."""
 
@@ -75,7 +84,7 @@ def load_checkout_config() -> CheckoutConfig:
     return _config(fetch_all(_CONFIG, prepare=True))
 
 
-def lock_checkout_config(key: str, digest: str) -> tuple[CheckoutConfig, OrderKey | None]:
+def lock_checkout_config(key: str, digest: str) -> LockedConfig:
     """Read the settings, which then cannot change, and the stored row of a key that was used.
 
     It first waits for any other transaction that is ordering under the same idempotency key.
@@ -85,7 +94,8 @@ def lock_checkout_config(key: str, digest: str) -> tuple[CheckoutConfig, OrderKe
         sql = "SELECT pg_advisory_xact_lock_shared(%s), pg_advisory_xact_lock(%s)"
         fetch_all(sql, numbers, prepare=True)
     found = fetch_all(_CONFIG_AND_KEY, [digest], prepare=True)
-    return _config(found), next(filter(None, map(_KEY.if_joined, found)), None)
+    used_key = next(filter(None, map(_KEY.if_joined, found)), None)
+    return LockedConfig(_config(found), used_key, has_webhooks=bool(found[0][-1]))
 
 
 def _config(found: list[Any]) -> CheckoutConfig:

@@ -45,7 +45,7 @@ def write_order(
 ) -> Order:
     """Insert the order in the caller's transaction. `key` is unsaved, with both digests set.
 
-    It may be called inside `combine_writes`. Call `emit_placed` afterwards.
+    It may be called inside `combine_writes`. So the caller emits the event, with `emit_event`.
     """
     key.order_id = uuid7(at)
     # Coupon and stock first, so that a refused order uses up no number.

@@ -15,8 +15,8 @@ from dallah.shop.checkout.buyer import Buyer, validate_buyer
 from dallah.shop.checkout.write_order import write_order
 from dallah.shop.fulfilment.progress import confirm_order, deliver_order, ship_order
 from dallah.shop.fulfilment.undo import cancel_order, refuse_at_door
-from dallah.shop.orders.events import emit_placed
-from dallah.shop.orders.models import OrderKey
+from dallah.shop.orders.events import emit_event
+from dallah.shop.orders.models import OrderEvent, OrderKey
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.payments.methods import cash_on_delivery
 from dallah.shop.pricing.models import Coupon
@@ -67,7 +67,7 @@ def write_past_orders(store: Store) -> None:
         order = write_order(
             priced, buyer, method, key, language="ar", at=at, store=store, source=source
         )
-        emit_placed(order)
+        emit_event(order, OrderEvent.PLACED)
         if cancelled:
             cancel_order(order.id, actor="", at=at + timedelta(hours=3))
         else:

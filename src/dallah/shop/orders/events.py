@@ -16,7 +16,7 @@ from dallah.shop.store.models import Store
 from dallah.shop.webhooks.emit import emit
 
 _WITHOUT_WEBHOOK = (
-    OrderEvent.PLACED,  # see `emit_placed`
+    OrderEvent.PLACED,  # its writes may be deferred, so `place_order` emits it
     OrderEvent.NOTE,
     OrderEvent.CANCEL_ASKED,
     OrderEvent.PRICE_SET,
@@ -76,14 +76,14 @@ def record(
     if notify_buyer:
         notify(order, event, store)
     if kind not in _WITHOUT_WEBHOOK:
-        _emit(order, kind)
+        emit_event(order, kind)
 
 
-def emit_placed(order: Order) -> None:
-    """Tell webhooks and the broker of a new order, once its rows can be read."""
-    _emit(order, OrderEvent.PLACED)
-
-
-def _emit(order: Order, kind: str) -> None:
-    # Whoever has the `url` can act as the buyer.
-    emit(f"order.{kind}", lambda: order_out(order).model_dump(mode="json", exclude={"url"}))
+def emit_event(order: Order, kind: str, *, has_webhooks: bool = True) -> None:
+    """Tell webhooks and the broker. The order's rows must have been written."""
+    emit(
+        f"order.{kind}",
+        # Whoever has the `url` can act as the buyer.
+        lambda: order_out(order).model_dump(mode="json", exclude={"url"}),
+        has_webhooks=has_webhooks,
+    )

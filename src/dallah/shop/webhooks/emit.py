@@ -15,19 +15,25 @@ from dallah.shop.webhooks.models import Delivery, Endpoint
 from dallah.shop.webhooks.queries import enabled_endpoints
 
 
-def emit(event_type: str, make_data: Callable[[], dict[str, Any]]) -> None:
+def emit(
+    event_type: str, make_data: Callable[[], dict[str, Any]], *, has_webhooks: bool = True
+) -> None:
     """Emit one event.
 
-    `make_data` is called only if there is a subscriber, and must give an `id`.
+    `make_data` is called only if there is a subscriber, and must give an `id`. A caller who
+    knows that no endpoint is enabled saves a query by passing `has_webhooks=False`.
     """
-    emit_each(event_type, lambda: [make_data()])
+    emit_each(event_type, lambda: [make_data()], has_webhooks=has_webhooks)
 
 
-def emit_each(event_type: str, make_all: Callable[[], Iterable[dict[str, Any]]]) -> None:
+def emit_each(
+    event_type: str, make_all: Callable[[], Iterable[dict[str, Any]]], *, has_webhooks: bool = True
+) -> None:
     """Emit many events of one type, looking up the subscribers only once."""
     if event_type not in EVENTS:
         raise ValueError(f"{event_type} is not listed in webhooks.events.")
-    listening = [each for each in enabled_endpoints() if event_type in each.events]
+    endpoints = enabled_endpoints() if has_webhooks else []
+    listening = [each for each in endpoints if event_type in each.events]
     has_broker = bool(settings().events_url)
     all_data = list(make_all()) if listening or has_broker else []
     for data in all_data if listening else ():
