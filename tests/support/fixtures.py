@@ -20,7 +20,7 @@ from dallah.infra.rate_limit import SLOTS
 from dallah.shop.geography.countries import countries
 from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.pricing.shipping import standard_rate
-from dallah.shop.search import misses
+from dallah.shop.search import misses, postgresql_plans
 from dallah.shop.search.memory_index import index_cache
 from dallah.shop.store.models import Store
 from dallah.web.server.static_files import collect_static_files
@@ -68,6 +68,14 @@ def shop(transactional_db, static_files):
 def new_shop(shop):
     """The shop as it is installed: no settings saved, and so no VAT. List it before `owner`."""
     Store.objects.all().delete()
+
+
+@pytest.fixture
+def fixed_statistics(monkeypatch):
+    """For counting a search's statements: on PostgreSQL it reads statistics once a minute."""
+    monkeypatch.setattr(
+        postgresql_plans, "statistics", lambda: postgresql_plans.Statistics(1, {}, 0)
+    )
 
 
 @pytest.fixture

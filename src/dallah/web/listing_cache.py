@@ -4,23 +4,22 @@ What does not depend on a shopper's filters is kept in the fragment cache.
 """
 
 from collections.abc import Sequence
-from functools import partial
 
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import get_language
 
 from dallah.infra.pagecache.fragment_cache import get_or_set, get_or_set_records
-from dallah.shop.catalog.browse import ORDERINGS, Filters, next_price_change, published_products
+from dallah.shop.catalog.browse import Filters, next_price_change
 from dallah.shop.catalog.facets import PARAMETERS, Facet, FacetValue, count_facets
 from dallah.shop.catalog.listing_queries import (
     ListingCounts,
-    apply_filters,
+    count_members,
     count_published,
-    count_with_values,
     listing_ids,
 )
 from dallah.shop.catalog.models import FilterEntry
+from dallah.shop.catalog.search_restriction import SearchRestriction
 from dallah.shop.catalog.summaries import ProductSummary, load_summaries
 from dallah.shop.catalog.surrogate_keys import ASSORTMENT, IN_STOCK, LISTINGS, VARIANTS
 from dallah.shop.search.find import SearchResult, search
@@ -29,19 +28,20 @@ MOST_COUNTED = 10_000  # products; the facets of a longer list count its newest 
 MOST_CACHED_VALUES = 2  # a page with more is not cached, since such combinations are endless
 
 
-def listing_counts(request: HttpRequest, filters: Filters) -> ListingCounts:
+def listing_counts(request: HttpRequest, filters: Filters, *, exact: bool = True) -> ListingCounts:
+    """Without `exact`, the size of the category or brand is only an estimate, which is cheaper."""
+
     def size(scope: Filters) -> int:
         return get_or_set(request.META, scope, lambda: (count_published(scope), [ASSORTMENT]))
 
-    def load_estimate(ids: tuple[int, ...]) -> tuple[int, list[str]]:
-        return count_with_values(ids), [ASSORTMENT]  # it only chooses a plan, so it may lag
+    def estimate(one_set: Filters) -> int:  # it only chooses a plan, so it may lag
+        name = "estimate", one_set
+        return get_or_set(request.META, name, lambda: (count_members(one_set), [ASSORTMENT]))
 
-    estimates = (
-        get_or_set(request.META, each, partial(load_estimate, each.value_ids))
-        for each in filters.values
-    )
+    estimates = tuple(estimate(Filters(values=(each,))) for each in filters.values)
     scope = Filters(filters.category_ids, brand_id=filters.brand_id)
-    return ListingCounts(size(Filters()), size(scope), tuple(estimates))
+    is_rough = not exact and bool(scope.category_ids) != bool(scope.brand_id)
+    return ListingCounts(size(Filters()), estimate(scope) if is_rough else size(scope), estimates)
 
 
 def newest_product_ids(
@@ -94,12 +94,20 @@ def list_facets(
 
 
 def search_among(
-    query: str, filters: Filters, sort: str = "", *, limit: int, counting: bool = False
+    request: HttpRequest,
+    query: str,
+    filters: Filters,
+    sort: str = "",
+    *,
+    limit: int,
+    counting: bool = False,
 ) -> SearchResult:
     """Search the products that pass `filters`, in the order `sort` or else by relevance."""
     among = None
     if sort or filters != Filters():
-        among = apply_filters(published_products(), filters).order_by(*ORDERINGS.get(sort, ()))
+        has_sets = filters.category_ids or filters.brand_id or filters.values
+        counts = listing_counts(request, filters, exact=False) if has_sets else None
+        among = SearchRestriction(filters, sort, counts)
     return search(query, among=among, limit=limit, counting=counting)
 
 
@@ -108,14 +116,18 @@ def is_complete(found: SearchResult) -> bool:
 
 
 def search_facets(
-    query: str, filters: Filters, chosen: Sequence[FacetValue], found: SearchResult
+    request: HttpRequest,
+    query: str,
+    filters: Filters,
+    chosen: Sequence[FacetValue],
+    found: SearchResult,
 ) -> list[Facet]:
     """`found` is the result of the same search, which saves running it again if it is complete."""
 
     def find(some: Filters) -> tuple[list[int], bool]:
         if some == filters and is_complete(found):
             return found.ids, False
-        every = search_among(query, some, limit=MOST_COUNTED, counting=True)
+        every = search_among(request, query, some, limit=MOST_COUNTED, counting=True)
         return every.ids, every.more
 
     return [] if found.missed else count_facets(filters, chosen, find)

@@ -5,10 +5,11 @@ from itertools import product as every
 
 import pytest
 
-from dallah.shop.catalog.browse import Filters, published_products
+from dallah.shop.catalog.browse import Filters
 from dallah.shop.catalog.facets import choose_values, count_facets, value_filters
-from dallah.shop.catalog.listing_queries import ListingCounts, apply_filters, listing_ids
+from dallah.shop.catalog.listing_queries import ListingCounts, listing_ids
 from dallah.shop.catalog.models import Brand
+from dallah.shop.catalog.search_restriction import SearchRestriction
 from dallah.shop.refusal import BadInput
 from tests.support import build
 from tests.support.build import attribute, named
@@ -22,7 +23,7 @@ def chosen(brand=(), tag=(), **lists):
 
 
 def find(filters):
-    return list(apply_filters(published_products(), filters).values_list("pk", flat=True)), False
+    return list(SearchRestriction(filters).products(0).values_list("pk", flat=True)), False
 
 
 def facets_of(**asked):
@@ -96,9 +97,9 @@ def test_lists_and_counts_under_random_filters(catalog):
         expected = passing(facts, asked, filters)
 
         assert sorted(find(filters)[0]) == sorted(expected)
-        for scale in (1, 10**6):  # start from each set in turn, or walk
-            sizes = tuple(scale * pick.randint(1, 9) for _ in filters.values)
-            counts = ListingCounts(10**7, scale * 5, sizes)
+        for _ in range(3):  # start from any set, or walk; and seek in each set, or list it
+            size, *sizes = (10 ** pick.randint(2, 7) for _ in range(1 + len(filters.values)))
+            counts = ListingCounts(10**7, size, tuple(sizes))
             assert listing_ids(filters, "price-asc", counts, 0, 30) == expected
         for facet in count_facets(filters, values, find):
             name = facet.key.lstrip("#")

@@ -17,12 +17,12 @@ from dallah.shop.catalog.browse import (
 )
 from dallah.shop.catalog.listing_queries import (
     ListingCounts,
-    apply_filters,
     count_published,
     id_ranges_in_use,
     listing_ids,
 )
 from dallah.shop.catalog.models import Availability, Variant
+from dallah.shop.catalog.search_restriction import SearchRestriction
 from dallah.shop.catalog.summaries import load_summaries
 from dallah.shop.pictures.uploads import add_picture
 from tests.support import build
@@ -56,11 +56,12 @@ def test_every_page_of_every_list(categories):
     for ids, prices, in_stock in every(
         [[], categories[:1], categories[1:]], [(None, None), (200, None), (200, 300)], [False, True]
     ):
-        filters = Filters(ids, *prices, in_stock)
-        assert set(apply_filters(published_products(), filters)) == set(by_the_orm(filters))
+        filters = Filters(tuple(ids), *prices, in_stock)
+        for tested in (0, 10**6):  # seek each product in the set, or list the set
+            assert set(SearchRestriction(filters).products(tested)) == set(by_the_orm(filters))
         size = count_published(Filters(ids))
         assert size == by_the_orm(Filters(ids)).count()
-        for sizes in (ListingCounts(1, size), ListingCounts(10**6, size)):  # a walk, and a sort
+        for sizes in (ListingCounts(size, size), ListingCounts(10**6, size)):  # a walk, and a sort
             for order, fields in ORDERINGS.items():
                 expected = [each.pk for each in by_the_orm(filters).order_by(*fields)]
                 pages = [listing_ids(filters, order, sizes, at, at + 7) for at in range(0, 42, 7)]

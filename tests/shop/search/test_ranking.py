@@ -1,7 +1,7 @@
 import pytest
 
-from dallah.shop.catalog.browse import Filters, published_products
-from dallah.shop.catalog.listing_queries import apply_filters
+from dallah.shop.catalog.browse import Filters
+from dallah.shop.catalog.search_restriction import SearchRestriction
 from dallah.shop.search import ranking
 from dallah.shop.search.find import find, search
 from tests.support import build
@@ -75,10 +75,8 @@ def test_filters_and_order_see_every_match(crowd):
     build.product("طقم كبير فيه كوب", price=100, categories=[shelf])
     crowd("كوب")
 
-    cheapest = search("كوب", among=published_products().order_by("sort_price"), limit=1)
-    filtered = search(
-        "كوب", among=apply_filters(published_products(), Filters(category_ids=[shelf.pk]))
-    )
+    cheapest = search("كوب", among=SearchRestriction(Filters(), "price-asc"), limit=1)
+    filtered = search("كوب", among=SearchRestriction(Filters(category_ids=(shelf.pk,))))
 
     assert names_of(cheapest.ids) == names_of(filtered.ids) == ["طقم كبير فيه كوب"]
 
@@ -87,7 +85,7 @@ def test_a_filter_that_leaves_nothing_brings_no_guesses(shop):
     build.product("حقيبة", price=9000)
     build.product("حقيقة", price=100)
 
-    result = search("حقيبة", among=apply_filters(published_products(), Filters(max_price=500)))
+    result = search("حقيبة", among=SearchRestriction(Filters(max_price=500)))
 
     assert (result.ids, result.missed) == ([], False)
 

@@ -30,7 +30,7 @@ EXPECTED = {
 
 
 @pytest.mark.parametrize("size", [2, 30])
-def test_query_counts_do_not_grow_with_the_catalog(visitor, size, monkeypatch):
+def test_query_counts_do_not_grow_with_the_catalog(visitor, size, monkeypatch, fixed_statistics):
     monkeypatch.setattr(fragment_cache, "MAX_RECORDS", 0)  # each page loads its own cards
     top, picture = build.category(slug="top"), build.picture()
     for number in range(size):

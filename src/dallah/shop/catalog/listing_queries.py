@@ -2,26 +2,34 @@
 
 There are two plans for a list. One takes the members of its smallest set (a category, a brand, or
 the products with a filter's values) and sorts them. The other walks an index of the whole catalog
-in order, and tests each product. Neither database's planner chooses well between them, so the SQL
+in order, and tests each product. A test either seeks the product in a set, or looks in a list of
+the set's members that is made once. Neither database's planner chooses well among these, so the SQL
 forces a plan, which is chosen from the sizes of the sets.
 """
 
 # ruff: noqa: S608 (only whole numbers and this module's own fragments go into the statements)
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
-
-from django.db.models import BooleanField, QuerySet
-from django.db.models.expressions import RawSQL
 
 from dallah.infra.database.sql import among, fetch_all, listed, on_sqlite
 from dallah.shop.catalog.browse import ORDERINGS, Filters
 from dallah.shop.catalog.filter_values import BRANDS, WHOLE_PRODUCT, brand_value_id
-from dallah.shop.catalog.models import Product
 
 # Filters may overlap far less than chance would have it, so a walk must promise this much more.
 WALK_MARGIN = 4
+
+
+class _Costs(NamedTuple):
+    """Microseconds for each product, as measured. Only their proportions matter."""
+
+    step: float  # to the next entry of an index, with a look in a set that has been listed
+    listing: float  # one member of a set
+    seek: float  # a product, or its row in a set, by its id
+
+
+_ON_SQLITE, _ON_POSTGRESQL = _Costs(0.25, 0.4, 0.8), _Costs(0.2, 0.3, 2.5)
 
 _INDEX_BY = {"id": "product_by_id", "featured": "product_picks", "sort_price": "product_by_price"}
 _IS_IN_STOCK = """(SELECT 1 FROM catalog_variant v
@@ -42,36 +50,52 @@ class ListingCounts(NamedTuple):
         return min((self.listing, *self.values))
 
 
-class _Set(NamedTuple):
+class ProductSet(NamedTuple):
     """The products that have a row in `table` with one of `ids` in `column`.
 
-    Each of its two conditions takes `ids` as its one parameter.
+    Each of its SQL fragments takes `ids` as its one parameter.
     """
 
+    size: int  # an estimate, as `share` is
+    share: float  # of the catalog
     table: str
     column: str
     ids: Collection[int]
 
     def members(self) -> str:
-        ids = f"SELECT product_id FROM {self.table} WHERE {among(self.column, 'bigint')}"
-        return f"id IN ({ids})" if on_sqlite() else f"id = ANY(ARRAY({ids}))"
+        return f"SELECT product_id FROM {self.table} WHERE {among(self.column, 'bigint')}"
 
-    def test(self) -> str:
+    def listed_members(self) -> str:
+        """Return `members` in a form that PostgreSQL takes for ten rows.
+
+        It then hashes them, and does not stop to compile a statement that tests each of them.
+        """
+        if on_sqlite():
+            return self.members()
+        return f"SELECT unnest(ARRAY({self.members()})) AS product_id"
+
+    def test(self, product_id: str, tested: float) -> str:
+        """Return the condition that a product is a member, in the form that suits so many tests."""
+        if self.size * _costs().listing < tested * _costs().seek:  # list the members, once
+            if on_sqlite():  # with the sign, SQLite does not start from them
+                return f"+{product_id} IN ({self.members()})"
+            return f"({product_id} IN ({self.listed_members()})) IS TRUE"  # so it is no join
         # With the sum, the database reads the product's few rows, and not one for each id.
         column = f"m.{self.column}" if len(self.ids) == 1 else f"m.{self.column} + 0"
-        return f"""(SELECT 1 FROM {self.table} m WHERE m.product_id = catalog_product.id
+        return f"""(SELECT 1 FROM {self.table} m WHERE m.product_id = {product_id}
             AND {among(column, "bigint")} LIMIT 1) IS NOT NULL"""
 
 
 def count_published(filters: Filters) -> int:
-    source, parameters = _source(filters, "product_by_id", next(iter(_scope(filters)), None))
+    source, parameters = _source(filters, sets_of(filters, None), "product_by_id", walked=None)
     return int(fetch_all(f"SELECT count(*) FROM {source}", parameters)[0][0])
 
 
-def count_with_values(value_ids: Collection[int]) -> int:
-    """Return how many products have these values. Drafts count, and so does each overlap."""
-    sql = f"""SELECT count(*) FROM (SELECT DISTINCT value_id, product_id FROM catalog_filterentry
-        WHERE value_id IN ({_numbers(value_ids)})) AS pairs"""
+def count_members(filters: Filters) -> int:
+    """Return the size of the filters' one set. Drafts count, and so does each overlap."""
+    (only,) = sets_of(filters, None)
+    pairs = f"SELECT DISTINCT {only.column}, product_id FROM {only.table}"
+    sql = f"SELECT count(*) FROM ({pairs} WHERE {only.column} IN ({_numbers(only.ids)})) AS pairs"
     return int(fetch_all(sql)[0][0])
 
 
@@ -84,10 +108,12 @@ def listing_ids(
     if backwards:
         start, stop = max(0, counts.listing - stop), max(0, counts.listing - start)
     fields = [(name.lstrip("-").replace("pk", "id"), name[0] == "-") for name in ORDERINGS[order]]
-    start_from = _set_to_start_from(filters, counts, stop)
+    sets = sets_of(filters, counts)
+    walked = _length_of_walk(sets, counts, stop)
+    start_from = walked is None
     first = fields[0][0]
     index = _INDEX_BY["id" if start_from and first == "sort_price" else first]
-    source, parameters = _source(filters, index, start_from)
+    source, parameters = _source(filters, sets, index, walked)
     if start_from and first == "featured" and on_sqlite():
         # SQLite then seeks the set's members in the list's order, and stops when the page is full.
         source += " AND featured IN (true, false)"
@@ -103,7 +129,7 @@ def home_page_ids() -> tuple[list[int], list[int]]:
     """Return the ids of the featured products, and of the newest other products."""
 
     def newest(featured: str, limit: int) -> list[int]:
-        source, _ = _source(Filters(), _INDEX_BY["featured"])
+        source = published_source(_INDEX_BY["featured"])
         sql = f"SELECT id FROM {source} AND featured = {featured} ORDER BY id DESC LIMIT {limit:d}"
         return [pk for (pk,) in fetch_all(sql, prepare=True)]
 
@@ -118,14 +144,6 @@ def id_ranges_in_use(size: int) -> list[int]:
             UNION ALL SELECT ({first} (n + 1) * {size:d}) FROM used WHERE n IS NOT NULL)
         SELECT n FROM used WHERE n IS NOT NULL"""
     return [number for (number,) in fetch_all(sql)]
-
-
-def apply_filters(products: QuerySet[Product], filters: Filters) -> QuerySet[Product]:
-    """Add the same filters to a queryset, for a search, which tests its matches one at a time."""
-    conditions, parameters = _conditions(filters)
-    if not conditions:
-        return products
-    return products.filter(RawSQL(" AND ".join(conditions), parameters, BooleanField()))  # noqa: S611
 
 
 def value_counts(
@@ -157,35 +175,100 @@ def value_counts(
     return fetch_all(sql, parameters, prepare=not tests)
 
 
-def _set_to_start_from(filters: Filters, counts: ListingCounts, stop: int) -> _Set | None:
-    """Return the smallest set, or `None` if a walk is likely to meet `stop` matches sooner."""
-    sized = [(counts.listing, each) for each in _scope(filters)]
-    sized += zip(counts.values, _value_sets(filters), strict=True)
-    if not sized:
-        return None
-    size, smallest = min(sized, key=lambda pair: pair[0])
-    passing = math.prod(min(1, count / max(counts.catalog, 1)) for count, _set in sized)
-    margin = WALK_MARGIN if len(sized) > 1 else 1
-    return None if stop * margin < size * passing else smallest
+def sets_of(filters: Filters, counts: ListingCounts | None) -> list[ProductSet]:
+    """Return the sets that a product must be in, smallest first. Without `counts`, all are tiny."""
+    counts = counts or ListingCounts(1, 1, (1,) * len(filters.values))
+    entries = "catalog_filterentry", "value_id"
+    categories = "catalog_product_categories", "category_id"
+    sized: list[tuple[int, tuple[str, str], Collection[int]]] = [
+        (size, entries, each.value_ids)
+        for size, each in zip(counts.values, filters.values, strict=True)
+    ]
+    if filters.brand_id:
+        sized.append((counts.listing, entries, [brand_value_id(filters.brand_id)]))
+    if filters.category_ids:
+        sized.append((counts.listing, categories, filters.category_ids))
+    return [
+        ProductSet(size, min(1, max(size, 1) / max(counts.catalog, 1)), table, column, ids)
+        for size, (table, column), ids in sorted(sized, key=lambda each: each[0])
+    ]
 
 
-def _source(filters: Filters, index: str, start_from: _Set | None = None) -> tuple[str, list[str]]:
+def share_in(sets: Iterable[ProductSet]) -> float:
+    return math.prod(each.share for each in sets)
+
+
+def set_tests(sets: Iterable[ProductSet], product_id: str, tested: float) -> list[str]:
+    """Return a test for each set. Each is applied only to the products that passed the last."""
+    tests = []
+    for each in sets:
+        tests.append(each.test(product_id, tested))
+        tested *= each.share
+    return tests
+
+
+def published_source(index: str) -> str:
+    """Return what follows FROM, to which more conditions may be added."""
+    return f"catalog_product {f'INDEXED BY {index}' * on_sqlite()} WHERE status = 'published'"
+
+
+def _costs() -> _Costs:
+    return _ON_SQLITE if on_sqlite() else _ON_POSTGRESQL
+
+
+def _length_of_walk(sets: Sequence[ProductSet], counts: ListingCounts, stop: int) -> float | None:
+    """Return how far a walk goes for `stop` matches, or `None` to start from the smallest set."""
+    if not sets:
+        return stop
+    costs, margin = _costs(), WALK_MARGIN if len(sets) > 1 else 1
+
+    def cost_of_tests(some: Sequence[ProductSet], tested: float) -> float:
+        cost = 0.0
+        for each in some:
+            cost += min(each.size * costs.listing, tested * costs.seek)
+            tested *= each.share
+        return cost
+
+    walked = min(stop * margin / share_in(sets), counts.catalog)
+    size, others = sets[0].size, sets[1:]
+    by_members = size * (costs.listing + share_in(others) * costs.seek) + cost_of_tests(
+        others, size
+    )
+    return walked if walked * costs.step + cost_of_tests(sets, walked) < by_members else None
+
+
+def _source(
+    filters: Filters, sets: Sequence[ProductSet], index: str, walked: float | None
+) -> tuple[str, list[str]]:
     """Return what follows FROM, with its parameters."""
-    conditions, parameters = _conditions(filters, start_from)
-    hint = f"INDEXED BY {index}" if on_sqlite() else ""
-    where = " AND ".join(["status = 'published'", *conditions])
-    return f"catalog_product {hint} WHERE {where}", parameters
+    if walked is None and sets:  # the sets are intersected before any product is read
+        ids = sets[0].members()
+        if others := " AND ".join(set_tests(sets[1:], "own.product_id", sets[0].size)):
+            ids = f"SELECT product_id FROM ({sets[0].listed_members()}) AS own WHERE {others}"
+        tests = [f"id IN ({ids})" if on_sqlite() else f"id = ANY(ARRAY({ids}))"]
+    else:
+        tests = set_tests(sets, "catalog_product.id", walked or 0)
+    conditions = [published_source(index), *_price_tests(filters), *tests, *_other_tests(filters)]
+    return " AND ".join(conditions), [listed(each.ids) for each in sets]
 
 
-def _conditions(filters: Filters, start_from: _Set | None = None) -> tuple[list[str], list[str]]:
-    """Return the tests of a product, the cheapest first, with their parameters."""
+def conditions_of(filters: Filters) -> list[str]:
+    """Return the tests of a row of `catalog_product`, apart from its sets."""
+    return _price_tests(filters) + _other_tests(filters)
+
+
+def _price_tests(filters: Filters) -> list[str]:
     low, high, conditions = filters.min_price, filters.max_price, []
     if low is not None:
         conditions.append(f"catalog_product.sort_price + catalog_product.price_spread >= {low:d}")
     if high is not None:
         conditions.append(f"catalog_product.sort_price <= {high:d}")
-    sets = [*_scope(filters), *_value_sets(filters)]
-    conditions += [each.members() if each == start_from else each.test() for each in sets]
+    return conditions
+
+
+def _other_tests(filters: Filters) -> list[str]:
+    """Return the tests that read a product's variants. They are the dearest, and so come last."""
+    conditions = []
     if filters.in_stock:  # then every variant that has a sort price can be bought
         conditions.append(_IS_IN_STOCK)
     # Each test so far shows that some variant passes it. With several, one variant must pass all.
@@ -195,7 +278,7 @@ def _conditions(filters: Filters, start_from: _Set | None = None) -> tuple[list[
         if sum(each.can_differ_by_variant for each in filters.values) < 2:
             one_passes = f"(catalog_product.price_spread = 0 OR {one_passes})"
         conditions.append(one_passes)
-    return conditions, [listed(each.ids) for each in sets]
+    return conditions
 
 
 def _variant_tests(filters: Filters) -> list[str]:
@@ -217,19 +300,6 @@ def _lowest_sort_price(min_price: int) -> str:
         WHERE p.price_spread > 0 AND p.sort_price < {min_price:d}
         AND p.sort_price + p.price_spread >= {min_price:d}
         ORDER BY p.sort_price LIMIT 1), {min_price:d})"""
-
-
-def _scope(filters: Filters) -> list[_Set]:
-    sets = []
-    if filters.category_ids:
-        sets.append(_Set("catalog_product_categories", "category_id", filters.category_ids))
-    if filters.brand_id:
-        sets.append(_Set("catalog_filterentry", "value_id", [brand_value_id(filters.brand_id)]))
-    return sets
-
-
-def _value_sets(filters: Filters) -> list[_Set]:
-    return [_Set("catalog_filterentry", "value_id", each.value_ids) for each in filters.values]
 
 
 def _numbers(ids: Iterable[int]) -> str:

@@ -3,15 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
-
-from django.db.models import QuerySet
 
 from dallah.shop.search import queries
+from dallah.shop.search.matches import Match, Restriction
 from dallah.shop.search.meilisearch import queries as meilisearch_queries
 from dallah.shop.search.memory_index import MemoryIndex, index_cache
 from dallah.shop.search.models import Mirror
-from dallah.shop.search.queries import Match
 
 _mirror: ContextVar[Mirror | None] = ContextVar("mirror", default=None)
 _memory: ContextVar[MemoryIndex | None] = ContextVar("memory", default=None)
@@ -34,7 +31,7 @@ def memory_index() -> MemoryIndex | None:
     return _memory.get()
 
 
-def best_placed(match: Match, limit: int, among: QuerySet[Any] | None = None) -> dict[int, str]:
+def best_placed(match: Match, limit: int, among: Restriction | None = None) -> dict[int, str]:
     if mirror := _mirror_for(among):
         if (found := meilisearch_queries.best_placed(mirror, match, limit)) is not None:
             return found
@@ -44,7 +41,7 @@ def best_placed(match: Match, limit: int, among: QuerySet[Any] | None = None) ->
     return queries.best_placed(match, limit, among)
 
 
-def count(match: Match, up_to: int, among: QuerySet[Any] | None = None) -> int:
+def count(match: Match, up_to: int, among: Restriction | None = None) -> int:
     if mirror := _mirror_for(among):
         if (found := meilisearch_queries.count(mirror, match, up_to)) is not None:
             return found
@@ -55,7 +52,7 @@ def count(match: Match, up_to: int, among: QuerySet[Any] | None = None) -> int:
 
 
 def survey(
-    match: Match, up_to: int, few: int, among: QuerySet[Any] | None = None
+    match: Match, up_to: int, few: int, among: Restriction | None = None
 ) -> tuple[int, dict[int, str]]:
     if _mirror_for(among):
         total = count(match, up_to, among)
@@ -75,14 +72,10 @@ def terms_of(ids: Collection[int], asked: Iterable[str]) -> dict[int, set[str]]:
     return memory.terms_of(ids, asked) if memory else queries.terms_of(ids)
 
 
-def is_filtered(among: QuerySet[Any] | None) -> bool:
-    """True if only the database can answer, since only it has prices, stock and categories."""
-    return among is not None and bool(among.query.has_filters())
+def _mirror_for(among: Restriction | None) -> Mirror | None:
+    """Return None for a filtered search: only the database has prices, stock and categories."""
+    return None if among and among.narrows else _mirror.get()
 
 
-def _mirror_for(among: QuerySet[Any] | None) -> Mirror | None:
-    return None if is_filtered(among) else _mirror.get()
-
-
-def _memory_for(among: QuerySet[Any] | None) -> MemoryIndex | None:
-    return None if is_filtered(among) else _memory.get()
+def _memory_for(among: Restriction | None) -> MemoryIndex | None:
+    return None if among and among.narrows else _memory.get()

@@ -1,16 +1,14 @@
 """Runs a search and returns the matching product ids, best match first."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
-
-from django.db.models import QuerySet
 
 from dallah.shop.search.analyser import code_term, fold, needed_words
-from dallah.shop.search.backends import count, is_filtered, one_search, terms_of, with_term
+from dallah.shop.search.backends import count, one_search, terms_of, with_term
 from dallah.shop.search.fallbacks import interpretations
+from dallah.shop.search.matches import Restriction
 from dallah.shop.search.query_expansion import MOST_WORDS, expand_query
 from dallah.shop.search.ranking import MOST_RESULTS, Ranking
-from dallah.shop.search.sorting import first_in_order
+from dallah.shop.search.sorting import first_in_order, sort_ids
 from dallah.shop.search.terms import TEXT
 from dallah.shop.search.tiers import QueryWord, Tier
 from dallah.shop.search.vocabulary import Vocabulary
@@ -40,14 +38,14 @@ def find(query: str) -> list[int]:
 def search(
     query: str,
     *,
-    among: QuerySet[Any] | None = None,
+    among: Restriction | None = None,
     limit: int = MOST_RESULTS,
     typing: bool = False,
     counting: bool = False,
 ) -> SearchResult:
     """Search the published products.
 
-    `among` restricts the search to its rows; if it is ordered, its order replaces the ranking.
+    `among` restricts the search to some products; if it has an order, that replaces the ranking.
     `typing` says that the last word may be unfinished. Without `counting`, `SearchResult.count`
     stops early.
     """
@@ -74,12 +72,12 @@ def _within_limits(query: str) -> tuple[str, list[str]]:
 
 
 def _search(
-    query: str, among: QuerySet[Any] | None, limit: int, typing: bool, counting: bool
+    query: str, among: Restriction | None, limit: int, typing: bool, counting: bool
 ) -> SearchResult:
     if coded := with_term(code_term(query)):
         return _with_code(coded, query, among, limit)
     # Counting under a filter costs a look-up for each match, so it stops a few pages ahead.
-    filtered = is_filtered(among)
+    filtered = among is not None
     count_to = min(limit + 48 if filtered else MOST_RESULTS, MOST_RESULTS) if counting else 0
     for text, slots, ignored in interpretations(query, typing=typing):
         ranking = Ranking(slots, text, among, count_to)
@@ -89,9 +87,7 @@ def _search(
     return SearchResult(missed=True)
 
 
-def _with_code(
-    coded: list[int], query: str, among: QuerySet[Any] | None, limit: int
-) -> SearchResult:
+def _with_code(coded: list[int], query: str, among: Restriction | None, limit: int) -> SearchResult:
     """Return the product with this SKU or barcode, then exact word matches. No typos are tried."""
     slots = expand_query(query, Vocabulary(), typing=False)
     found = SearchResult()
@@ -99,19 +95,22 @@ def _with_code(
         found = _results(Ranking(slots, query, among, MOST_RESULTS), slots, among, MOST_RESULTS)
     ids = list(dict.fromkeys([*coded, *found.ids]))[:MOST_RESULTS]
     if among is not None:
-        kept = list(among.filter(pk__in=ids).values_list("pk", flat=True))
-        ids = kept if among.ordered else sorted(kept, key=ids.index)
+        kept = list(among.products(len(ids)).filter(pk__in=ids).values_list("pk", flat=True))
+        ids = kept if among.order else sorted(kept, key=ids.index)
     return SearchResult(ids[:limit], len(ids), found.more, words=found.words)
 
 
 def _results(
-    ranking: Ranking, slots: list[QueryWord], among: QuerySet[Any] | None, limit: int
+    ranking: Ranking, slots: list[QueryWord], among: Restriction | None, limit: int
 ) -> SearchResult:
     guessed = any(max(slot.levels()) >= Tier.LIKELY_TYPO for slot in slots)
     ids: list[int] = []
     best = ids
-    if ranking.count and among is not None and among.ordered:
-        ids = first_in_order(ranking.match, among, limit, many=not ranking.is_exact)
+    if ranking.count and among is not None and among.order:
+        if ranking.is_exact:
+            ids = sort_ids(ranking.all_ids(), among, limit)
+        else:
+            ids = first_in_order(ranking.match, among, limit)
         best = ranking.best(1) if guessed else []
     elif ranking.count:
         ids = best = ranking.best(limit)

@@ -20,7 +20,8 @@ from dallah.infra.pagecache.pages import Stamp
 from dallah.infra.pagecache.store import PageStore
 from dallah.infra.pagecache.versions import EVERYTHING, slots_of
 from dallah.shop.search import queries
-from dallah.shop.search.queries import AFTER_ALL, IndexSize, Match, Terms, Way
+from dallah.shop.search.matches import Match, Way
+from dallah.shop.search.queries import AFTER_ALL, IndexSize, Terms
 from dallah.shop.search.terms import INDEX_KEY, SYNONYMS_KEY, TEXT, id_at
 
 # An index at all of these limits takes about 10 MB, and a tenth of a second to load.

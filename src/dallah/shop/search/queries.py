@@ -3,10 +3,9 @@
 # ruff: noqa: S608 (only this package's own fragments and Django's go into the statements)
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
 
 from dallah.infra.database.sql import among as is_in
@@ -20,19 +19,13 @@ from dallah.infra.database.sql import (
     open_cursor,
     table_of,
 )
-from dallah.shop.search.terms import LARGEST_ID, TEXT
+from dallah.shop.search.matches import Match, Restriction, Sql, is_met, written
+from dallah.shop.search.postgresql_plans import BY_GIN, BY_READING, plans
+from dallah.shop.search.terms import TEXT, id_in_sql
 
-# One way to match a word of the query: some term of each of these sets.
-Way = tuple[frozenset[str], ...]
-# A document matches if it has one of the ways of every word.
-Match = Sequence[Sequence[Way]]
 Terms = dict[str, int]  # each with the doubt of reading it as the stem that was asked for
 
-_ID_IN_FTS = f"({LARGEST_ID} - (search_index.rowid & {LARGEST_ID}))"
-# PostgreSQL's planner misjudges how common several terms are, by enough to read the whole table
-# for a rare word. So the query is hidden from it, and a sample of the table picks the plan.
-_BY_GIN = "vector @@ (SELECT %s::tsquery)"
-_BY_READING = "CASE WHEN vector @@ (SELECT %s::tsquery) THEN true END"
+_ID_IN_FTS = id_in_sql("search_index.rowid")
 AFTER_ALL = "\U0010ffff"  # sorts after every letter
 
 
@@ -42,87 +35,61 @@ class IndexSize(NamedTuple):
     term_bytes: int  # of all the documents
 
 
-def best_placed(match: Match, limit: int, among: QuerySet[Any] | None = None) -> dict[int, str]:
+def best_placed(match: Match, limit: int, among: Restriction | None = None) -> dict[int, str]:
     """Return the names of the first `limit` matching documents, keyed by their place."""
-    condition, parameters = _is_among(among)
-    asked = [_written(match), *parameters]
-    if on_sqlite():
-        sql = f"""SELECT place, names FROM search_index
-            CROSS JOIN search_document ON id = {_ID_IN_FTS}
-            WHERE search_index MATCH %s {condition} ORDER BY search_index.rowid LIMIT {limit:d}"""
-    else:
-        # The more matches must be met before the limit is reached, the longer GIN stays cheaper.
-        common = 0.06 if condition or limit > 100 else 0.015
-        sql, asked = _either_way("place, names", condition, asked, limit, common, in_order=True)
-    return dict(fetch_all(sql, asked, prepare=not condition))
+    for places in _plans(match, limit, among, in_order=True):
+        sql = f"SELECT place, {_names()} FROM ({places.text}) AS met"
+        found = fetch_all(sql, places.parameters, prepare=_is_plain(among))
+        if len(found) == limit:
+            break
+    return dict(sorted(found))
 
 
-def count(match: Match, up_to: int, among: QuerySet[Any] | None = None) -> int:
-    condition, parameters = _is_among(among)
-    asked = [_written(match), *parameters]
-    if on_sqlite():
-        some = f"SELECT 1 FROM search_index WHERE search_index MATCH %s {condition} LIMIT {up_to:d}"
-    else:
-        some, asked = _either_way("1", condition, asked, up_to, 0.1)
-    return int(fetch_all(f"SELECT count(*) FROM ({some}) AS some_matches", asked)[0][0])
+def count(match: Match, up_to: int, among: Restriction | None = None) -> int:
+    return survey(match, up_to, 0, among)[0]
 
 
 def survey(
-    match: Match, up_to: int, few: int, among: QuerySet[Any] | None = None
+    match: Match, up_to: int, few: int, among: Restriction | None = None
 ) -> tuple[int, dict[int, str]]:
     """Return `count`, and also `best_placed` if there are at most `few`, in one index pass."""
-    condition, parameters = _is_among(among)
-    asked = [_written(match), *parameters]
-    if on_sqlite():
-        some = f"""SELECT rowid AS place FROM search_index
-            WHERE search_index MATCH %s {condition} LIMIT {up_to:d}"""
-        named = f"""place, (SELECT names FROM search_document
-            WHERE id = {LARGEST_ID} - (met.place & {LARGEST_ID}))"""
-    else:
-        named = "place, names"
-        some, asked = _either_way(named, condition, asked, up_to, 0.1)
-    sql = f"""WITH met AS ({some}) SELECT count(*), NULL FROM met
-        UNION ALL SELECT {named} FROM met WHERE (SELECT count(*) FROM met) <= {few:d}"""
-    found = fetch_all(sql, asked, prepare=not condition)
-    total = next(number for number, names in found if names is None)
+    for places in _plans(match, up_to, among, in_order=False):
+        sql = f"""WITH met AS ({places.text}) SELECT count(*), NULL FROM met
+            UNION ALL SELECT place, {_names()} FROM met
+            WHERE (SELECT count(*) FROM met) <= {few:d}"""
+        found = fetch_all(sql, places.parameters, prepare=_is_plain(among))
+        total = next(number for number, names in found if names is None)
+        if total == up_to:
+            break
     return total, dict(sorted(row for row in found if row[1] is not None))
 
 
-def _either_way(
-    columns: str,
-    condition: str,
-    asked: list[Any],
-    limit: int,
-    common: float,
-    *,
-    in_order: bool = False,
-) -> tuple[str, list[Any]]:
-    """Build SQL that scans the table if over the share `common` matches, and else uses GIN.
+def _plans(match: Match, limit: int, among: Restriction | None, *, in_order: bool) -> Iterable[Sql]:
+    """Return queries for the places of `limit` matches, to try in turn until one has so many."""
+    if not on_sqlite():
+        return plans(match, limit, among, in_order=in_order)
+    passes = Sql("true")
+    if among and among.narrows:  # there may be far fewer matches than could be tested
+        passes = among.condition(_ID_IN_FTS, limit / among.share / 2)
+    sql = f"""SELECT rowid AS place FROM search_index
+        WHERE search_index MATCH %s AND {passes.text} ORDER BY rowid LIMIT {limit:d}"""
+    return [Sql(sql, [written(match), *passes.parameters])]
 
-    The numbers are inlined, because with parameters PostgreSQL would replan the statement every
-    time.
-    """
-    by_index, by_sort = ("ORDER BY place", "ORDER BY sorted") if in_order else ("", "")
-    sql = f"""WITH sample AS (
-            SELECT count(*) FILTER (WHERE {_BY_READING}) > 2 + count(*) * {common:f} AS common
-            FROM search_document TABLESAMPLE SYSTEM (0.25))
-        (SELECT {columns} FROM search_document WHERE (SELECT common FROM sample)
-            AND {_BY_READING} {condition} {by_index} LIMIT {limit:d})
-        UNION ALL (SELECT {columns} FROM (
-                SELECT id, place, names, place + 0 AS sorted FROM search_document
-                WHERE NOT (SELECT common FROM sample) AND {_BY_GIN} {by_sort} OFFSET 0
-            ) AS search_document WHERE true {condition} {by_sort} LIMIT {limit:d})"""
-    return sql, [asked[0], *asked, *asked]
+
+def _names() -> str:
+    """Return the names of the document whose place is in the table `met`."""
+    its_id = id_in_sql("met.place")
+    return f"(SELECT names FROM search_document WHERE id = {its_id})" if on_sqlite() else "names"
+
+
+def _is_plain(among: Restriction | None) -> bool:
+    """True if the statement will recur. A filter's has the shopper's own numbers in it."""
+    return not (among and among.narrows)
 
 
 def terms_of(ids: Collection[int]) -> dict[int, set[str]]:
     sql = f"SELECT id, terms FROM search_document WHERE {is_in('id', 'bigint')}"
     return {pk: set(terms.split()) for pk, terms in fetch_among(sql, ids, prepare=True)}
-
-
-def is_met(match: Match, terms: set[str]) -> bool:
-    """True if a document with these terms matches. It mirrors the index's logic in Python."""
-    return all(any(not any(map(terms.isdisjoint, way)) for way in ways) for ways in match)
 
 
 def first_met(match: Match, ids: QuerySet[Any, int], limit: int) -> list[int]:
@@ -133,8 +100,8 @@ def first_met(match: Match, ids: QuerySet[Any, int], limit: int) -> list[int]:
         return [pk for pk in some if is_met(match, terms.get(pk, set()))][:limit]
     listing, parameters = ids.query.sql_with_params()
     sql = f"""SELECT pk FROM ({listing}) AS walk (pk)
-        WHERE (SELECT {_BY_READING} FROM search_document WHERE id = walk.pk) LIMIT %s"""
-    return [pk for (pk,) in fetch_all(sql, [*parameters, _written(match), limit])]
+        WHERE (SELECT {BY_READING} FROM search_document WHERE id = walk.pk) LIMIT %s"""
+    return [pk for (pk,) in fetch_all(sql, [*parameters, written(match), limit])]
 
 
 def with_term(term: str) -> list[int]:
@@ -150,8 +117,14 @@ def matching_ids(match: Match) -> RawSQL:
     if on_sqlite():
         sql = f"SELECT {_ID_IN_FTS} FROM search_index WHERE search_index MATCH %s"
     else:
-        sql = f"SELECT unnest(ARRAY(SELECT id FROM search_document WHERE {_BY_GIN}))"
-    return RawSQL(sql, [_written(match)])  # noqa: S611
+        sql = f"SELECT unnest(ARRAY(SELECT id FROM search_document WHERE {BY_GIN}))"
+    return RawSQL(sql, [written(match)])  # noqa: S611
+
+
+def is_matching(match: Match) -> RawSQL:
+    """Return a test of a product for SQLite. With the sign, it walks products and not matches."""
+    ids = matching_ids(match)
+    return RawSQL(f"+catalog_product.id IN ({ids.sql})", ids.params, BooleanField())  # noqa: S611
 
 
 def unused(terms: Collection[str]) -> list[str]:
@@ -259,28 +232,3 @@ def insert_words(words: Sequence[tuple[str, str, int]]) -> None:
 
 def delete_words(terms: Collection[str]) -> None:
     execute(f"DELETE FROM search_word WHERE {is_in('term')}", [listed(terms)])
-
-
-@lru_cache(maxsize=4)  # by identity: one search asks several times, and compiling is slow
-def _is_among(among: QuerySet[Any] | None) -> tuple[str, Sequence[Any]]:
-    if among is None or not among.query.has_filters():
-        return "", ()
-    its = RawSQL(_ID_IN_FTS if on_sqlite() else "search_document.id", [])  # noqa: S611
-    # Given a range, SQLite reads a narrow index. Given one id, it reads the whole row.
-    one = among.filter(pk__gte=its, pk__lte=its) if on_sqlite() else among.filter(pk=its)
-    one = one.order_by().values("pk")
-    sql, parameters = one.query.sql_with_params()
-    # As a value, so that PostgreSQL makes no join of it, and tests rows only until it has enough.
-    return f"AND ({sql}) IS NOT NULL", parameters
-
-
-def _written(match: Match) -> str:
-    """Write a match as an FTS5 query or a tsquery. Terms hold no quotes, so need no escaping."""
-    quote, either, both = ('"', " OR ", " AND ") if on_sqlite() else ("'", " | ", " & ")
-
-    def any_of(terms: frozenset[str]) -> str:
-        return f"({either.join(quote + term + quote for term in sorted(terms))})"
-
-    return both.join(
-        f"({either.join(f'({both.join(map(any_of, way))})' for way in ways)})" for ways in match
-    )

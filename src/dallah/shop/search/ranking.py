@@ -7,13 +7,11 @@ first, and returns short names first, so the best of 30,000 matches are found af
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
-
-from django.db.models import QuerySet
+from typing import NamedTuple
 
 from dallah.shop.search.analyser import words_of
 from dallah.shop.search.backends import best_placed, survey, terms_of
-from dallah.shop.search.queries import Match, is_met
+from dallah.shop.search.matches import Match, Restriction, is_met
 from dallah.shop.search.terms import HEAD, TEXT, id_at
 from dallah.shop.search.thesaurus import is_accessory
 from dallah.shop.search.tiers import QueryWord, Tier
@@ -34,7 +32,7 @@ class _Fit(NamedTuple):
 
 class Ranking:
     def __init__(
-        self, slots: Sequence[QueryWord], query: str, among: QuerySet[Any] | None, count_to: int = 0
+        self, slots: Sequence[QueryWord], query: str, among: Restriction | None, count_to: int = 0
     ) -> None:
         self._slots, self._typed, self._among = slots, " ".join(words_of(query)), among
         self._tiers = [slot.all_tiers() for slot in slots]
@@ -61,9 +59,14 @@ class Ranking:
                 break
         return [id_at(place) for place in ranked | accessories][:limit]
 
+    def all_ids(self) -> list[int]:
+        """Return every match, in no particular order. `is_exact` must be true."""
+        every = self._every if self.count <= WINDOW else self._ask(self.match, MOST_RESULTS)
+        return list(map(id_at, every))
+
     def _is_accessory(self, names: str) -> bool:
         """True for جراب جوال if the query is جوال."""
-        head = names.partition(" ")[0]
+        head = _first_word(names)
         return head not in self._asked and is_accessory(head)
 
     def _few_levels(self) -> Iterator[tuple[Tier, Names]]:
@@ -108,7 +111,9 @@ class Ranking:
             # The names that begin with the word may be longer ones.
             first = (term for way in match[0] if len(way) == 1 for term in way[0])
             heads = frozenset(HEAD + term for term in first if term[0] != TEXT)
-            yield tier, shortest | (self._ask([[(heads,)], *match[1:]], window) if heads else {})
+            if heads and not heads.issuperset(HEAD + _first_word(n) for n in shortest.values()):
+                shortest |= self._ask([[(heads,)], *match[1:]], window)
+            yield tier, shortest
             yield tier, self._ask(match, MOST_RESULTS)
 
     def _steps(self) -> list[Tier]:
@@ -151,3 +156,7 @@ class Ranking:
         if len(places) > 1 and f" {self._typed} " not in f" {names} ":
             gaps = 1 + sum(after != before + 1 for before, after in pairwise(places))
         return _Fit(worst, total, gaps, min(places[0], 2), tuple(meant))
+
+
+def _first_word(names: str) -> str:
+    return names.partition(" ")[0]

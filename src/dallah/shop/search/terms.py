@@ -18,6 +18,11 @@ def id_at(place: int) -> int:
     return LARGEST_ID - (place & LARGEST_ID)
 
 
+def id_in_sql(place: str) -> str:
+    """Return `id_at` as an SQL expression."""
+    return f"({LARGEST_ID} - ({place} & {LARGEST_ID}))"
+
+
 def sound_stem(key: str, *, arabic: bool) -> str:
     """Return the stem under which the vocabulary lists one script's words with this sound key."""
     return ("~" if arabic else "~~") + key

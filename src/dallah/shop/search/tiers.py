@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from dallah.shop.search.analyser import fold
-from dallah.shop.search.queries import Way
+from dallah.shop.search.matches import Way
 from dallah.shop.search.terms import TEXT
 from dallah.shop.search.thesaurus import Kind
 

@@ -117,7 +117,7 @@ def list_products(
     if q.strip() or given.sort or filters != Filters():  # the cursor is a place in the list
         stop = start + limit + 1
         if q.strip():
-            found = search_among(q, filters, given.sort, limit=stop, counting=given.counts)
+            found = search_among(request, q, filters, given.sort, limit=stop, counting=given.counts)
             ids = found.ids[start:]
         else:
             counts = listing_counts(request, filters)
@@ -128,7 +128,7 @@ def list_products(
         products = list(published_products().filter(pk__gt=start).order_by("pk")[: limit + 1])
         after = products[limit - 1].pk if len(products) > limit else None
     if given.counts and found:
-        facets = search_facets(q, filters, chosen, found)
+        facets = search_facets(request, q, filters, chosen, found)
     elif given.counts:
         facets = list_facets(request, filters, chosen)
     shown, soon = load_details(products[:limit]), count_if_missed(q, found) if found else None

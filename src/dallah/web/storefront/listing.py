@@ -70,8 +70,8 @@ def search_page(request: HttpRequest) -> HttpResponse:
     query = one_line(request.GET.get("q", ""))[:LONGEST_READ]
     form = ListingForm(renderer := PageRenderer(request), query)
     filters, stop = form.filters, form.number * PAGE_SIZE
-    found = search_among(query, filters, form.asked["sort"], limit=stop, counting=True)
-    count_facets = partial(search_facets, query, filters, form.chosen, found)
+    found = search_among(request, query, filters, form.asked["sort"], limit=stop, counting=True)
+    count_facets = partial(search_facets, request, query, filters, form.chosen, found)
     facets = _facets(request, form, count_facets, is_short=is_complete(found))
     ids, more_than = found.ids[stop - PAGE_SIZE :], found.more * found.count
     response = _render(renderer, form, ids, found.count, more_than, facets, found=found)

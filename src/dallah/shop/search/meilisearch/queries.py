@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import Exists
 
 from dallah.infra.settings import settings
+from dallah.shop.search.matches import Match
 from dallah.shop.search.meilisearch.client import SEARCH_SECONDS, MeilisearchError, client
 from dallah.shop.search.models import Mirror, Unmirrored
-from dallah.shop.search.queries import Match
 
 
 def usable_mirror() -> Mirror | None:
