@@ -35,6 +35,7 @@ def main(products: int, orders: int, days: int) -> None:
     from django.db import connection
 
     from benchmarks.growth.history import write_history
+    from dallah.shop.reports.summing import build_sums
     from tests.support import build
 
     if connection.vendor == "sqlite":
@@ -44,6 +45,7 @@ def main(products: int, orders: int, days: int) -> None:
     fill(catalog.generate(products), vary)
     build.sale(1000)
     write_history(orders, days)
+    build_sums()
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would have
 

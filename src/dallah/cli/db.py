@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,8 @@ from dallah.cli.bootstrap import open_shop
 from dallah.cli.options import AsJson
 
 app = typer.Typer(
-    help="Partitions, archives and shards, for huge order tables.", no_args_is_help=True
+    help="Partitions, archives and shards for huge order tables, and the reports' sums.",
+    no_args_is_help=True,
 )
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only say what it would do.")]
@@ -25,6 +27,16 @@ def status(as_json: AsJson = False) -> None:
     from dallah.cli.db_dialogue import Dialogue
 
     Dialogue(as_json=as_json).finish()
+
+
+@app.command()
+def sums(as_json: AsJson = False) -> None:
+    """Build the reports' sums again from the orders. The shop can go on selling meanwhile."""
+    open_shop()
+    from dallah.shop.reports.summing import rebuild_sums
+
+    orders = rebuild_sums()
+    print(json.dumps({"orders": orders}) if as_json else f"Orders summed: {orders}.")
 
 
 @app.command()

@@ -15,3 +15,8 @@ def uuid7(at: datetime) -> UUID:
 def first_uuid7(at: datetime) -> UUID:
     """Return a lower bound for the ids made at `at` or later."""
     return UUID(int=int(at.timestamp() * 1000) << 80)
+
+
+def milliseconds_of(made: UUID) -> int:
+    """Return when an id was made, in milliseconds since 1970."""
+    return made.int >> 80

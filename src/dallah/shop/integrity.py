@@ -34,6 +34,7 @@ from dallah.shop.payments.courier_cash import cash_held
 from dallah.shop.payments.models import DOOR_METHODS, Payment, Refund
 from dallah.shop.pricing.edit_promotions import end_of_last_offer
 from dallah.shop.pricing.models import Coupon
+from dallah.shop.reports.audit import wrong_sums
 from dallah.shop.store.models import current_store
 from dallah.shop.store.vat_reasons import VatReason
 
@@ -64,6 +65,7 @@ def _problems(with_filters: bool) -> Iterator[Problem]:
     yield from _coupons()
     yield from _offers()
     yield from map(Problem._make, invoice_problems())
+    yield from (Problem("report_sums", each) for each in wrong_sums(current_store().time_zone))
 
 
 def _sum(rows: QuerySet[Any], owner: str, column: str | Combinable) -> Coalesce:

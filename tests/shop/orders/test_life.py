@@ -11,7 +11,6 @@ from random import Random
 
 import pytest
 from django.db import transaction
-from django.db.models import Sum
 from django.utils import timezone
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
@@ -24,7 +23,6 @@ from hypothesis.stateful import (
 )
 
 from dallah.infra.spreadsheets.csv_writer import csv_bytes
-from dallah.shop.cash.filters import DUE_FROM_COURIER, WITH_COURIERS
 from dallah.shop.cash.models import CourierSheet
 from dallah.shop.cash.settlement import Answer, settle
 from dallah.shop.cash.sheet_export import courier_rows, make_sheet
@@ -43,8 +41,14 @@ from dallah.shop.payments.models import Option
 from dallah.shop.payments.start import start_payment
 from dallah.shop.payments.voiding import void_payment
 from dallah.shop.pricing.models import ShippingRate
+from dallah.shop.reports.demand import placed_in
+from dallah.shop.reports.order_profit import total_of
 from dallah.shop.reports.period import DAY, Period
+from dallah.shop.reports.profit import Grouping, profit_in
+from dallah.shop.reports.queues import queue_of
 from dallah.shop.reports.sales import sales_in
+from dallah.shop.reports.summing import update_sums
+from dallah.shop.reports.sums import reading_sums
 from dallah.shop.reports.takings import takings_in
 from dallah.shop.reports.vat_return import Box, vat_return_in
 from dallah.shop.store.editing import editing_store
@@ -101,6 +105,7 @@ class OrderLife(RuleBasedStateMachine):
     @initialize(seed=st.integers(0, 2**32))
     def open_shop(self, seed):
         self.random = Random(f"{seed} {self.world.currency} {self.world.terms.tax_included}")
+        self.job_timing = Random(seed)
         self.place()
         if self.world.pays_at_once:  # only in the first life
             self.world.pays_at_once = False
@@ -113,12 +118,19 @@ class OrderLife(RuleBasedStateMachine):
         step = self.random.choice(steps)
         books, units_before = self.books, Counter(self.books.units)
         print(step.__name__, self.books)  # shown if the test fails
+        self._maybe_sum()
         step()
+        self._maybe_sum()
         # What has come back, by whichever step, is no longer waited for.
         books.asked_back -= units_before - Counter(books.units)
         if books.status in CLOSED:
             books.asked_back = Counter()
         self.world.steps_taken[step.__name__] += 1
+
+    def _maybe_sum(self):
+        """So each order is met before it is summed, once it is, and after it has changed again."""
+        if self.job_timing.random() < 0.3:
+            update_sums()
 
     def _possible_steps(self):
         books, status = self.books, self.books.status
@@ -461,9 +473,26 @@ class OrderLife(RuleBasedStateMachine):
             assert sum(each.tax for each in documents[1:]) == books.tax
 
     @invariant()
-    def the_reports_and_the_stock(self):
-        today, lives = timezone.now().date(), self.lives
-        period = Period(today - DAY, today + DAY, timezone.get_default_timezone())
+    def the_reports(self):
+        today, zone = timezone.now().date(), current_store().time_zone
+        with reading_sums(zone):
+            self._check_reports_and_stock(period := Period(today - DAY, today + DAY, zone))
+            self._check_dashboard(period)
+
+    def _check_dashboard(self, period):
+        lives = self.lives
+        standing = [each for each in lives if each.status not in CLOSED]
+        assert placed_in(period) == (len(standing), sum(each.total for each in standing))
+        assert -queue_of("owed", period.zone).amount == sum(each.owed for each in lives)
+        to_ship = sum(each.status == "confirmed" and not each.is_held for each in lives)
+        assert queue_of("to_ship", period.zone).orders == to_ship
+        profit = total_of(row.figures for row in profit_in(period, Grouping.SOURCE))
+        on_way = [each for each in standing if each.status != "delivered"]
+        assert profit.on_way_total == sum(each.total - each.credited for each in on_way)
+        assert profit.refused == sum(each.status == "refused" for each in lives)
+
+    def _check_reports_and_stock(self, period):
+        lives = self.lives
         sales = (report := sales_in(period, "month")).whole
         self._check_vat_return(vat_return_in(period, report))
         assert sales.total == sum(each.invoice[0] for each in lives if each.invoice)
@@ -478,9 +507,9 @@ class OrderLife(RuleBasedStateMachine):
         takings = takings_in(period)
         assert +Counter({each.method: each.received for each in takings}) == +came
         assert +Counter({each.method: each.refunded for each in takings}) == +went
-        out = Order.objects.filter(WITH_COURIERS).aggregate(sum=Sum(DUE_FROM_COURIER, default=0))
+        out = queue_of("with_couriers", period.zone).amount
         on_the_way = sum(each.to_collect for each in lives if each.status == "shipped")
-        assert out["sum"] == on_the_way + sum(each.courier_holds for each in lives)
+        assert out == on_the_way + sum(each.courier_holds for each in lives)
         sold = sum((each.off_the_shelf for each in lives), Counter())
         left = {sku: STOCK - sold[sku] - sold[f"{sku}+"] for sku in PRICES}
         assert {sku: build.stock_of(sku) for sku in PRICES} == left

@@ -31,6 +31,9 @@ from dallah.shop.pricing.models import Coupon
 from dallah.shop.recovery import differences
 from dallah.shop.recovery.copy_back import CopyBackResult, copy_back
 from dallah.shop.recovery.numbers import ranges_set_aside
+from dallah.shop.reports.queues import queue_of
+from dallah.shop.reports.summing import build_sums
+from dallah.shop.store.models import current_store
 from tests.support import build, zatca
 from tests.support.activity_log import logged
 from tests.support.carriers.shipping import book, cash_order
@@ -96,6 +99,18 @@ def test_deleted_orders_come_back_exactly_and_later_ones_stay(snapshot, monkeypa
     assert everything(but="accounts_logentry") == before
     assert copy_back(source, dry_run=False) == CopyBackResult()
     assert [entry.subject for entry in logged(actor="command-line")] == ["#1001", "#1003"]
+
+
+def test_an_order_that_was_summed_only_there_counts_in_the_reports_here(snapshot):
+    empty = snapshot()
+    order = paid_order(ONE)
+    build_sums()
+    source = snapshot()
+    go_back_to(empty)
+    build_sums()
+
+    assert copy_back(source, dry_run=False).copied == [order.number]
+    assert queue_of("to_ship", current_store().time_zone).orders == 1
 
 
 def test_an_archived_month_stays_in_its_archive(snapshot):

@@ -16,7 +16,7 @@ from dallah.shop.orders.sources import source_label, source_name, source_of, usu
 from dallah.shop.payments.mark_paid import mark_paid, settle_shortfall
 from dallah.shop.payments.models import Payment
 from dallah.shop.pricing.models import Coupon, ShippingRate
-from dallah.shop.reports import profit
+from dallah.shop.reports import records
 from dallah.shop.reports.order_profit import Profit, total_of
 from dallah.shop.reports.period import Period
 from dallah.shop.reports.profit import Grouping, profit_in
@@ -30,7 +30,7 @@ from tests.support.plans import tables_read
 def today(shop, configure, monkeypatch):
     """Coffee sells for 115 and costs 40. A pot sells for 230 and has no cost."""
     configure(rate_limits="off")
-    monkeypatch.setattr(profit, "BATCH", 2)
+    monkeypatch.setattr(records, "BATCH", 2)
     coffee = build.product("Coffee", sku="A", price=11500, stock=500)
     build.edit_product(coffee, variant={"cost": 4000})
     build.product("Pot", sku="B", price=23000, stock=None)

@@ -8,8 +8,9 @@ from dallah.shop.fulfilment.undo import cancel_order, refund_order
 from dallah.shop.invoices.credits import CreditRequest
 from dallah.shop.payments.models import Payment
 from dallah.shop.pricing.models import Coupon
+from dallah.shop.reports.facts import Figures
 from dallah.shop.reports.period import Period, presets
-from dallah.shop.reports.sales import Figures, sales_in
+from dallah.shop.reports.sales import sales_in
 from dallah.shop.reports.takings import takings_in
 from tests.support import build
 from tests.support.invoicing import paid_order, set_store

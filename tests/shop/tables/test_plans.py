@@ -29,10 +29,9 @@ def test_a_months_report_reads_one_partition_and_an_orders_page_one_shard(visito
     assert placed_in(month).orders == 1
     assert visitor.get(order.path).status_code == 200
     if is_partitioned("orders_order"):
-        orders, lines = (f"orders_{name}_{today:%Y_%m}" for name in ("order", "orderline"))
-        assert tables_read(lambda: placed_in(month)) == {orders}
-        assert tables_read(lambda: best_sellers(month, 5)) == {orders, lines}
+        read = tables_read(lambda: (placed_in(month), best_sellers(month, 5)))
+        assert {name[-7:] for name in read} == {f"{today:%Y_%m}"}
     if shard_count("orders_order"):
         assert set(shards_read(lambda: visitor.get(order.path))) == {1}
-        assert shards_read(lambda: placed_in(month)) == [shard_count("orders_order")]
+        assert set(shards_read(lambda: placed_in(month))) == {shard_count("orders_order")}
     assert not connection.in_atomic_block

@@ -8,11 +8,13 @@ import pytest
 from django.utils import timezone
 
 from dallah.shop.accounts.models import LogEntry
+from dallah.shop.customers import segments
 from dallah.shop.customers.models import Consent, Contact, ContactTag, Customer
 from dallah.shop.fulfilment.progress import deliver_order
 from dallah.shop.orders.models import Order
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.pricing.models import ShippingRate
+from dallah.shop.reports.summing import build_sums
 from dallah.web.backoffice.customers import customer_list
 from dallah.web.backoffice.log.wording import word_entry
 from tests.support import build
@@ -73,7 +75,7 @@ def people(owner, beans):
         Consent.objects.create(address=address, channel=channel, is_granted=is_granted)
 
 
-def test_the_filters_find_accounts_guests_and_imported_customers(owner, people):
+def test_the_filters_find_accounts_guests_and_imported_customers(owner, people, monkeypatch):
     expected = {
         "": ["Never", "Amal", "Faris", "Dana", "Badr", "Old Faris", "Old"],
         "idle_days=٦٠": ["Never", "Amal", "Badr", "Old"],  # Faris has just ordered as a guest
@@ -90,7 +92,20 @@ def test_the_filters_find_accounts_guests_and_imported_customers(owner, people):
     }
 
     assert {query: listed(owner, query) for query in expected} == expected
+    build_sums()
+    for few in (segments.FEW, 0):  # by a filter's own index, and in the list's order
+        monkeypatch.setattr(segments, "FEW", few)
+        assert {query: listed(owner, query) for query in expected} == expected
     assert "Write a whole number" in Page(owner.get("/admin/customers/?idle_days=soon")).text
+
+
+def test_a_long_list_is_counted_only_so_far_and_says_so(owner, beans):
+    Customer.objects.bulk_create(Customer(email=f"{n}@example.com") for n in range(1030))
+
+    first, last = (Page(owner.get(f"/admin/customers/?sort=spent&page={n}")).text for n in (1, 42))
+
+    assert "Customers who match: at least 1025." in first
+    assert "Customers who match: 1030" in last
 
 
 def test_the_file_has_totals_and_consent_as_text_and_is_logged(owner, people, monkeypatch):

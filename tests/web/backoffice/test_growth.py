@@ -10,6 +10,7 @@ from benchmarks.growth.fill import vary
 from benchmarks.growth.history import write_history
 from benchmarks.peers import catalog
 from benchmarks.peers.dallah_fill import fill
+from dallah.shop.reports.summing import build_sums
 from dallah.web.backoffice import listing
 from dallah.web.backoffice.lookup import newest
 
@@ -42,6 +43,7 @@ def work_in_shop(client, products, years):
     with transaction.atomic():
         fill(catalog.generate(products), vary)
         write_history(600 * years, 365 * years)
+        build_sums()
         if connection.vendor == "postgresql":  # or it rightly reads such small tables whole
             with connection.cursor() as cursor:
                 cursor.execute("ANALYZE; SET LOCAL enable_seqscan = off")

@@ -28,6 +28,7 @@ from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.payments.models import Attempt, Notice, Payment, Reference
 from dallah.shop.pricing.models import Coupon
 from dallah.shop.reminders.models import Reminder
+from dallah.shop.reports.summing import build_sums
 from dallah.shop.reviews.models import Review
 from dallah.shop.webhooks.events import EVENTS
 from dallah.shop.webhooks.models import Endpoint
@@ -81,6 +82,9 @@ ERASED = {
     "payments.Attempt": "url",
     "pricing.Redemption": "customer",
     "reminders.Reminder": "token subject email phone language",
+    "reports.AccountSums": "phone email",
+    "reports.GuestSums": "key phone email",
+    "reports.SummedOrder": "buyer phone email",
     "shipments.Shipment": "fingerprint label label_url",
     "webhooks.Delivery": "event_type subject body",
 }
@@ -91,7 +95,7 @@ KEPT = {
     # The shop's own words and codes, and which of its staff acted.
     "orders.Order": """language entered_by country_code currency carrier coupon_code coupon_kind
         shipping_name shipping_name_en shipping_note coupon_limits offers source campaign
-        payment_method payment_name payment_name_en payment_instructions return_units""",
+        payment_method payment_name payment_name_en payment_instructions return_units summed_as""",
     "orders.OrderLine": "sku name name_en options options_en vat_reason domestic_terms",
     "orders.OrderEvent": "kind actor method",
     "orders.Credit": "parts",
@@ -100,6 +104,9 @@ KEPT = {
     "shipments.Shipment": "carrier",
     "customers.PastOrder": """source_id number source_status lines currency coupon_code
         payment_method shipping_method""",
+    # Amounts, by the names of groups. An erased order's city leaves them: see test_sums.
+    "reports.SummedOrder": "facts",
+    "reports.SumRow": "kind step start key",
     # A keyed hash, which keeps an import from bringing an erased person back.
     "customers.ErasedIdentifier": "digest",
     # Orders' ids and numbers, and 48-bit digests of whole rows.
@@ -120,7 +127,7 @@ NOT_ABOUT_BUYERS = """admin auth backups catalog contenttypes design pagecache p
     search sessions smtp store transfer accounts.ApiToken accounts.Invitation
     provider_tests shipments.CarrierAccount
     messaging.ChannelAccount messaging.MessageSettings messaging.SmsText
-    campaigns
+    campaigns reports.Coverage
     accounts.RecoveryCode accounts.User events.Turn orders.ArchivedMonth outbox.Schedule
     payments.Option pricing.Coupon outbox.Restore pricing.ShippingRate pricing.Promotion
     webhooks.Endpoint""".split()  # noqa: SIM905
@@ -206,6 +213,8 @@ def test_each_column_is_erased_and_exported_as_decided(owner, visitor, account):
     store_events("order.paid", [{"id": order.pk}])
     # These tie the rows to the person, so they keep their values.
     ties = {"email", "phone", "subject", "token", "cart_token", "lines", "idempotency_key"}
+    ties |= {"buyer"}
+    build_sums()
     OrderLine.objects.update(addons=[ChosenAddon("نقش", "", "", "", "لأم هند", 0)._asdict()])
     assert Cart.objects.update(draft={"line1": "شارع هند"}, drafted_at=now)
     marks = {}

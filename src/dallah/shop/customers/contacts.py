@@ -5,9 +5,10 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.db.models import Count, F, Max, OuterRef, Q, QuerySet, Sum
 from django.utils.crypto import salted_hmac
 
+from dallah.infra.database.expressions import ExistsForEach
 from dallah.infra.database.locks import lock
 from dallah.infra.database.rows import values_among
 from dallah.shop.customers.models import Contact, Customer, ErasedIdentifier, PastOrder, Source
@@ -20,7 +21,7 @@ CONTACTS_LOCK = "contacts"
 _NOT_SOLD = (PastOrder.Status.PENDING, PastOrder.Status.CANCELLED, PastOrder.Status.REFUNDED)
 _SOLD, _KEPT = ~Q(status__in=_NOT_SOLD), F("total") - F("refunded")
 _SPENT = Sum(_KEPT, filter=_SOLD, default=0)
-WITHOUT_ACCOUNT = ~Q(email__in=Customer.objects.exclude(email="").values("email"))
+WITHOUT_ACCOUNT = Q(email="") | ~Q(ExistsForEach(Customer.objects.filter(email=OuterRef("email"))))
 
 
 class PastTotal(NamedTuple):

@@ -44,6 +44,7 @@ from dallah.shop.payments.models import Attempt, Notice, Payment, Reference, Ref
 from dallah.shop.pricing.models import Redemption
 from dallah.shop.refusal import Conflict
 from dallah.shop.reminders.models import reminders_to
+from dallah.shop.reports.summing import sum_again
 from dallah.shop.reviews.moderation import forget_reviews
 from dallah.shop.shipments.models import Shipment
 from dallah.shop.transfer.models import HOLDS_PEOPLE, Import
@@ -95,6 +96,7 @@ def erase(person: Person, *, spared_phones: Collection[str] = ()) -> None:
         if account:
             Cart.objects.filter(token=account.cart_token).delete()
             account.delete()
+        sum_again([order.pk for order in orders])  # the sums have their phone and email too
         log.record(Action.CUSTOMER_ERASED, log.Subject("customer"))
     delete_mail_files(keys=[f"order-{order.pk}-" for order in orders], to=emails, among="link-")
     # Any file of customers or orders may name them. A running import skips them from now on.

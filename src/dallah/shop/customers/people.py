@@ -6,7 +6,7 @@ To staff, a buyer is an account, the guest orders of one phone, or a contact fro
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, F, Max, Min, Q, QuerySet, Sum
+from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 from django.db.models.functions import Lower
 from django.db.models.lookups import IsNull
 
@@ -15,6 +15,7 @@ from dallah.infra.database.expressions import Unindexed
 from dallah.shop.customers.contacts import contact_with, having, move_notes
 from dallah.shop.customers.models import Contact, Customer, PastOrder
 from dallah.shop.orders.models import Order, Status
+from dallah.shop.reports.records import NET_PAID
 
 AS_GUEST = Q(IsNull(Unindexed("customer_id"), True))  # which most orders are
 
@@ -41,7 +42,7 @@ def claim_guest_orders(customer: Customer) -> None:
     move_notes(phones.difference(still_guests, with_account), customer)
 
 
-SPENT = Sum(F("paid") + F("with_courier") - F("refunded"), default=0)
+SPENT = Sum(NET_PAID, default=0)
 
 
 @dataclass(frozen=True)

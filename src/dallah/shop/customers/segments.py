@@ -1,27 +1,43 @@
 """Finds the accounts, guests and imported contacts that pass the customer list's filters.
 
-The database sums each customer's orders. The other filters are sets of ids, phones and emails,
-each read once, so no statement joins the order tables or runs again for each customer.
+Candidates are read in the list's order, a batch at a time, until enough have passed. Their figures
+come from the reports' sums. The conditions in SQL only narrow the candidates, and `_passing` and
+`_has_bought_enough` decide. No statement joins the order tables or runs again for each customer.
 """
 
-from collections.abc import Iterable
+import heapq
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, NamedTuple
+from itertools import chain, islice
+from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import Count, Max, Q, QuerySet
-from django.db.models.functions import Lower
+from django.db.models import OuterRef, Q, QuerySet
+from django.db.models.lookups import GreaterThanOrEqual, LessThan
 from django.utils import timezone
 from django.utils.functional import cached_property
 
-from dallah.infra.uuid7 import first_uuid7
+from dallah.infra.database.expressions import ExistsForEach, Unindexed
+from dallah.infra.database.rows import values_among
+from dallah.infra.uuid7 import first_uuid7, milliseconds_of
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
-from dallah.shop.customers.contacts import WITHOUT_ACCOUNT, past_sums, past_sums_of
+from dallah.shop.customers.contacts import WITHOUT_ACCOUNT, PastSums, past_sums, past_sums_of
 from dallah.shop.customers.models import Consent, Contact, ContactTag, Customer, PastOrder, Source
-from dallah.shop.customers.people import SPENT, guest_orders
-from dallah.shop.orders.models import Order
+from dallah.shop.customers.people import guest_orders
+from dallah.shop.customers.queries import ordering_since
+from dallah.shop.reports.facts import Buyer
+from dallah.shop.reports.models import AccountSums, GuestSums, buyer_table
+from dallah.shop.reports.sums import Sums, reading_sums
+from dallah.shop.store.models import Store
 from dallah.shop.text import spelling_key
+
+T = TypeVar("T")
+
+BATCH = 1050  # a little more than the first page counts
+# Up to this many rows are quicker to fetch by a filter's index and sort, than to come upon by
+# reading in the list's order.
+FEW = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,9 +60,17 @@ class Members(NamedTuple):
         return [len(self.accounts), len(self.guests), len(self.contacts)]
 
 
-def members_of(segment: Segment, currency: str) -> Members:
-    finder = _Finder(segment, currency)
-    return Members(finder.accounts(), finder.guests(), finder.contacts())
+def members_of(
+    segment: Segment, store: Store, *, most: int | None = None, among: Members | None = None
+) -> Members:
+    """Return the first `most` of each group. `among` keeps to those whom a search has found."""
+    with reading_sums(store.time_zone) as sums:
+        finder = _Finder(segment, store.currency, sums, among)
+        return Members(
+            list(islice(finder.accounts(), most)),
+            list(islice(finder.guests(), most)),
+            list(islice(finder.contacts(), most)),
+        )
 
 
 def record_export(count: int) -> None:
@@ -56,119 +80,247 @@ def record_export(count: int) -> None:
 def without_guests(contacts: Iterable[tuple[int, str, str]]) -> list[int]:
     """Given ids, sources and phones, leave out the contacts that only hold a guest's notes."""
     contacts = list(contacts)
-    noted = {phone for _pk, source, phone in contacts if source == Source.STAFF}
-    orders = guest_orders().filter(phone__in=noted) if len(noted) < 1000 else guest_orders()
-    guests = noted.intersection(orders.values_list("phone", flat=True))
-    if noted:  # an account that was made by phone keeps its notes there too
-        guests |= noted.intersection(Customer.objects.values_list("phone", flat=True)) - {""}
+    noted = {phone for _pk, source, phone in contacts if source == Source.STAFF} - {""}
+    guests = set(guest_orders().filter(phone__in=noted).values_list("phone", flat=True))
+    # An account that was made by phone keeps its notes there too.
+    guests.update(Customer.objects.filter(phone__in=noted).values_list("phone", flat=True))
     return [pk for pk, source, phone in contacts if source != Source.STAFF or phone not in guests]
 
 
+class _Candidate(NamedTuple):
+    key: Any
+    email: str
+    phone: str
+    # The addresses under which staff's tags count. A guest's email is only what was typed, and an
+    # account's phone may be that of a delivery.
+    own: tuple[str, ...]
+
+
 class _Finder:
-    def __init__(self, segment: Segment, currency: str) -> None:
-        self.segment, self.currency = segment, currency
+    def __init__(self, segment: Segment, currency: str, sums: Sums, among: Members | None) -> None:
+        self.segment, self.currency, self.sums, self.among = segment, currency, sums, among
         self.needs_orders = bool(segment.least_orders or segment.least_spent)
+        self.idle_since = timezone.now() - timedelta(days=segment.idle_days)
+        self.idle_id = first_uuid7(self.idle_since)
+        self.idle_at = milliseconds_of(self.idle_id)
+        self.by_email = segment.channel == Consent.Channel.EMAIL
 
-    def accounts(self) -> list[int]:
-        orders = Order.objects.filter(customer_id__isnull=False)
-        phones = self._phones_of_accounts(orders)
-        rows = Customer.objects.order_by("-pk").values_list("pk", "email", "phone")
-        passing = [
-            pk
-            for pk, email, phone in rows
-            if pk not in self._recent
-            and self._passes(email, phone or phones.get(pk, ""), by_phone=not email)
-        ]
-        if not (self.needs_orders or self.segment.sort):
-            return passing
-        ranked, allowed = self._ranked(orders, "customer_id"), set(passing)
-        buyers = [pk for pk in ranked if pk in allowed]
-        allowed.difference_update(buyers)
-        return buyers if self.needs_orders else buyers + [pk for pk in passing if pk in allowed]
+    def accounts(self) -> Iterator[int]:
+        wanted = self.among and set(self.among.accounts)
+        condition = _one_of(wanted) & self._account_addresses()
+        accounts = Customer.objects.filter(condition)
+        is_ranked = self.needs_orders or self.segment.sort
+        if is_ranked:
+            narrowing = _in("key", accounts, "pk") if condition else Q()
+            for buyers in _batches(self._ranked(AccountSums, narrowing, wanted)):
+                ids = [buyer.key for buyer in buyers]
+                rows = {e[0]: e for e in values_among(Customer, "id", ids, "id", "email", "phone")}
+                yield from self._accounts_passing((rows[e.key], e) for e in buyers if e.key in rows)
+        if self.needs_orders:
+            return
+        if self.segment.idle_days and self._can_narrow_accounts:
+            recent = AccountSums.objects.filter(pk=OuterRef("pk"), last_at__gte=self.idle_at)
+            accounts = accounts.filter(~Q(ExistsForEach(recent)) | Q(pk__in=self._changed_accounts))
+        for batch in _batches(_read(accounts.order_by("-pk").values_list("pk", "email", "phone"))):
+            batch = [row for row in batch if wanted is None or row[0] in wanted]
+            known = self._account_sums([row[0] for row in batch])
+            pairs = ((row, known.get(row[0])) for row in batch)
+            yield from self._accounts_passing(e for e in pairs if not (is_ranked and e[1]))
 
-    def guests(self) -> list[str]:
-        phones = self._ranked(guest_orders(), "phone")
-        emails: dict[str, str] = {}
-        if self.segment.idle_days or self.segment.channel == Consent.Channel.EMAIL:
-            typed = guest_orders().order_by("pk").values_list("phone", Lower("email"))
-            emails = dict(typed)  # that of each phone's last order
-        return [each for each in phones if self._passes(emails.get(each, ""), each, is_guest=True)]
+    def guests(self) -> Iterator[str]:
+        narrowing = Q()
+        if self.segment.tag:
+            narrowing &= _in("key", self._tagged, "phone")
+        if self.segment.channel:
+            narrowing &= _in("email" if self.by_email else "key", self._consenting, "address")
+        wanted = self.among and set(self.among.guests)
+        for buyers in _batches(self._ranked(GuestSums, narrowing & _one_of(wanted), wanted)):
+            yield from self._passing(
+                [_Candidate(each.key, each.email, each.phone, (each.phone,)) for each in buyers]
+            )
 
-    def contacts(self) -> list[int]:
-        segment = self.segment
-        rows = Contact.objects.filter(WITHOUT_ACCOUNT | Q(email="")).order_by("-pk")
-        found = [
-            row
-            for row in rows.values_list("pk", "source", "phone", "email", named=True)
-            if self._passes(row.email, row.phone)
-        ]
-        if found and (self.needs_orders or segment.sort):
-            every = past_sums(self.currency)
-            sums = {row.pk: past_sums_of(every, row.email, row.phone) for row in found}
-            found = [
-                row
-                for row in found
-                if sums[row.pk].orders >= segment.least_orders
-                and (not segment.least_spent or sums[row.pk].spent >= segment.least_spent)
-            ]
-            if segment.sort:
-                found.sort(key=lambda row: -getattr(sums[row.pk], segment.sort))
-        return without_guests(row[:3] for row in found)
-
-    def _ranked(self, orders: QuerySet[Order], key: str) -> list[Any]:
-        """Return the keys whose orders reach the least count and sum, in the order asked for."""
-        segment = self.segment
-        groups = orders.values(key).annotate(last=Max("number"))
-        groups = groups.alias(orders=Count("*"), spent=SPENT)
-        if segment.least_orders > 1:
-            groups = groups.filter(orders__gte=segment.least_orders)
-        if segment.least_spent:
-            groups = groups.filter(spent__gte=segment.least_spent)
-        by = [f"-{segment.sort}", "-last"] if segment.sort else ["-last"]
-        return [each for each, _last in groups.order_by(*by).values_list(key, "last")]
-
-    def _phones_of_accounts(self, orders: QuerySet[Order]) -> dict[int | None, str]:
-        """Return the phone of each account's last order, if a filter needs it."""
-        if not (self.segment.idle_days or self.segment.channel or self.segment.tag):
-            return {}
-        return dict(orders.order_by("pk").values_list("customer_id", "phone"))
-
-    def _passes(
-        self, email: str, phone: str, *, is_guest: bool = False, by_phone: bool = True
-    ) -> bool:
-        segment = self.segment
-        if segment.idle_days and (email in self._recent or phone in self._recent):
-            return False
-        if segment.channel:
-            address = email if segment.channel == Consent.Channel.EMAIL else phone
-            if address not in self._consenting:
-                return False
-        # A guest's email is only what was typed, and an account's phone that of a delivery.
-        own = ("" if is_guest else email, phone if by_phone else "")
-        return not segment.tag or not self._tagged.isdisjoint(own)
-
-    @cached_property
-    def _recent(self) -> set[int | str]:
-        """The accounts, phones and emails that have ordered lately, under whichever name."""
-        if not self.segment.idle_days:
-            return set()
-        since = timezone.now() - timedelta(days=self.segment.idle_days)
-        orders = Order.objects.filter(pk__gte=first_uuid7(since))
-        past = PastOrder.objects.filter(placed_at__gte=since).order_by()
-        rows = (
-            *orders.values_list("customer_id", "phone", Lower("email")),
-            *past.values_list("phone", "email"),
+    def contacts(self) -> Iterator[int]:
+        wanted = self.among and set(self.among.contacts)
+        rows = Contact.objects.filter(WITHOUT_ACCOUNT, _one_of(wanted)).order_by("-pk")
+        if self.segment.tag:
+            rows = rows.filter(_in("pk", self._tagged, "pk"))
+        found = chain.from_iterable(
+            self._contacts_passing([row for row in batch if wanted is None or row.pk in wanted])
+            for batch in _batches(
+                _read(rows.values_list("pk", "source", "phone", "email", named=True))
+            )
         )
-        return {value for row in rows for value in row if value}
+        sort = self.segment.sort
+        ranked = sorted(found, key=lambda each: -getattr(each[1], sort)) if sort else found
+        return (pk for pk, _sums in ranked)
+
+    def _ranked(
+        self, table: type[AccountSums | GuestSums], narrowing: Q, wanted: Collection[Any] | None
+    ) -> Iterator[Buyer]:
+        """Yield the buyers who have bought enough and are idle, in the order asked for."""
+        by = [*filter(None, [self.segment.sort]), "last_number"]
+        changed = self.sums.changed_buyers
+
+        def rank(buyer: Buyer) -> list[int]:
+            return [-getattr(buyer, name) for name in by]
+
+        buyers: Iterable[Buyer] = sorted(
+            (each for key, each in changed.items() if each and buyer_table(key) is table), key=rank
+        )
+        if self.sums.is_complete:
+            rows = table.objects.filter(narrowing, *self._bounds(table))
+            rows = rows.order_by(*(f"-{name}" for name in by))
+            stored = map(Buyer._make, _read(rows.values_list(*Buyer._fields)))
+            buyers = heapq.merge(buyers, (e for e in stored if e.key not in changed), key=rank)
+        for buyer in buyers:
+            is_wanted = wanted is None or buyer.key in wanted
+            if is_wanted and self._has_bought_enough(buyer) and self._is_idle(buyer):
+                yield buyer
+
+    def _bounds(self, table: type[AccountSums | GuestSums]) -> Iterator[Any]:
+        segment = self.segment
+        for is_set, column, compare, bound in (
+            (segment.least_orders > 1, "orders", GreaterThanOrEqual, segment.least_orders),
+            (segment.least_spent, "spent", GreaterThanOrEqual, segment.least_spent),
+            (segment.idle_days, "last_at", LessThan, self.idle_at),
+        ):
+            if is_set:
+                within = table.objects.filter(**{f"{column}__{compare.lookup_name}": bound})
+                is_few = _is_few(within.values(column))
+                yield Q(pk__in=within.values("pk")) if is_few else compare(Unindexed(column), bound)
+
+    def _has_bought_enough(self, sums: Buyer | PastSums) -> bool:
+        least_spent = self.segment.least_spent
+        has_spent = not least_spent or sums.spent >= least_spent
+        return has_spent and sums.orders >= self.segment.least_orders
+
+    def _is_idle(self, buyer: Buyer | None) -> bool:
+        return not (self.segment.idle_days and buyer and buyer.last_at >= self.idle_at)
+
+    def _account_addresses(self) -> Q:
+        """Narrow the accounts to those that may have the tag and the consent."""
+        narrowing = Q()
+        if self.segment.tag:
+            narrowing &= self._accounts_with(self._tagged, email="email", phone="phone")
+        if self.segment.channel:
+            column = {"email" if self.by_email else "phone": "address"}
+            narrowing &= self._accounts_with(self._consenting, **column)
+        return narrowing
+
+    def _accounts_with(self, rows: QuerySet[Any], email: str = "", phone: str = "") -> Q:
+        """Match the accounts whose email or phone is in those columns of `rows`."""
+        if not self._can_narrow_accounts:
+            return Q()
+        found: list[QuerySet[Any]] = [Customer.objects.filter(pk__in=self._changed_accounts)]
+        if email:
+            found.append(Customer.objects.filter(_in("email", rows, email)))
+        if phone:
+            found.append(Customer.objects.filter(_in("phone", rows, phone)))
+            found.append(AccountSums.objects.filter(_in("phone", rows, phone)))
+        if _is_few(rows):
+            first, *others = (each.values("pk") for each in found)
+            return Q(pk__in=first.union(*others, all=True))
+        return Q(
+            *(ExistsForEach(each.filter(pk=OuterRef("pk"))) for each in found), _connector="OR"
+        )
+
+    @property
+    def _can_narrow_accounts(self) -> bool:
+        """True if the stored sums are right but for a few accounts, which a query can name."""
+        return self.sums.is_complete and len(self._changed_accounts) <= FEW
 
     @cached_property
-    def _consenting(self) -> set[str]:
-        granted = Consent.objects.filter(channel=self.segment.channel, is_granted=True)
-        return set(granted.order_by().values_list("address", flat=True))
+    def _changed_accounts(self) -> list[int]:
+        return [key for key in self.sums.changed_buyers if isinstance(key, int)]
+
+    def _account_sums(self, ids: list[int]) -> dict[int | str, Buyer | None]:
+        changed = self.sums.changed_buyers
+        stored = ids if self.sums.is_complete else []
+        rows = map(Buyer._make, values_among(AccountSums, "key", stored, *Buyer._fields))
+        return {e.key: e for e in rows} | {pk: changed[pk] for pk in ids if pk in changed}
+
+    def _accounts_passing(self, accounts: Iterable[tuple[Any, Buyer | None]]) -> list[int]:
+        candidates = []
+        for (pk, email, own_phone), buyer in accounts:
+            if self._is_idle(buyer):
+                phone = own_phone or (buyer.phone if buyer else "")
+                candidates.append(_Candidate(pk, email, phone, (email or phone,)))
+        return self._passing(candidates)
+
+    def _contacts_passing(self, rows: list[Any]) -> list[tuple[int, PastSums]]:
+        passing = set(
+            self._passing([_Candidate(e.pk, e.email, e.phone, (e.email, e.phone)) for e in rows])
+        )
+        listed = set(without_guests(row[:3] for row in rows if row.pk in passing))
+        rows = [row for row in rows if row.pk in listed]
+        every = past_sums(self.currency, rows) if self.needs_orders or self.segment.sort else {}
+        found = ((row.pk, past_sums_of(every, row.email, row.phone)) for row in rows)
+        return [(pk, sums) for pk, sums in found if self._has_bought_enough(sums)]
+
+    def _passing(self, candidates: list[_Candidate]) -> list[Any]:
+        """Return the keys of those whose addresses have the tag and the consent, and are idle."""
+        if self.segment.tag:
+            own = {address for each in candidates for address in each.own} - {""}
+            rows = self._tagged.filter(Q(email__in=own) | Q(phone__in=own))
+            tagged = own.intersection(chain.from_iterable(rows.values_list("email", "phone")))
+            candidates = [each for each in candidates if tagged.intersection(each.own)]
+        if self.segment.channel:
+            addresses = [each.email if self.by_email else each.phone for each in candidates]
+            given = self._consenting.filter(address__in=addresses)
+            granted = set(given.values_list("address", flat=True))
+            candidates = [e for e, at in zip(candidates, addresses, strict=True) if at in granted]
+        if self.segment.idle_days:
+            recent = self._recent("phone", {each.phone for each in candidates})
+            recent |= self._recent("email", {each.email for each in candidates})
+            candidates = [e for e in candidates if not (e.email in recent or e.phone in recent)]
+        return [each.key for each in candidates]
+
+    def _recent(self, column: str, addresses: set[str]) -> set[str]:
+        """Return those of these phones or emails that have ordered lately, under whichever name."""
+        if not (addresses := addresses - {""}):
+            return set()
+        past = values_among(PastOrder, column, addresses, column, "placed_at")
+        recent = {address for address, placed_at in past if placed_at >= self.idle_since}
+        return recent | ordering_since(column, addresses, self.idle_id)
 
     @cached_property
-    def _tagged(self) -> set[str]:
+    def _consenting(self) -> QuerySet[Consent]:
+        return Consent.objects.filter(channel=self.segment.channel, is_granted=True).order_by()
+
+    @cached_property
+    def _tagged(self) -> QuerySet[Contact]:
         names = ContactTag.objects.order_by().values_list("name", flat=True).distinct()
         spellings = [name for name in names if spelling_key(name) == spelling_key(self.segment.tag)]
-        rows = Contact.objects.filter(tags__name__in=spellings).values_list("email", "phone")
-        return {value for row in rows for value in row if value}
+        return Contact.objects.filter(tags__name__in=spellings)
+
+
+def _is_few(rows: QuerySet[Any, Any]) -> bool:
+    return not rows[FEW:].exists()
+
+
+def _in(column: str, rows: QuerySet[Any], theirs: str) -> Q:
+    """Match where `column` is among those of `rows`, by the plan that suits how many they are."""
+    if theirs != "pk":
+        rows = rows.exclude(**{theirs: ""})
+    if _is_few(rows):
+        return Q(**{f"{column}__in": rows.values(theirs)})
+    return Q(ExistsForEach(rows.filter(**{theirs: OuterRef(column)})))
+
+
+def _one_of(keys: Collection[Any] | None) -> Q:
+    return Q(pk__in=keys) if keys is not None and len(keys) <= FEW else Q()
+
+
+def _read(rows: QuerySet[Any, Any]) -> Iterator[Any]:
+    """Yield the rows, asking for more each time, so that a reader who stops early pays little."""
+    start, count = 0, BATCH + BATCH // 10  # some will be passed over
+    while True:
+        yield from (some := list(rows[start : start + count]))
+        if len(some) < count:
+            return
+        start, count = start + count, 2 * count
+
+
+def _batches(items: Iterator[T]) -> Iterator[list[T]]:
+    while batch := list(islice(items, BATCH)):
+        yield batch

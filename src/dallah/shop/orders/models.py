@@ -9,8 +9,8 @@ from datetime import datetime
 from typing import TypedDict
 
 from django.db import models
-from django.db.models import F
-from django.db.models.functions import Lower
+from django.db.models import F, Func
+from django.db.models.functions import Cast, Length, Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
@@ -67,6 +67,27 @@ OUTSTANDING = models.Q(paid__lt=F("total") - F("credited") + F("refunded")) | mo
     with_courier__gt=0
 )
 OWED = models.Q(paid__gt=F("total") - F("credited") - F("with_courier") + F("refunded"))
+# What an order is, as far as the reports' sums need to know whether it has changed. Each event
+# raises `version`, and the other columns are those that can change without an event.
+STATE = Func(
+    *(Cast(name, models.TextField()) for name in ("version", "credited", "refunded")),
+    Cast(Func("customer_id", template="coalesce(%(expressions)s, 0)"), models.TextField()),
+    Cast(Length("phone"), models.TextField()),
+    template="(%(expressions)s)",
+    arg_joiner=" || ' ' || ",
+    output_field=models.TextField(),
+)
+# The orders that are new, or have changed since they were summed. It is written with IS NULL so
+# that PostgreSQL expects few of them, and uses their index.
+UNSUMMED = models.Q(
+    Func(
+        "summed_as",
+        STATE,
+        template="(nullif(%(expressions)s, false) IS NULL)",
+        arg_joiner=" = ",
+        output_field=models.BooleanField(),
+    )
+)
 
 RETURNING = ~models.Q(return_state="")
 TRACKED = ~models.Q(tracking_number="")
@@ -195,6 +216,8 @@ class Order(models.Model):
     with_courier = models.PositiveBigIntegerField(default=0)
     price_at_door = models.PositiveBigIntegerField(default=0)  # all payments needed to reach this
     cash_at_door = models.PositiveBigIntegerField(default=0)  # the part of it that was unpaid
+    # Its `STATE` when it was last summed. Clear it after a change that leaves the state as it was.
+    summed_as = models.TextField(null=True)
 
     class Meta:
         verbose_name = _("order")
@@ -203,6 +226,7 @@ class Order(models.Model):
             models.Index(name="order_by_status", fields=["status", "id"]),
             models.Index(name="order_owed", fields=["id"], condition=OWED),
             models.Index(name="order_outstanding", fields=["status", "id"], condition=OUTSTANDING),
+            models.Index(name="order_unsummed", fields=["id"], condition=UNSUMMED),
             models.Index(name="order_on_hold", fields=["id"], condition=~models.Q(hold="")),
             models.Index(name="order_returning", fields=["id"], condition=RETURNING),
             models.Index(name="order_of_business", fields=["number"], condition=OF_BUSINESS),

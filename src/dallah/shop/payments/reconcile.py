@@ -120,6 +120,7 @@ def _match_refunds_by_hand(payment: Payment, unknown: int) -> int:
         if refund.amount <= unknown:
             refund.origin, refund.method = Refund.Origin.GATEWAY, payment.method
             refund.save(update_fields=["origin", "method"])
+            Order.objects.filter(pk=payment.order_id).update(summed_as=None)  # it has no event
             unknown -= refund.amount
     return unknown
 

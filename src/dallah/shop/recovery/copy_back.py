@@ -125,6 +125,7 @@ def _copy(difference: Difference, source: str) -> list[tuple[str, int]]:
     if here and order.phone and not here.phone:
         raise CopyConflict("its buyer has been erased here")
     order.customer_id = here.customer_id if here else _customer_of(order, source)
+    order.summed_as = None  # the sums that had it are those of the other database
     claim_key(pk, source)
     claim_references_and_coupon(pk, source)
     short = copy_moves(pk, source)

@@ -39,6 +39,7 @@ LOCAL = {
     "dallah.shop.pictures.deletion.prune_pictures",
     "dallah.shop.pictures.fetch.download_picture",
     "dallah.shop.pictures.jobs.resize_picture",
+    "dallah.shop.reports.jobs.sum_orders",
     "dallah.shop.search.jobs.forget_words",
     "dallah.shop.tables.jobs.make_coming_months",
     "dallah.shop.import_export.jobs.run_import",

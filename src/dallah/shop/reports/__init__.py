@@ -1,1 +1,1 @@
-"""Sums of sales, tax and payments over a period."""
+"""Figures of sales, tax, payments, profit and buyers, and the stored sums that they come from."""

@@ -5,11 +5,11 @@ Cancelled, refused and returned orders are excluded.
 
 from typing import NamedTuple
 
-from django.db.models import Count, F, Max, Sum
-
-from dallah.shop.orders.models import CLOSED, Order, OrderLine
+from dallah.shop.catalog.models import Variant
+from dallah.shop.orders.models import OrderLine
+from dallah.shop.reports.facts import Kind
 from dallah.shop.reports.period import Period
-from dallah.shop.text import localized
+from dallah.shop.reports.sums import reading_sums
 
 
 class OrderTotals(NamedTuple):
@@ -25,24 +25,24 @@ class BestSeller(NamedTuple):
 
 
 def placed_in(period: Period) -> OrderTotals:
-    start, end = period.ids()
-    orders = Order.objects.filter(pk__gte=start, pk__lt=end).exclude(status__in=CLOSED)
-    return OrderTotals(**orders.aggregate(orders=Count("*"), total=Sum("total", default=0)))
+    with reading_sums(period.zone) as sums:
+        return OrderTotals(*sums.totals(Kind.PLACED, period).get((), (0, 0)))
 
 
 def best_sellers(period: Period, count: int) -> list[BestSeller]:
-    start, end = period.ids()
-    # Not a join: PostgreSQL does not carry a range across one, and would read every order.
-    orders = Order.objects.filter(pk__gte=start, pk__lt=end).exclude(status__in=CLOSED)
-    rows = (
-        OrderLine.objects.filter(order_id__gte=start, order_id__lt=end)
-        .filter(order_id__in=orders.values("pk"))
-        .values("variant_id")
-        .annotate(units=Sum("quantity"), sum=Sum(F("total") - F("discount")))
-        .order_by("-units", "-sum", "variant_id")
-        .values_list(Max("name"), Max("name_en"), Max("options"), Max("options_en"), "units", "sum")
-    )
+    with reading_sums(period.zone) as sums:
+        best = sums.best_sellers(period, count)
+    variants = Variant.objects.select_related("product").in_bulk([pk for pk, *_sums in best])
     return [
-        BestSeller(localized(name, name_en), localized(options, options_en), units, total)
-        for name, name_en, options, options_en, units, total in rows[:count]
+        BestSeller(*_names(variants.get(pk), pk, period), units, total) for pk, units, total in best
     ]
+
+
+def _names(variant: Variant | None, variant_id: int, period: Period) -> tuple[str, str]:
+    """Return a variant's name and options. One that has been deleted has those of its last sale."""
+    if variant:
+        return variant.product.label, variant.label
+    start, end = period.ids()
+    lines = OrderLine.objects.filter(order_id__gte=start, order_id__lt=end, variant_id=variant_id)
+    line = lines.order_by("-order_id").first()
+    return (line.label, line.options_label) if line else ("", "")

@@ -1,12 +1,14 @@
 """What one order has left the shop, and each of its lines' share of that."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from dallah.shop.money import allocate, share_of
 from dallah.shop.orders.models import Status
 from dallah.shop.orders.parts import COD_FEE, SHIPPING
+from dallah.shop.payments.models import KEPT_BY_COURIER
+from dallah.shop.reports.records import OrderRecord
 
 FINISHED = frozenset({Status.DELIVERED.value, Status.RETURNED.value, Status.REFUSED.value})
 
@@ -46,15 +48,6 @@ def total_of(figures: Iterable[Profit]) -> Profit:
     return Profit(*map(sum, zip(*figures, strict=True)))
 
 
-class OrderRecord(NamedTuple):
-    """An order's rows, as named tuples of the columns that `profit.py` reads."""
-
-    order: Any
-    lines: Sequence[Any]
-    credits: Sequence[Any]
-    kept_by_courier: int
-
-
 def profit_of(record: OrderRecord) -> Profit:
     order = record.order
     if order.status not in FINISHED:
@@ -68,6 +61,7 @@ def profit_of(record: OrderRecord) -> Profit:
     due = max(0, order.total - order.credited - order.paid - order.with_courier + order.refunded)
     # A chargeback, or a refund in a gateway's dashboard, takes money back without a credit.
     taken_back = min(due, order.refunded)
+    kept = sum(each.amount for each in record.payments if each.method == KEPT_BY_COURIER)
     return Profit(
         delivered=1,
         sales=order.total + order.discount,
@@ -76,7 +70,7 @@ def profit_of(record: OrderRecord) -> Profit:
         vat=order.tax - sum(credit.tax for credit in record.credits),
         goods=goods,
         shipping=parcel or 0,
-        shortfalls=record.kept_by_courier + due - taken_back,
+        shortfalls=kept + due - taken_back,
         without_cost=without_cost,
         with_courier=order.with_courier,
         parcels_without_cost=lacks_cost,

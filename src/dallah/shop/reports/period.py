@@ -6,8 +6,7 @@ from typing import Literal
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from django.db.models import DateField, Q
-from django.db.models.functions import Trunc
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from dallah.infra.uuid7 import first_uuid7
@@ -51,10 +50,6 @@ class Period:
         start, end = self._bounds()
         reaching = Q(last_event_at__gte=start, first_id__lt=first_uuid7(end))
         return ArchivedMonth.objects.filter(reaching).exists()
-
-    def step_of(self, column: str, step: Step) -> Trunc:
-        """Return an expression that truncates `column` to its day or month."""
-        return Trunc(column, step, output_field=DateField(), tzinfo=self.zone)
 
     def steps(self, step: Step) -> list[date]:
         """Return each day of the period, or the first day of each of its months."""

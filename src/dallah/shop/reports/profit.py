@@ -1,30 +1,28 @@
 """Profit by source, campaign, coupon, product or city, for the orders placed in a period.
 
-Every grouping sums the same figures of each order, so all have the same total. Orders are read
-a batch at a time, and each table by a range of ids with no join. That bounds the memory, and
-suits partitioned and sharded tables.
+Every grouping sums the same figures of each order, so all have the same total. Four of them come
+from the stored sums. Products are read from the orders, since a large catalog's sums would have
+nearly a row for each line sold.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from dallah.infra.database.rows import values_among
 from dallah.shop.campaigns.models import Spend
 from dallah.shop.catalog.models import Variant
 from dallah.shop.geography.countries import countries
-from dallah.shop.orders.models import Credit, Order, OrderLine, Status
 from dallah.shop.orders.sources import name_key, source_label
-from dallah.shop.payments.models import KEPT_BY_COURIER, Payment
-from dallah.shop.reports.order_profit import OrderRecord, Profit, profit_of, shares_of, total_of
+from dallah.shop.reports.order_profit import Profit, shares_of, total_of
 from dallah.shop.reports.period import Period
+from dallah.shop.reports.records import product_records_between
+from dallah.shop.reports.sums import reading_sums
+from dallah.shop.reports.tally import Amounts, Key, add_to
 from dallah.shop.text import localized
-
-BATCH = 2000
 
 
 class Grouping(StrEnum):
@@ -41,26 +39,13 @@ class ProfitRow(NamedTuple):
     source: str = ""  # its name, in the grouping by source
 
 
-# The column that names an order's group. A `Spend` has the first three too.
-_COLUMN = {
-    Grouping.SOURCE: "source",
-    Grouping.CAMPAIGN: "campaign",
-    Grouping.COUPON: "coupon_code",
-    Grouping.CITY: "city",
-}
-_OF_ORDER = (
-    *("id", "status", "source", "campaign", "coupon_code", "country_code", "city"),
-    *("total", "discount", "shipping", "cod_fee", "tax", "tax_included", "tax_shipping"),
-    *("credited", "paid", "refunded", "with_courier"),
-    *("requires_shipping", "is_pickup", "shipping_cost", "refusal_cost"),
-)
-_OF_LINE = ("position", "quantity", "total", "discount", "taxable", "unit_cost")
-_OF_PRODUCT = ("variant_id", "name", "name_en")
+# The column of a `Spend` that names its group.
+_COLUMN = {Grouping.SOURCE: "source", Grouping.CAMPAIGN: "campaign", Grouping.COUPON: "coupon_code"}
 
 
 def profit_in(period: Period, by: Grouping, *, source: str = "") -> list[ProfitRow]:
     """Return a row for each group, the most profitable first. `source` keeps to that source."""
-    sums = _sum_orders(period, by, source)
+    sums = _sum_lines(period, source) if by == Grouping.PRODUCT else _sum_orders(period, by, source)
     groups = _products(sums) if by == Grouping.PRODUCT else {k: _group(by, *k) for k in sums}
     rows: dict[Hashable, ProfitRow] = {}
 
@@ -69,7 +54,7 @@ def profit_in(period: Period, by: Grouping, *, source: str = "") -> list[ProfitR
         rows[key] = row._replace(figures=total_of([row.figures, figures]))
 
     # The busiest first, so that a group is shown under its commonest spelling.
-    for stored, figures in sorted(sums.items(), key=lambda each: -each[1].delivered):
+    for stored, figures in sorted(sums.items(), key=lambda each: (-each[1].delivered, each[0])):
         add(*groups[stored], figures, stored[0])
     for spend in Spend.objects.filter(first_day__lte=period.last, last_day__gte=period.first):
         if source and name_key(spend.source) != name_key(source):
@@ -82,53 +67,30 @@ def profit_in(period: Period, by: Grouping, *, source: str = "") -> list[ProfitR
     return sorted(rows.values(), key=lambda row: (-row.figures.after_spend, row.label))
 
 
-def _sum_orders(period: Period, by: Grouping, source: str) -> dict[tuple[Any, ...], Profit]:
+def _sum_orders(period: Period, by: Grouping, source: str) -> dict[Key, Profit]:
     """Sum the figures by the values as they are stored, whose spellings may still differ."""
-    sums: dict[tuple[Any, ...], Profit] = {}
+    found: dict[Key, Amounts] = {}
     wanted = name_key(source)
-    for batch in _batches(period, _OF_PRODUCT if by == Grouping.PRODUCT else ()):
-        found: defaultdict[tuple[Any, ...], list[Profit]] = defaultdict(list)
+    with reading_sums(period.zone) as sums:
+        for key, amounts in sums.totals(f"profit_by_{by}", period).items():
+            if not source or name_key(key[0]) == wanted:
+                add_to(found, key[1:] or key, amounts)
+    return {key: Profit(*amounts) for key, amounts in found.items()}
+
+
+def _sum_lines(period: Period, source: str) -> dict[Key, Profit]:
+    """Sum the lines' shares by their variant and its names."""
+    sums: dict[Key, Profit] = {}
+    wanted = name_key(source)
+    for batch in product_records_between(*period.ids()):
+        found: defaultdict[Key, list[Profit]] = defaultdict(list)
         for record in batch:
-            order = record.order
-            if source and name_key(order.source) != wanted:
-                continue
-            if by == Grouping.PRODUCT:
+            if not source or name_key(record.order.source) == wanted:
                 for line, share in zip(record.lines, shares_of(record), strict=True):
                     found[line.variant_id, line.name, line.name_en].append(share)
-            else:
-                country = order.country_code if by == Grouping.CITY else ""
-                found[getattr(order, _COLUMN[by]), country].append(profit_of(record))
         for key, figures in found.items():
             sums[key] = total_of([sums.get(key, Profit()), *figures])
     return sums
-
-
-def _batches(period: Period, more_of_line: tuple[str, ...]) -> Iterator[list[OrderRecord]]:
-    start, end = period.ids()
-    placed = Order.objects.filter(pk__lt=end).exclude(status=Status.CANCELLED).order_by("pk")
-    rest = placed.filter(pk__gte=start)
-    while orders := list(rest.values_list(*_OF_ORDER, named=True)[:BATCH]):
-        ids = {"order_id__gte": orders[0].id, "order_id__lte": orders[-1].id}
-        lines = _by_order(OrderLine.objects.filter(**ids), *_OF_LINE, *more_of_line)
-        credited = _by_order(Credit.objects.filter(**ids), "parts", "tax", "restocked")
-        kept = _by_order(Payment.objects.filter(method=KEPT_BY_COURIER, **ids), "amount")
-        yield [
-            OrderRecord(
-                order,
-                sorted(lines[order.id]),
-                credited.get(order.id, ()),
-                sum(payment.amount for payment in kept.get(order.id, ())),
-            )
-            for order in orders
-        ]
-        rest = placed.filter(pk__gt=orders[-1].id)
-
-
-def _by_order(rows: QuerySet[Any], *columns: str) -> dict[Any, list[Any]]:
-    found = defaultdict(list)
-    for row in rows.order_by().values_list(*columns, "order_id", named=True):
-        found[row.order_id].append(row)
-    return found
 
 
 def _group(by: Grouping, name: str, country_code: str = "") -> tuple[Hashable, str]:

@@ -1,15 +1,13 @@
 """Sorts a period's sales and credits into the sales lines of the Saudi VAT return."""
 
-from collections import Counter
 from enum import Enum, auto
 from typing import NamedTuple
 
-from django.db.models import F, Sum
-
-from dallah.shop.orders.models import Credit, Order, OrderLine
-from dallah.shop.orders.parts import fee_vat_reason, parts_of, vat_reason_of
+from dallah.shop.reports.facts import Figures, Kind
 from dallah.shop.reports.period import Period
-from dallah.shop.reports.sales import Figures, Sales, summed
+from dallah.shop.reports.sales import Sales, summed
+from dallah.shop.reports.sums import reading_sums
+from dallah.shop.reports.tally import Amounts, add_to
 from dallah.shop.store.vat_reasons import VatReason, vat_category
 
 
@@ -31,10 +29,13 @@ class BoxFigures(NamedTuple):
 
 def vat_return_in(period: Period, sales: Sales) -> dict[Box, BoxFigures]:
     """Return every box. `sales` are those of the same period."""
-    sold, credited = _sold_without_vat(period), _credited_without_vat(period)
+    untaxed: dict[Box, Amounts] = dict.fromkeys(Box, (0, 0))
+    with reading_sums(period.zone) as sums:
+        for (reason,), amounts in sums.totals(Kind.UNTAXED, period).items():
+            add_to(untaxed, _box_of(reason), amounts)
     rated = summed(figures for rate, figures in sales.by_rate.items() if rate)
     unrated = sales.by_rate.get(0, Figures())
-    return {box: BoxFigures(sold[box], credited[box], 0) for box in Box} | {
+    return {box: BoxFigures(sold, credited, 0) for box, (sold, credited) in untaxed.items()} | {
         Box.STANDARD: BoxFigures(rated.taxed, rated.credited_taxed, rated.net_vat),
         Box.WITHOUT_RATE: BoxFigures(unrated.total, unrated.credited, 0),
     }
@@ -46,40 +47,3 @@ def _box_of(reason: str) -> Box:
     return {"Z": Box.ZERO_RATED, "E": Box.EXEMPT, "O": Box.OUT_OF_SCOPE}[
         vat_category(False, reason)
     ]
-
-
-def _sold_without_vat(period: Period) -> Counter[Box]:
-    lines = (
-        OrderLine.objects.filter(
-            period.holds("order__invoiced_at"), order__tax_rate__gt=0, taxable=False
-        )
-        .order_by()
-        .values_list("vat_reason")
-        .annotate(value=Sum(F("total") - F("discount")))
-    )
-    fees = (
-        Order.objects.filter(period.holds("invoiced_at"), tax_rate__gt=0, tax_shipping=False)
-        .values_list("is_export")
-        .annotate(value=Sum(F("shipping") + F("cod_fee")))
-    )
-    sold: Counter[Box] = Counter()
-    for reason, value in (*lines, *((fee_vat_reason(abroad), value) for abroad, value in fees)):
-        sold[_box_of(reason)] += int(value)
-    return sold
-
-
-def _credited_without_vat(period: Period) -> Counter[Box]:
-    """A credit keeps its parts as JSON, so those that have any without VAT are read one by one."""
-    found = Credit.objects.filter(
-        period.holds("created_at"),
-        after_invoice=True,
-        order__tax_rate__gt=0,
-        total__gt=F("taxable"),
-    )
-    credited: Counter[Box] = Counter()
-    for credit in found.select_related("order").prefetch_related("order__lines").iterator(500):
-        parts = {part.key: part for part in parts_of(credit.order)}
-        for taken in credit.parts:
-            if not (part := parts[taken["key"]]).taxable:
-                credited[_box_of(vat_reason_of(credit.order, part))] += taken["value"]
-    return credited

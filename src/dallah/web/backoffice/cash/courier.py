@@ -5,14 +5,13 @@ import re
 from django import forms
 from django.contrib import messages
 from django.core import signing
-from django.db.models import Count, Sum
+from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from dallah.shop.cash.filters import DUE_FROM_COURIER, WITH_COURIERS
 from dallah.shop.cash.models import CourierSheet
 from dallah.shop.cash.settlement import Answer, preview, settle
 from dallah.shop.cash.sheet_export import make_next_sheet, ready_orders
@@ -22,6 +21,7 @@ from dallah.shop.order_batches.batches import start_batch
 from dallah.shop.order_batches.models import Action
 from dallah.shop.orders.models import NEEDS_SHORT_ADDRESS, Order
 from dallah.shop.refusal import Refusal
+from dallah.shop.reports.queues import queue_of
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.cash.results import ROWS_SALT, lines_of, preview_page, recorded_page
 from dallah.web.backoffice.forms.base import Form, form_page, submitted
@@ -59,9 +59,7 @@ def courier(request: StaffRequest) -> HttpResponse:
         **ready_orders().aggregate(
             ready=Count("id"), unaddressed=Count("id", filter=NEEDS_SHORT_ADDRESS)
         ),
-        out=Order.objects.filter(WITH_COURIERS).aggregate(
-            count=Count("id"), sum=Sum(DUE_FROM_COURIER)
-        ),
+        out=queue_of("with_couriers", request.store.time_zone),
         sheets=list(CourierSheet.objects.order_by("-pk")[:SHEETS_LISTED]),
         most={"rows": MAX_ROWS, "megabytes": MAX_BYTES // 2**20},
     )

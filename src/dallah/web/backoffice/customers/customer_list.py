@@ -99,7 +99,8 @@ class CustomerList(ListView[Customer]):
         if segment is None:
             self.members = Members([], [], [])
         elif self.is_filtered:
-            self.members = _all_matching(segment, search, self.request.store)
+            reach = reach_of(self.request, searching=False)
+            self.members = _matching(segment, search, self.request.store, reach)
         else:
             reach = reach_of(self.request, searching=bool(search))
             self.members = _found(search, reach)
@@ -147,7 +148,7 @@ class CustomersExport(Export):
         return not any(each.order_by()[MOST_IN_A_REQUEST:].exists() for each in tables)
 
     def start(self) -> Iterator[bytes]:
-        members = _all_matching(self._segment, search_of(self.request), self.request.store)
+        members = _matching(self._segment, search_of(self.request), self.request.store)
         self.total = sum(members.sizes)
         record_export(self.total)
         return csv_chunks(self._rows(members))
@@ -187,18 +188,11 @@ def _found(search: str, most: int) -> Members:
     )
 
 
-def _all_matching(segment: Segment, search: str, store: Store) -> Members:
-    members = on_replica(lambda: members_of(segment, store.currency))
-    if not search:
-        return members
-    found = _found(search, FEW)  # which the indexes can answer
-    if max(found.sizes) >= FEW:
+def _matching(segment: Segment, search: str, store: Store, most: int | None = None) -> Members:
+    found = _found(search, FEW) if search else None  # which the indexes can answer
+    if found and max(found.sizes) >= FEW:
         found = _found(search, EVERY)
-    return Members(
-        _among(members.accounts, found.accounts),
-        _among(members.guests, found.guests),
-        _among(members.contacts, found.contacts),
-    )
+    return on_replica(lambda: members_of(segment, store, most=most, among=found))
 
 
 def _among(keys: Sequence[Any], found: Sequence[Any]) -> list[Any]:

@@ -26,6 +26,7 @@ NAMES = {
     "send_reminders": _("Sending reminders"),
     "mail_reminder": _("Sending reminders"),
     "prune_reminders": _("Clearing out old records"),
+    "sum_orders": _("Adding up the reports"),
     "make_invoice_pdf": _("Preparing an invoice's file"),
     "onboard_with_zatca": _("Connecting to ZATCA"),
     "send_to_zatca": _("Sending invoices to ZATCA"),

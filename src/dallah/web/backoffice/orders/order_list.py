@@ -1,18 +1,22 @@
 from typing import Any
 
 from django.core.paginator import Page
-from django.db.models import Count, Sum
+from django.db.models import Sum
 from django.utils.translation import gettext_lazy
 
-from dallah.shop.cash.filters import DUE_FROM_COURIER, reminded
+from dallah.shop.cash.filters import reminded
 from dallah.shop.cash.floods import largest_floods
-from dallah.shop.orders.models import BALANCE, UNCONFIRMED, Order
-from dallah.web.backoffice.listing import Pages, page_in, page_of, page_of_found
+from dallah.shop.orders.models import UNCONFIRMED, Order
+from dallah.shop.reports.queues import queue_of
+from dallah.shop.reports.records import QUEUES
+from dallah.shop.reports.sums import reading_sums
+from dallah.web.backoffice.listing import PAGE_SIZE, Pages, page_in, page_of, page_of_found
 from dallah.web.backoffice.orders.bulk import choices_for
 from dallah.web.backoffice.orders.search import found_by
 from dallah.web.backoffice.views import ListView
 
 FLOODS_SHOWN = 3
+_QUEUES = {"cash": "with_couriers", "unpaid": "uncollected", "owed": "owed"}  # by tab
 
 
 class OrderList(ListView[Order]):
@@ -21,18 +25,25 @@ class OrderList(ListView[Order]):
 
     def get_page(self, search: str) -> Page[Order]:
         found = self.found = found_by(self.request)
-        orders, self.sums = Order.objects.annotate(reminded=reminded()), {}
-        if found.tab in ("cash", "unpaid", "owed"):
-            amount = DUE_FROM_COURIER if found.tab == "cash" else BALANCE
-            self.sums = found.orders.aggregate(count=Count("*"), sum=Sum(amount, default=0))
+        orders, self.sum = Order.objects.annotate(reminded=reminded()), 0
+        queue_name = _QUEUES.get(found.tab)
         if search:
+            if queue_name:
+                due = Sum(QUEUES[queue_name][1], default=0)
+                self.sum = found.orders.aggregate(sum=due)["sum"]
             return page_of_found(self.request, orders, "number", found.wanted)
         orders = orders.filter(found.wanted.condition)
-        if not self.sums:
+        if not queue_name:
             return page_of(self.request, orders.order_by("-pk"))
-        # Few orders are in these tabs. By id, PostgreSQL would look for them among all the others.
-        few = Pages(orders.order_by("-created_at", "-pk"), self.sums["count"])
-        return page_in(self.request, few)
+        zone = self.request.store.time_zone
+        with reading_sums(zone):
+            queue = queue_of(queue_name, zone)
+            page, self.sum = page_in(self.request, Pages([], queue.orders)), queue.amount
+            days, skipped = queue.locate((page.number - 1) * PAGE_SIZE, page.number * PAGE_SIZE)
+            # Few orders are in these tabs. By id, PostgreSQL would look for them among all others.
+            shown = orders.filter(days).order_by("-created_at", "-pk")
+            page.object_list = list(shown[skipped : skipped + PAGE_SIZE])
+        return page
 
     def get_context(self) -> dict[str, Any]:
         return {
@@ -40,5 +51,5 @@ class OrderList(ListView[Order]):
             "tab": self.found.tab,
             "floods": largest_floods(FLOODS_SHOWN) if self.found.tab in ("", *UNCONFIRMED) else [],
             "bulk": choices_for(self.request.user.role, can_book=self.request.store.has_carriers),
-            "sum": abs(int(self.sums.get("sum", 0))),
+            "sum": abs(int(self.sum)),
         }

@@ -12,8 +12,9 @@ from dallah.infra.spreadsheets.csv_writer import Cell
 from dallah.shop.money import decimal_string
 from dallah.shop.pricing.quote import percent
 from dallah.shop.reports.addons import AddonSales
+from dallah.shop.reports.facts import Figures
 from dallah.shop.reports.period import Step
-from dallah.shop.reports.sales import Figures, Sales
+from dallah.shop.reports.sales import Sales
 from dallah.shop.reports.takings import Takings
 from dallah.shop.reports.vat_return import Box, BoxFigures
 

@@ -6,10 +6,11 @@ from dallah.infra.database.replicas import on_replica
 from dallah.infra.spreadsheets.csv_writer import Cell, csv_bytes
 from dallah.shop.catalog.vat import products_without_vat_reason
 from dallah.shop.money import currency_symbol
-from dallah.shop.reports.addons import addon_sales_in
+from dallah.shop.reports.addons import AddonSales, addon_sales_in
 from dallah.shop.reports.period import Period, presets
 from dallah.shop.reports.sales import Sales, sales_in
-from dallah.shop.reports.takings import takings_in
+from dallah.shop.reports.sums import reading_sums
+from dallah.shop.reports.takings import Takings, takings_in
 from dallah.shop.reports.vat_return import Box, BoxFigures, vat_return_in
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.forms.base import form_page
@@ -37,14 +38,14 @@ def report(request: StaffRequest) -> HttpResponse:
 
     step = form.cleaned_data["by"]
 
-    def read_sales() -> tuple[Sales, dict[Box, BoxFigures]]:
-        sales = sales_in(period, step)
-        with_vat = store.vat_number or store.tax_rate or any(sales.by_rate)
-        return sales, vat_return_in(period, sales) if with_vat else {}
+    def read() -> tuple[Sales, dict[Box, BoxFigures], list[Takings], list[AddonSales]]:
+        with reading_sums(period.zone):
+            sales = sales_in(period, step)
+            with_vat = store.vat_number or store.tax_rate or any(sales.by_rate)
+            boxes = vat_return_in(period, sales) if with_vat else {}
+            return sales, boxes, takings_in(period), addon_sales_in(period)
 
-    (sales, boxes), takings, addons = on_replica(
-        lambda: (read_sales(), takings_in(period), addon_sales_in(period))
-    )
+    sales, boxes, takings, addons = on_replica(read)
     make, tables = Tables(store.currency, with_vat=bool(boxes)), {}
     if boxes:
         tables["vat_return"] = make.vat_return(boxes)
