@@ -218,6 +218,7 @@ def serving(checkout: Checkout, database: str, stack: ExitStack) -> LiveShop:
         url = postgres.new_database()
     stack.callback((shop := LiveShop(folder, url)).kill)
     shop.command = checkout.dallah
+    shop.env = {name: value for name, value in shop.env.items() if value}  # or old ones warn
     shop.import_csv("sku,name,price,stock\nA,بن,50,100000\n")
     shop.serve("--workers", 1, DALLAH_RATE_LIMITS="off")
     return shop
