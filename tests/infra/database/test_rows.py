@@ -82,6 +82,9 @@ def check_against_the_orm(model):
     assert typed(rows.copy_row(first)) == typed(rows.new_row(model, **same)) == typed(first)
 
     assert by_key(rows.Columns(model, "t").where("true")) == stored(model)
+    every = rows.Columns(model, "t")
+    found = fetch_all(f'SELECT {every.sql} FROM "{model._meta.db_table}" t')
+    assert by_key(every.of_each(found)) == stored(model)
     if any(isinstance(field, models.BinaryField) for field in model._meta.fields):
         with pytest.raises(TypeError, match="JSON cannot carry"):
             rows.Columns(model, "t", in_json=True)
@@ -178,6 +181,15 @@ def test_values_without_instances_get_the_shared_values_and_the_defaults(shop, c
     assert list(found.values_list("slug", "name", "tags")) == given
     others = found.values_list("summary", "reprice_at", "status", "taxable", "options", "brand")
     assert list(others) == [("١%s", MOMENT, "published", True, [], None)] * count
+
+
+def test_many_loaded_rows_share_no_list(shop):
+    rows.insert([rows.new_row(Product, slug=str(n), name="بن") for n in range(30)])
+    first, *others = rows.models_among(Product, "name", ["بن"])
+
+    first.tags.append("x")
+
+    assert [each.tags for each in others] == [[]] * 29
 
 
 def test_many_rows_that_are_all_alike_are_all_inserted(shop):

@@ -71,3 +71,16 @@ def test_rows_far_apart_change_one_products_variants():
     run(f"sku,name,price,stock\nCO-250,,1,1\n{filler}CO-500,,2,2\n")
 
     assert catalog("price", "stock__quantity")[:2] == [(100, 1), (200, 2)]
+
+
+def test_one_batch_changes_only_a_price_here_and_a_name_there():
+    run("sku,name,price\nA,بن,5\nB,شاي,6")
+    before = Product.objects.get(name="بن").updated_at
+
+    run("sku,name,price\nA,بن,7\nB,شاي أخضر,8")
+
+    found = Product.objects.order_by("pk").values_list("name", "sort_price", "updated_at")
+    assert [(name, price, at > before) for name, price, at in found] == [
+        ("بن", 700, True),
+        ("شاي أخضر", 800, True),
+    ]

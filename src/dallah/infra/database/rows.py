@@ -40,6 +40,8 @@ _MOST_PARAMETERS = 999  # in one statement, on the oldest SQLite that Django run
 # Past this many rows the database is sent one JSON value, since thousands of parameters take longer
 # to compile and to bind than to store.
 _MOST_ROWS_AS_PARAMETERS = 50
+_FEWEST_ROWS_BY_COLUMN = 20
+_WRITTEN_AS_TEXT = (date, time, timedelta, Decimal, UUID)
 _INEXACT_IN_JSON = (models.BinaryField, models.FloatField, models.DecimalField)
 _MOST_ROWS_PREPARED = 10  # each number of rows is another statement for PostgreSQL to keep
 # Values that these fields hand to the driver, and get from it, unchanged.
@@ -94,6 +96,20 @@ class Columns(Generic[M]):
         # The router chooses afresh for any later query, whichever database this row came from.
         return _instance(self.model, values, DEFAULT_DB_ALIAS, related)
 
+    def of_each(self, rows: Sequence[Sequence[Any]]) -> list[M]:
+        """As `of` for each row. Among many, a value that a column repeats is converted once."""
+        if len(rows) < _FEWEST_ROWS_BY_COLUMN:
+            return [self.of(row) for row in rows]
+        columns: list[Sequence[Any]] = list(zip(*rows, strict=True))[self.span]
+        for at, convert, *how in self.converters:
+            if isinstance(self.fields[at], models.JSONField):  # each row needs its own list
+                columns[at] = [[] if v == "[]" else convert(v, *how) for v in columns[at]]
+            else:
+                converted = {value: convert(value, *how) for value in set(columns[at])}
+                columns[at] = list(map(converted.__getitem__, columns[at]))
+        named = (dict(zip(self._names, each, strict=True)) for each in zip(*columns, strict=True))
+        return [_instance(self.model, values, DEFAULT_DB_ALIAS, {}) for values in named]
+
     def if_joined(self, row: Sequence[Any]) -> M | None:
         """As `of`, for the side of an outer join that may be missing."""
         return None if row[self._key_at] is None else self.of(row)
@@ -140,7 +156,7 @@ def find(model: type[M], pk: object, *, for_update: bool = False) -> M | None:
 def models_among(model: type[M], name: str, keys: Iterable[Any]) -> list[M]:
     """As `model.objects.filter(name__in=keys)`, in no particular order."""
     columns = _columns(model)
-    return [columns.of(row) for row in columns.among(name, keys)]
+    return columns.of_each(columns.among(name, keys))
 
 
 def values_among(model: type[Model], name: str, keys: Iterable[Any], *only: str) -> list[Any]:
@@ -328,7 +344,7 @@ def new_row(model: type[M], **values: Any) -> M:
 
 def copy_row(row: M) -> M:
     """As `copy.copy(row)`, at a fraction of the cost."""
-    return _instance(type(row), dict(vars(row)), row._state.db, dict(row._state.fields_cache))
+    return _instance(type(row), vars(row).copy(), row._state.db, row._state.fields_cache.copy())
 
 
 def set_related(row: Model, **related: Model | None) -> None:
@@ -409,7 +425,7 @@ def _json_value(value: Any) -> Any:
     """Unwrap psycopg's `Jsonb`. PostgreSQL parses the other types from their text."""
     if isinstance(value, bytes):
         return f"\\x{value.hex()}"
-    return str(value) if isinstance(value, date | time | timedelta | Decimal | UUID) else value.obj
+    return str(value) if isinstance(value, _WRITTEN_AS_TEXT) else value.obj
 
 
 def _field(model: type[Model], name: str) -> Any:

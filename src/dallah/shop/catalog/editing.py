@@ -53,6 +53,8 @@ from dallah.shop.search.index import replace_documents
 from dallah.shop.store.editing import lock_store
 from dallah.shop.store.models import Store
 
+_DERIVED_COLUMNS = ("sale_terms", *PRICE_COLUMNS, "updated_at")
+
 
 @contextmanager
 def editing_catalog(*, savepoint: bool = True) -> Iterator[Store]:
@@ -159,7 +161,9 @@ def _save_product_rows(
         edit.product.sale_terms = coverage.terms_for(edit.product.id, edit.category_ids)
         place_in_price_order(edit.product, _variants_of(edit), now, sold_out=())
         edit.product.updated_at = now
-    update(kept, without=("slug", "status", "import_key") if same else ())
+    rewritten = [edit.product for edit in edits if edit.product.id and edit.rewrite]
+    update(rewritten, without=("slug", "status", "import_key") if same else ())
+    update([edit.product for edit in edits if not edit.rewrite], only=_DERIVED_COLUMNS)
     insert(new)
     return came_or_went or rebranded
 

@@ -57,6 +57,7 @@ class ProductEdit:
     category_ids: list[int] | None = None
     gallery: list[ProductPicture] | None = None  # unsaved, with `picture` and `alt`
     reindex: bool = True  # false only if nothing that search reads has changed
+    rewrite: bool = True  # false only if the product's own fields and its brand are as stored
     # The brand by its names. It is added if no brand has either, and an empty name removes it.
     brand: OptionValue | None = None
 

@@ -62,21 +62,23 @@ def variant_parts(variant: VariantRecord, record: ProductRecord) -> Parts:
 
 
 def checksum(value: Any) -> str:
-    if isinstance(value, bool):
-        return "y" if value else "n"
     if not value and value != 0:
         return ""
+    if isinstance(value, bool):
+        return "y" if value else "n"
     return f"{crc32(_plain(value).encode(errors='replace')):x}"
 
 
 def _plain(value: Any) -> str:
     if isinstance(value, str):
         return one_line(value)
+    if isinstance(value, int):
+        return str(value)
     if isinstance(value, datetime):
         return str(int(value.timestamp()))
     if isinstance(value, dict):
         value = [value[key] for key in sorted(value)]
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return "\x02" + "\0".join(map(_plain, value)) + "\x03"
     return str(value)
 

@@ -4,6 +4,7 @@ New products are only counted, in the import's own entry.
 """
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
@@ -15,13 +16,15 @@ from dallah.shop.import_export.records import Path
 
 Entry = tuple[log.Subject, list[log.Change]]
 
+_lists_of = attrgetter("tags", "attributes", "options", "addons")
+
 
 def describe(change: Change, stored: ProductEdit, currency: str) -> Entry:
     """Call it before the change is written. A quantity is logged as the plan saw it."""
     edit, product = change.edit, change.edit.product
-    changes = [log.Change(*each) for each in differing_values(stored.product, product, currency)]
-    lists = ("tags", "attributes", "options", "addons")
-    if any(getattr(product, name) != getattr(stored.product, name) for name in lists):
+    own = differing_values(stored.product, product, currency) if edit.rewrite else ()
+    changes = [log.Change(*each) for each in own]
+    if _lists_of(product) != _lists_of(stored.product):
         before, after = listed_values(stored.product), listed_values(product)
         changes += log.changes_between(before, after)
         if product.addons != stored.product.addons and before == after:  # such as a price

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from django.db.models.functions import Length
@@ -55,6 +56,7 @@ class Export:
         self.products = self.variants = 0
         self._language, self._store, self._tree = language, current_store(), Tree()
         self._words = _WORDS[language]
+        self._category_cells = lru_cache(maxsize=2048)(self._categories)
         self._token = IssuedExport.objects.create(token=secrets.token_hex(6)).token
         addons = Product.objects.exclude(addons=[]).values_list("addons", flat=True)
         self._most_addons = max(map(len, addons.iterator()), default=0)
@@ -101,19 +103,25 @@ class Export:
     def _path_of(self, category_id: int) -> Path:
         return tuple(category.name for category in self._tree.trail(category_id))
 
+    def _categories(self, category_ids: tuple[int, ...]) -> Cells:
+        trails = list(map(self._tree.trail, category_ids))
+        paths = (" > ".join(escaped(c.name) for c in trail) for trail in trails)
+        cells: Cells = {"category": joined(paths)}
+        if any(category.name_en for trail in trails for category in trail):
+            paths = (" > ".join(escaped(c.name_en) for c in trail) for trail in trails)
+            cells["category_en"] = joined(paths)
+        return cells
+
     def _product(self, record: ProductRecord, category_ids: list[int]) -> Cells:
         columns, pictures = record.columns, record.pictures or {}
         cells: Cells = {
             "name": record.name,
             "published": self._words[bool(record.published)],
-            "category": joined(" > ".join(map(escaped, path)) for path in record.categories or ()),
-            "images": joined(pictures),
-            "image_alts": joined(map(escaped, pictures.values())),
+            **self._category_cells(tuple(category_ids)),
         }
-        trails = list(map(self._tree.trail, category_ids))
-        if any(category.name_en for trail in trails for category in trail):
-            paths = (" > ".join(escaped(c.name_en) for c in trail) for trail in trails)
-            cells["category_en"] = joined(paths)
+        if pictures:
+            cells["images"] = joined(pictures)
+            cells["image_alts"] = joined(map(escaped, pictures.values()))
         for field in ("name_en", "summary", "summary_en", *_LONG, *_SEO_TEXTS):
             cells[field] = columns[field]
         for field in ("taxable", "featured", "shared_stock"):

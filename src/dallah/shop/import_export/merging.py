@@ -21,6 +21,11 @@ from dallah.shop.import_export.records import (
 from dallah.shop.import_export.variant_matching import pair_variants
 
 _price_of = attrgetter("variant.price")
+_codes_of = attrgetter("variant.sku", "variant.barcode")
+_searched_fields = attrgetter(
+    *("name", "name_en", "summary", "summary_en", "description", "description_en"),
+    *("tags", "attributes", "options", "status"),
+)
 
 
 def merge(
@@ -79,22 +84,24 @@ def speaks_for_product(record: ProductRecord, edit: ProductEdit) -> bool:
 
 
 def differs(edit: ProductEdit, stored: ProductEdit) -> bool:
-    def state(edit: ProductEdit) -> list[object]:
-        variants = [(values_of(each.variant), each.count) for each in edit.variants]
-        return [values_of(edit.product), variants, edit.shared_count, edit.brand]
+    if len(edit.variants) != len(stored.variants) or edit.shared_count != stored.shared_count:
+        return True
+    for new, old in zip(edit.variants, stored.variants, strict=True):
+        if new.count != old.count or values_of(new.variant) != values_of(old.variant):
+            return True
+    return own_row_differs(edit, stored)
 
-    return state(edit) != state(stored)
+
+def own_row_differs(edit: ProductEdit, stored: ProductEdit) -> bool:
+    return edit.brand != stored.brand or values_of(edit.product) != values_of(stored.product)
 
 
 def is_found_differently(edit: ProductEdit, stored: ProductEdit) -> bool:
-    def words(edit: ProductEdit) -> list[object]:
-        its = edit.product
-        texts = [its.name, its.name_en, its.summary, its.summary_en, its.description]
-        details = [its.tags, its.attributes, edit.brand]
-        codes = [(each.variant.sku, each.variant.barcode) for each in edit.variants]
-        return [texts, its.description_en, its.options, its.status, codes, details]
+    return _searched_parts(edit) != _searched_parts(stored)
 
-    return words(edit) != words(stored)
+
+def _searched_parts(edit: ProductEdit) -> list[object]:
+    return [_searched_fields(edit.product), edit.brand, *map(_codes_of, edit.variants)]
 
 
 def _merge_product(record: ProductRecord, product: Product) -> None:

@@ -19,6 +19,7 @@ from dallah.shop.import_export.merging import (
     differs,
     is_found_differently,
     merge,
+    own_row_differs,
     speaks_for_product,
 )
 from dallah.shop.import_export.records import Note, Path, ProductRecord
@@ -122,8 +123,10 @@ class Plan:
             self._check_as_previewed(record, stored, merged)
         change = self.changes.setdefault(edit.product.id or -record.row, Change(edit, stored))
         if stored:
-            earlier = bool(change.records) and change.edit.reindex
-            edit.reindex = earlier or paths is not None or is_found_differently(edit, stored)
+            earlier = change.edit if change.records else None
+            edit.rewrite = bool(earlier and earlier.rewrite) or own_row_differs(edit, stored)
+            edit.reindex = bool(earlier and earlier.reindex) or paths is not None
+            edit.reindex = edit.reindex or is_found_differently(edit, stored)
             self._matches.edits[edit.product.id] = edit  # a later row may be another variant
         change.edit = edit
         change.records.append(given)

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from operator import attrgetter
 
-from dallah.infra.database.rows import values_among
+from dallah.infra.database.rows import models_among, values_among
 from dallah.infra.network.public_url import public_url
 from dallah.infra.settings import settings
 from dallah.shop.catalog.editing import memberships_of
@@ -12,6 +13,8 @@ from dallah.shop.catalog.models import Brand, OptionValue, ProductPicture
 from dallah.shop.import_export.baseline import PRODUCT_COLUMNS, VARIANT_COLUMNS
 from dallah.shop.import_export.records import Path, ProductRecord, VariantRecord
 from dallah.shop.pictures.models import Picture
+
+_product_values, _variant_values = attrgetter(*PRODUCT_COLUMNS), attrgetter(*VARIANT_COLUMNS)
 
 
 class StoredRecords:
@@ -22,9 +25,12 @@ class StoredRecords:
         for product_id, category_id in sorted(memberships_of(ids)):
             self.category_ids[product_id].append(category_id)
         self._galleries: defaultdict[int, list[ProductPicture]] = defaultdict(list)
-        shown = ProductPicture.objects.filter(product_id__in=ids).select_related("picture")
-        for each in shown.order_by("position"):
-            self._galleries[each.product_id].append(each)
+        shown = models_among(ProductPicture, "product_id", ids)
+        pictures = models_among(Picture, "id", {each.picture_id for each in shown})
+        self._pictures = {picture.id: picture for picture in pictures}
+        for each in sorted(shown, key=attrgetter("position")):
+            if each.picture_id in self._pictures:  # or else it has just been deleted
+                self._galleries[each.product_id].append(each)
         brand_ids = {edit.product.brand_id for edit in edits} - {None}
         brands = values_among(Brand, "id", brand_ids, "id", "name", "name_en")
         self._brands = {pk: OptionValue(name=name, name_en=name_en) for pk, name, name_en in brands}
@@ -33,14 +39,14 @@ class StoredRecords:
     def record_of(self, edit: ProductEdit) -> ProductRecord:
         """The record's variants are in the order of the edit's."""
         product, gallery = edit.product, self._galleries[edit.product.id]
-        addresses = {each.picture_id: self._address(each.picture) for each in gallery}
+        addresses = {each.picture_id: self._address(each.picture_id) for each in gallery}
         variants = [
             VariantRecord(
                 0,
                 variant.sku,
                 variant.choices,
                 variant.price,
-                {column: getattr(variant, column) for column in VARIANT_COLUMNS},
+                dict(zip(VARIANT_COLUMNS, _variant_values(variant), strict=True)),
                 Count(variant.quantity),
                 picture_url=addresses.get(variant.picture_id or 0, ""),
             )
@@ -55,7 +61,7 @@ class StoredRecords:
             variants,
             slug=product.slug,
             name=product.name,
-            columns={column: getattr(product, column) for column in PRODUCT_COLUMNS},
+            columns=dict(zip(PRODUCT_COLUMNS, _product_values(product), strict=True)),
             published=product.is_published,
             options=[option["name"] for option in product.options],
             english=english,
@@ -64,8 +70,9 @@ class StoredRecords:
             brand=self._brands.get(product.brand_id or 0, OptionValue(name="", name_en="")),
         )
 
-    def _address(self, picture: Picture) -> str:
+    def _address(self, picture_id: int) -> str:
         """Return a picture's URL, preferring this shop's copy because the old shop will close."""
+        picture = self._pictures[picture_id]
         if picture.ready and (settings().public_url or not picture.source_url):
             return f"{self._origin}/media/{picture.sizes[-1][2]}"
         return picture.source_url or f"{self._origin}/media/{picture.digest}"

@@ -10,8 +10,8 @@ from dallah.shop.import_export.records import BadRow, ProductRecord
 
 def pair_variants(record: ProductRecord, edit: ProductEdit) -> list[VariantEdit]:
     """Match by SKU, then by option values, and add the rest to `edit`. Others stay."""
-    if not edit.variants and not record.options and len(record.variants) == 1:
-        edit.variants.append(VariantEdit(new_row(Variant, price=0)))
+    if len(edit.variants) <= 1 == len(record.variants) and not record.options:
+        edit.variants = edit.variants or [VariantEdit(new_row(Variant, price=0))]
         return edit.variants[:]
     stored, options = edit.variants[:], edit.product.options
     names = _in_stored_order(record.options, options)
@@ -24,8 +24,6 @@ def pair_variants(record: ProductRecord, edit: ProductEdit) -> list[VariantEdit]
     for given in record.variants:
         choices = [given.choices[index] for index in order]
         each = by_sku.get(given.sku) or free.pop(tuple(choices), None)
-        if each is None and not names and len(stored) == len(record.variants) == 1:
-            each = stored[0]
         if each is None:
             if options and not names:
                 raise other_options(given.row)
