@@ -6,7 +6,7 @@ from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
-from dallah.infra.database.rows import models_among, set_related, values_among, values_of
+from dallah.infra.database.rows import models_among, set_related, values_of
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
 from dallah.shop.accounts.log_values import Hidden, Value, bilingual, field_values, money, name_of
@@ -90,10 +90,12 @@ def _read_parts(product_id: int, currency: str) -> _Parts:
     }
     parts: _Parts = {None: _Part(values, values.copy)}
     variants = models_among(Variant, "product_id", [product_id])
-    stock = dict(values_among(StockItem, "id", {v.stock_id for v in variants}, "id", "quantity"))
+    items = {
+        each.id: each for each in models_among(StockItem, "id", {v.stock_id for v in variants})
+    }
     for variant in sorted(variants, key=attrgetter("position")):
-        set_related(variant, product=product)
-        parts[variant.pk] = _variant_part(variant, stock.get(variant.stock_id), currency)
+        set_related(variant, product=product, stock=items.get(variant.stock_id or 0))
+        parts[variant.pk] = _variant_part(variant, variant.quantity, currency)
     parts |= {addon["name"]: _addon_part(addon, currency) for addon in product.addons}
     return parts
 

@@ -29,6 +29,7 @@ _VARIANT = Columns(Variant, "v", without=("cost",), in_json=True)
 _STOCK = Columns(StockItem, "s", after=_VARIANT, in_json=True)
 _VARIANTS = "catalog_variant v LEFT JOIN catalog_stockitem s ON s.id = v.stock_id"
 _GALLERY_ENTRY = Columns(ProductPicture, "g", in_json=True)
+_MOST_SINGLE_UPDATES = 20
 _NOT_SHOWN = ("source_url", "created_at", "problem", "delete_after")
 _PICTURE = Columns(Picture, "picture", after=_GALLERY_ENTRY, without=_NOT_SHOWN, in_json=True)
 _GALLERIES = "catalog_productpicture g JOIN pictures_picture picture ON picture.id = g.picture_id"
@@ -182,6 +183,13 @@ def lower_stock_if_enough(item_id: int, units: int) -> StockCount | None:
 
 
 def add_to_stock(deltas: Mapping[int, int]) -> None:
+    if len(deltas) > _MOST_SINGLE_UPDATES and not on_sqlite():
+        lock_stock(deltas)  # in key order, which one UPDATE would not keep to
+        sql = f"""UPDATE catalog_stockitem SET quantity = quantity + given.delta
+            FROM ({table_of("bigint", "integer")}) given (item, delta)
+            WHERE id = given.item AND {among("id", "bigint")}"""
+        execute(sql, [listed(deltas.items()), listed(deltas)])
+        return
     with open_cursor() as cursor:
         cursor.executemany(
             "UPDATE catalog_stockitem SET quantity = quantity + %s WHERE id = %s",
