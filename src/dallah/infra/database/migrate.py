@@ -1,8 +1,10 @@
 """Bringing the database up to date on first use."""
 
+import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,8 @@ from dallah.infra.database.upgrade import Upgrade, schema_transaction
 from dallah.infra.errors import OperationRefused, reason_of
 from dallah.infra.filesystem.data_folder import folder_lock
 from dallah.infra.settings import SetupError
+
+PROGRESS_SECONDS = 3
 
 
 def migrate(
@@ -38,9 +42,34 @@ def migrate(
             raise history.too_new(newer)
         if not upgrade.is_needed:
             return None
-        return _apply(
-            upgrade, prepare_snapshot, with_snapshot=connection.vendor == "sqlite" and not is_new
-        )
+        with_snapshot = connection.vendor == "sqlite" and not is_new
+        with nullcontext() if is_new else _showing_progress(upgrade):
+            return _apply(upgrade, prepare_snapshot, with_snapshot=with_snapshot)
+
+
+@contextmanager
+def _showing_progress(upgrade: Upgrade) -> Iterator[None]:
+    """Say every few seconds how far a long upgrade has come. A short one says nothing."""
+    ended = threading.Event()
+
+    def report() -> None:
+        while not ended.wait(PROGRESS_SECONDS):
+            done, step = upgrade.steps_done, upgrade.step
+            if done == upgrade.steps:
+                stage = "checking and saving the result"
+            elif done or step:
+                stage = f"step {done + 1} of {upgrade.steps}" + (f" ({step})" if step else "")
+            else:
+                stage = "preparing"
+            print(f"Upgrading the database: {stage}…", file=sys.stderr, flush=True)
+
+    reporter = threading.Thread(target=report, name="upgrade-progress", daemon=True)
+    reporter.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        reporter.join()
 
 
 def _apply(
@@ -114,6 +143,5 @@ def _unusable(error: Exception) -> SetupError:
 def disconnect() -> None:
     """Close every connection of this process, as it must before it forks or exits."""
     connections.close_all()
-    if connection.vendor == "postgresql":
-        for database in connections.all():
-            database.close_pool()  # type: ignore[attr-defined]
+    for database in connections.all():
+        database.close_pool()  # type: ignore[attr-defined]

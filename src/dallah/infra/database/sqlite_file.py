@@ -9,6 +9,7 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.sqlite3.base import DatabaseWrapper
 
+from dallah.infra.database.sqlite_schema import DatabaseSchemaEditor
 from dallah.infra.filesystem.data_folder import fsync_path
 from dallah.infra.statements import quoted
 
@@ -70,6 +71,7 @@ def working_in(path: Path) -> Iterator[BaseDatabaseWrapper]:
     options = {"init_command": "PRAGMA synchronous=OFF; PRAGMA cache_size=-32000"}
     changes = {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
     scratch = DatabaseWrapper(shop.settings_dict | changes, DEFAULT_DB_ALIAS)
+    scratch.SchemaEditorClass = DatabaseSchemaEditor
     connections[DEFAULT_DB_ALIAS] = scratch
     try:
         yield scratch

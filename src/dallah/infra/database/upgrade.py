@@ -21,7 +21,7 @@ LOCK_WAIT = "20s"  # while a migration waits for a table, every query of that ta
 def schema_transaction() -> Iterator[None]:
     """One transaction for any number of migrations. Both databases can roll a schema back."""
     database = connections[DEFAULT_DB_ALIAS]
-    # SQLite cannot switch foreign keys off inside it. Each migration still checks them at its end.
+    # SQLite cannot switch foreign keys off inside it. `Upgrade` checks them at its end.
     database.disable_constraint_checking()
     try:
         with transaction.atomic():
@@ -46,6 +46,7 @@ class Upgrade:
         )
         self._plan = self._executor.migration_plan(self._targets)
         self.step = ""  # the migration under way, to name if it fails
+        self.steps, self.steps_done = len(self._plan), 0
 
     @property
     def is_needed(self) -> bool:
@@ -58,6 +59,8 @@ class Upgrade:
     def apply(self, snapshot: Path | None = None) -> Apps:
         """Call it in a `schema_transaction`. Returns the models as they then are."""
         state = self._executor.migrate(self._targets, self._plan)
+        if self._plan and self._database.vendor == "sqlite":
+            self._database.check_constraints()
         state.clear_delayed_apps_cache()
         history.record([migration for migration, _ in self._plan], snapshot)
         emit_post_migrate_signal(0, False, DEFAULT_DB_ALIAS, apps=state.apps, plan=self._plan)
@@ -73,3 +76,4 @@ class Upgrade:
                 # As a commit would: a table with checks still deferred cannot be altered.
                 self._database.check_constraints()
             self.step = ""
+            self.steps_done += 1

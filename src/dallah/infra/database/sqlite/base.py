@@ -7,6 +7,8 @@ from typing import Any, ClassVar
 from django.db.backends.sqlite3 import base
 
 from dallah.infra.database.sqlite import checkpoints
+from dallah.infra.database.sqlite.pool import pool
+from dallah.infra.database.sqlite_schema import DatabaseSchemaEditor
 
 _STARTS_A_WRITE = re.compile(r"\s*(BEGIN|INSERT|UPDATE|DELETE|REPLACE)", re.IGNORECASE)
 
@@ -20,6 +22,8 @@ class _Cursor(base.SQLiteCursorWrapper):
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    SchemaEditorClass = DatabaseSchemaEditor
+
     # SQLite opens a file that it cannot write as read-only, and a process's connections share what
     # they have opened. So the process stays read-only after the file is mended.
     _opened_read_only: ClassVar[Path | None] = None
@@ -27,8 +31,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.execute_wrappers.append(self._checkpoint_before_writing)
+        self._may_borrow = True
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        if self._may_borrow and (borrowed := pool.take()):
+            return borrowed
         DatabaseWrapper._opened_read_only = self.read_only_file()
         database = super().get_new_connection(conn_params)
         database.executescript(checkpoints.PRAGMAS)
@@ -36,6 +43,21 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def create_cursor(self, name: str | None = None) -> Any:
         return self.connection.cursor(factory=_Cursor)
+
+    def close_if_unusable_or_obsolete(self) -> None:
+        """Hand the connection back to the pool. Django calls this around every request."""
+        super().close_if_unusable_or_obsolete()
+        if pool.is_started and self.connection and not self.connection.in_transaction:
+            database, self.connection, self._may_borrow = self.connection, None, True
+            pool.put(database)
+
+    def close(self) -> None:
+        """The next query opens the file anew, which is how the alerts notice that it is gone."""
+        self._may_borrow = False
+        super().close()
+
+    def close_pool(self) -> None:
+        pool.close_idle()
 
     def read_only_file(self) -> Path | None:
         """One of the database's files that this process may not write, if there is any."""

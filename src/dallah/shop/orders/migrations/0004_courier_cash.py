@@ -1,5 +1,15 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models import F
+
+
+class RemoveReplacedConstraint(migrations.RemoveConstraint):
+    """On SQLite, adding the replacement rebuilds the table, and that removes this one too."""
+
+    def database_forwards(self, app_label: str, schema_editor: Any, *states: Any) -> None:
+        if schema_editor.connection.vendor != "sqlite":
+            super().database_forwards(app_label, schema_editor, *states)
 
 
 class Migration(migrations.Migration):
@@ -8,7 +18,7 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.RemoveConstraint(
+        RemoveReplacedConstraint(
             model_name="order",
             name="order_gives_back_no_more",
         ),
