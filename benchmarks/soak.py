@@ -1,6 +1,6 @@
 """How soon does a restarted shop answer, how much memory does it take, and does that grow?
 
-python -m benchmarks.soak [--minutes 20]
+python -m benchmarks.soak [--minutes 20] [--against COMMIT]
 
 The shop has one CPU, and this program another.
 """
@@ -25,6 +25,7 @@ from tests.support.live import PASSWORD
 
 RATE = 350
 ROUNDS = 20
+SETTLING_SHARE = 1 / 4  # of the rounds, in which caches fill
 INVOICES_A_ROUND = 5
 IDLE_SECONDS = 30
 
@@ -97,15 +98,16 @@ def soak(shop: Shop, merchant: Merchant, minutes: float) -> None:
         series.append(((turn + 1) * minutes / rounds, pss_mb(shop.process.pid)))
         row(f"{series[-1][0]:g}", f"{series[-1][1]:.1f}", f"{traffic.ms(99):.0f}", traffic.errors)
         merchant.work(turn)
-    slope = statistics.linear_regression(*zip(*series[rounds // 2 :], strict=True)).slope
-    print(f"\nOver the second half, memory changed by {slope:+.2f} MB a minute.")
+    settled = series[round(rounds * SETTLING_SHARE) - 1 :]
+    slope = statistics.linear_regression(*zip(*settled, strict=True)).slope
+    sizes = [size for _, size in settled]
+    print(f"\nOver the last {minutes - settled[0][0]:g} minutes, memory changed by {slope:+.2f} MB")
+    print(f"a minute, and stayed between {min(sizes):.0f} and {max(sizes):.0f} MB.")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--minutes", type=float, default=20)
-    minutes = parser.parse_args().minutes
-    with stocked_shop(1000) as shop:
+def measure(commit: str, minutes: float) -> None:
+    with stocked_shop(1000, commit) as shop:
+        print(f"\n## {shop.checkout.name}\n")
         starts = [seconds_to_first_page(shop) for _ in range(3)]
         print(f"From the command to a product page: {', '.join(f'{s:.2f} s' for s in starts)}.")
         shop.serve(command=shop.command)
@@ -121,6 +123,15 @@ def main() -> None:
         after = f"{made[0]:,} orders, {made[1]} invoices and {pictures} pictures"
         print(f"Idle, after {after}: {idle_mb(shop):.0f} MB.")
         shop.stop()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--minutes", type=float, default=20)
+    parser.add_argument("--against", metavar="COMMIT", help="first measure this commit too")
+    options = parser.parse_args()
+    for commit in [options.against, ""] if options.against else [""]:
+        measure(commit, options.minutes)
 
 
 if __name__ == "__main__":
