@@ -1,12 +1,15 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
 import httpx
 import pytest
 
+from dallah.web.server.supervising import DRAIN_SECONDS
 from tests.support.build import order_body
 from tests.support.live import wait_for
 from tests.support.ports import free_port
@@ -180,3 +183,72 @@ def test_ctrl_c_or_a_closed_terminal_stops_everything_quietly(live, sign):
     assert live.process.wait(40) == 0
     assert not group(live)
     assert "Traceback" not in live.log
+
+
+# Each presses Ctrl-C at a moment when Granian would lose the signal.
+PRESS_CTRL_C = """
+import os, time, granian.server.mp as server
+def pressing(function):
+    def pressed(*arguments, **options):
+        os.killpg(0, 2)
+        time.sleep(0.2)
+        return function(*arguments, **options)
+    return pressed
+{0} = pressing({0})
+from dallah.cli.main import main
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    ("moment", "workers"),
+    [
+        ("server.MPServer._spawn_workers", 2),
+        ("server._new_cbscheduler", 1),
+        pytest.param("server.MPServer._spawn_workers", 1, marks=pytest.mark.slow),
+        pytest.param("server._new_cbscheduler", 2, marks=pytest.mark.slow),
+    ],
+)
+def test_ctrl_c_during_the_start_is_not_lost(live, moment, workers):
+    live.staff_headers()
+    command = [sys.executable, "-c", PRESS_CTRL_C.format(moment), "serve"]
+    options = ["--port", str(live.port), "--workers", str(workers)]
+    live.process = subprocess.Popen([*command, *options], env=live.env, start_new_session=True)
+
+    assert live.process.wait(DRAIN_SECONDS - 1) == 0
+    assert not group(live)
+
+
+def test_a_connection_that_a_browser_opened_in_advance_does_not_delay_a_stop(live):
+    live.staff_headers()
+    live.serve("--workers", 1)
+
+    with socket.create_connection(("127.0.0.1", live.port)):
+        live.http.get("/health")
+        live.process.terminate()
+
+        assert live.process.wait(DRAIN_SECONDS - 5) == 0
+
+
+def test_beside_one_web_process_the_main_process_keeps_none_of_the_shops_code(live):
+    live.staff_headers()
+    live.serve("--workers", 1, "--no-worker")
+    (web,) = live.children()
+
+    main_maps, web_maps = (Path(f"/proc/{n}/maps").read_text() for n in (live.process.pid, web))
+
+    assert ("pydantic" in main_maps, "pydantic" in web_maps) == (False, True)
+    assert "PIL" not in web_maps
+    assert "dallah\0serve\0--port" in Path(f"/proc/{live.process.pid}/cmdline").read_text()
+
+
+@pytest.mark.slow
+def test_a_shop_whose_web_process_dies_again_at_once_stops_and_says_so(live):
+    live.serve("--workers", 1, "--no-worker")
+
+    os.kill(*live.children(), signal.SIGKILL)
+    wait_for(lambda: live.log.count("Ctrl-C") == 2)
+    os.kill(*live.children(), signal.SIGKILL)
+
+    assert live.process.wait(30) == 1
+    assert "ERROR The web process exited (-9) again, so the shop stops." in live.log

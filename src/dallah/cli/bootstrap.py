@@ -7,6 +7,10 @@ import sys
 
 def open_shop(*, upgrade: bool = True) -> None:
     """Check the settings, start Django, and create or upgrade the database as needed."""
+    from dallah.infra.processes.heap import collect_less_often
+
+    collect_less_often()
+
     from dallah.infra.backups.config import check_settings
     from dallah.infra.database.lost import mark_folder_as_used, require_database
     from dallah.infra.filesystem.data_folder import make_data_folder

@@ -1,8 +1,5 @@
-import socket
 import sys
 import textwrap
-import threading
-import time
 from functools import partial
 from ipaddress import ip_address
 from typing import Annotated
@@ -40,7 +37,6 @@ def serve(
     open_shop()
 
     from dallah.infra.network.public_url import remember_address
-    from dallah.infra.processes.supervisor import SupervisedProcess
     from dallah.infra.storage.startup import before_forking, check_bucket
     from dallah.shop.recovery.sealed_values import wrong_key_warning
     from dallah.web.deploy_checks.local_state import stranded_orders_warning
@@ -56,20 +52,9 @@ def serve(
     size = size_server(workers, instances, with_jobs=not no_worker)
     everywhere = ip_address(address).is_unspecified
     greeting = _greeting(url_of(address, port), explain(size), everywhere=everywhere)
-    jobs = SupervisedProcess("worker", [sys.executable, "-P", "-m", "dallah", "worker", "--quiet"])
-
-    def on_start() -> None:
-        if not no_worker:
-            # Forking shares the 80 MB of loaded code. It is unsafe with macOS's system libraries.
-            jobs.start(partial(_run_jobs, size.job_pool) if sys.platform == "linux" else None)
-        threading.Thread(target=_greet, args=[address, port, greeting], daemon=True).start()
-
     check_free(address, port)  # check again that the port is free, since preparing took a while
-    try:
-        run_server(address, port, size, on_start)
-    finally:
-        jobs.ask_to_stop()
-        jobs.wait()
+    run_jobs = None if no_worker else partial(_run_jobs, size.job_pool)
+    run_server(address, port, size, greeting, run_jobs)
 
 
 def _run_jobs(pool: int | None) -> None:
@@ -119,15 +104,3 @@ def _greeting(listening: str, sizing: dict[str, str], *, everywhere: bool) -> st
         lines.append(f"\nCreate the owner's account within {minutes} minutes:")
         lines.append(f"  {url}{owner_link_path()}")
     return "\n".join([*lines, "\nPress Ctrl-C to stop."])
-
-
-def _greet(address: str, port: int, greeting: str) -> None:
-    """Print the greeting once the server accepts connections."""
-    while True:
-        try:
-            socket.create_connection((address, port), timeout=1).close()
-        except OSError:
-            time.sleep(0.05)
-        else:
-            print(greeting, flush=True)
-            return

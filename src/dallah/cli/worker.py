@@ -28,6 +28,7 @@ def run_jobs(*, quiet: bool) -> None:
 
     from dallah.infra import settings as operator
     from dallah.infra.alerts.heartbeat import Heartbeat
+    from dallah.infra.database.sqlite.pool import pool
     from dallah.infra.events import relaying
     from dallah.infra.outbox.hold import current_hold
     from dallah.infra.outbox.worker import Worker
@@ -42,6 +43,7 @@ def run_jobs(*, quiet: bool) -> None:
     # send its heartbeat.
     wait_for_writes(lambda: print("The database is read-only, so the worker waits.", flush=True))
     start_telemetry("worker")
+    pool.start()
     heartbeat = Heartbeat(operator.settings().heartbeat_url)
 
     def note_turn() -> None:

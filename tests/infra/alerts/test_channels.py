@@ -68,7 +68,7 @@ def test_a_worker_that_cannot_write_does_not_turn(shop, monkeypatch):
     turned = threading.Event()
     worker = Worker({"a": timedelta(minutes=1)}, on_turn=turned.set)
 
-    def disk_full(intervals):
+    def disk_full(*_):
         worker.stop()
         raise OperationalError("database or disk is full")
 

@@ -109,12 +109,22 @@ def test_workers_never_take_the_same_job():
 def test_a_scheduled_job_is_enqueued_once_by_many_workers_and_again_when_due():
     hourly = {"dallah.infra.outbox.jobs.prune_jobs": timedelta(hours=1)}
 
-    assert together(4, lambda _: enqueue_due(hourly)) == [None] * 4
+    assert set(together(4, lambda _: enqueue_due(hourly))) <= {0, 1}
     assert Job.objects.count() == 1
     Schedule.objects.update(due_at=timezone.now())
     together(4, lambda _: enqueue_due(hourly))
 
     assert Job.objects.count() == 2
+
+
+def test_recurring_jobs_that_are_due_together_can_be_spread_out_most_frequent_first():
+    due = settings.SCHEDULED_JOBS
+
+    counts = [enqueue_due(due, 2) for _ in due]
+
+    assert (max(counts), counts[-1], sum(counts)) == (2, 0, len(due))
+    intervals = [due[task] for task in Job.objects.order_by("pk").values_list("task", flat=True)]
+    assert intervals == sorted(due.values())
 
 
 def test_the_schedule_prunes_what_is_old_and_keeps_the_rest():

@@ -69,3 +69,7 @@ def test_one_child_runs_at_a_time(tmp_path):
 
     first.join()
     assert run_capped(int, cap=SMALL, wait_seconds=0) == 0
+
+
+def test_the_child_yields_the_cpu_to_its_parent():
+    assert run_capped(partial(os.nice, 0)) == min(os.nice(0) + 5, 19)

@@ -8,14 +8,16 @@ pytestmark = pytest.mark.live
 PROGRAM = """
 import sys, time
 from pathlib import Path
+from dallah.infra.processes.forking import fork
 from dallah.infra.processes.supervisor import SupervisedProcess
 
 def first():
     print(Path("/proc/self/cmdline").read_text().strip("\\0").split("\\0")[-1], flush=True)
     raise ZeroDivisionError
 
-child = SupervisedProcess("helper", [sys.executable, "-c", "open('again', 'w')", "its-name"])
-child.start(first)
+command = [sys.executable, "-c", "open('again', 'w')", "its-name"]
+child = SupervisedProcess("helper", command)
+child.start(fork(first, command))
 while not Path("again").exists():
     time.sleep(0.02)
 child.ask_to_stop()

@@ -1,4 +1,4 @@
-"""A thread pool whose idle threads wait briefly for more work, to reuse SQLite connections.
+"""A thread pool whose idle threads wait briefly for more work, and then end.
 
 `ThreadPoolExecutor` does not fit: its threads never end, and a stuck one blocks the exit.
 """

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
-from django.db import DatabaseError, InterfaceError, connection, transaction
+from django.db import DatabaseError, InterfaceError, close_old_connections, connection, transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -32,6 +32,9 @@ POLL_SECONDS = 0.4
 GATHER_SECONDS = 0.05
 UPKEEP_SECONDS = leases.LEASE.total_seconds() / 4
 DRAIN_SECONDS = 25
+# After a stop, many recurring jobs are due at once. They are enqueued a few at each poll, so that
+# they do not take the CPU from a shop's first visitors.
+RECURRING_AT_ONCE = 2
 # After this long a job's lease is no longer renewed, so that a stuck job is tried again.
 LONGEST_JOB_SECONDS = 900
 LONGEST_LONG_JOB_SECONDS = 6 * 3600  # backups and imports
@@ -106,7 +109,8 @@ class Worker:
         self._upkeep_at = now + UPKEEP_SECONDS
         self._threads.retire()
         leases.renew(r.job for r in self._running if not r.is_stuck(now))
-        enqueue_due(self._intervals)
+        if enqueue_due(self._intervals, RECURRING_AT_ONCE) == RECURRING_AT_ONCE:
+            self._upkeep_at = now + POLL_SECONDS
         return True
 
     def _finish_and_start_jobs(self) -> None:
@@ -130,23 +134,27 @@ class Worker:
             with caused_by(running.job.origin, str(running.job)):
                 log.warning("Job %s was not recorded, so it runs again: %s", running.job, error)
         finally:
-            # A PostgreSQL connection goes back to the pool. A SQLite one is slow to open, so it is
-            # kept.
-            if connection.vendor != "sqlite" or connection.errors_occurred:
+            if connection.errors_occurred:
                 connection.close()
+            close_old_connections()  # hands it back to the pool, on either database
             running.ended.set()
             self._job_ended.set()
 
 
-def enqueue_due(intervals: Mapping[str, timedelta]) -> None:
-    """Enqueue the recurring jobs, each once per interval however many workers there are."""
+def enqueue_due(intervals: Mapping[str, timedelta], most: int | None = None) -> int:
+    """Enqueue the recurring jobs, each once per interval however many workers there are.
+
+    It takes the `most` frequent of those that are due, and returns how many that was.
+    """
     now = timezone.now()
     due_at = dict(Schedule.objects.values_list("task", "due_at"))
-    for task, interval in intervals.items():
-        if due_at.get(task, now) > now:
-            continue
+    due = [task for task in intervals if due_at.get(task, now) <= now]
+    due = sorted(due, key=intervals.__getitem__)[:most]
+    for task in due:
+        next_at = now + intervals[task]
         with transaction.atomic():
             Schedule.objects.bulk_create([Schedule(task=task, due_at=now)], ignore_conflicts=True)
             # Only the worker whose update moves the date forward enqueues the job.
-            if Schedule.objects.filter(task=task, due_at__lte=now).update(due_at=now + interval):
+            if Schedule.objects.filter(task=task, due_at__lte=now).update(due_at=next_at):
                 import_string(task).enqueue()
+    return len(due)

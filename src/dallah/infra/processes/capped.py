@@ -37,6 +37,8 @@ WHOLE_FILE = Cap("whole-file", megabytes=256, cpu_seconds=300)
 HEADER = Cap("header", megabytes=48, cpu_seconds=3)
 
 LARGEST_REPLY = 64 * 2**20  # the parent has no cap, so bulky results go in a scratch file
+# On a full CPU, requests get three times a child's share, and the child still ends in good time.
+NICENESS = 5
 _OUT_OF_MEMORY = 75  # the child's exit status
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GRACE_SECONDS = 240  # for a child that waits for a busy CPU
@@ -106,6 +108,12 @@ def run_capped(
     return result
 
 
+def lower_priority(pid: int) -> None:
+    """Make a CPU-heavy process yield to requests. It must hold no lock of the database."""
+    with suppress(OSError):
+        os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, pid) + NICENESS)
+
+
 def _run_folder() -> Path:
     # Slow to import, and only the parent needs it.
     from dallah.infra.filesystem.data_folder import run_path
@@ -163,6 +171,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 def _apply_cap(cap: Cap) -> None:
+    lower_priority(os.getpid())
     # Stop signals are ignored, because a shop that is stopping finishes its jobs first.
     for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)

@@ -16,19 +16,11 @@ TERMINAL_SIGNALS = {signal.SIGINT, signal.SIGHUP}
 
 
 class ForkedProcess:
-    """A forked child with the subset of `subprocess.Popen` that `SupervisedProcess` uses.
+    """A child, known by its id, with the subset of `subprocess.Popen` that supervising needs."""
 
-    Create it before any other thread starts.
-    """
-
-    def __init__(self, work: Callable[[], None], command: list[str]) -> None:
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
         self.returncode: int | None = None
-        sys.stdout.flush()
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, {*TERMINAL_SIGNALS, signal.SIGTERM})
-        self.pid = os.fork()
-        if not self.pid:
-            _run(work, command)
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     def poll(self) -> int | None:
         return self._reap(os.WNOHANG)
@@ -37,19 +29,38 @@ class ForkedProcess:
         return self._reap(0)
 
     def terminate(self) -> None:
+        self._send(signal.SIGTERM)
+
+    def kill(self) -> None:
+        self._send(signal.SIGKILL)
+
+    def _send(self, number: int) -> None:
         if self.poll() is None:
-            os.kill(self.pid, signal.SIGTERM)
+            os.kill(self.pid, number)
 
     def _reap(self, options: int) -> int | None:
         if self.returncode is None:
-            ended, status = os.waitpid(self.pid, options)
-            if ended:
-                self.returncode = os.waitstatus_to_exitcode(status)
+            try:
+                ended, status = os.waitpid(self.pid, options)
+            except ChildProcessError:  # it had ended, and been reaped, before its id was given
+                self.returncode = 1
+            else:
+                self.returncode = os.waitstatus_to_exitcode(status) if ended else None
         return self.returncode
 
 
-def _show_as(command: list[str]) -> None:
-    """Set the command line that `ps` shows. It can be no longer than the parent's was."""
+def fork(work: Callable[[], None], command: list[str]) -> ForkedProcess:
+    """Run `work` in a child that `ps` shows as `command`. Call it before any thread starts."""
+    sys.stdout.flush()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {*TERMINAL_SIGNALS, signal.SIGTERM})
+    if not (pid := os.fork()):
+        _run(work, command)
+    signal.pthread_sigmask(signal.SIG_SETMASK, before)
+    return ForkedProcess(pid)
+
+
+def show_as(command: list[str]) -> None:
+    """Set the command line that `ps` shows. It can be no longer than it was."""
     with suppress(OSError):
         fields = Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()
         start, end = map(int, fields[45:47])
@@ -64,7 +75,7 @@ def _run(work: Callable[[], None], command: list[str]) -> NoReturn:
     try:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the parent's handler would stop nothing
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
-        _show_as(command)
+        show_as(command)
         work()
         status = 0
     except Exception:

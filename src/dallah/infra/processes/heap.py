@@ -1,4 +1,4 @@
-"""Makes glibc return freed memory to the system. With another C library it does nothing."""
+"""Tunes garbage collection, and makes glibc, if it is the C library, return freed memory."""
 
 import ctypes
 import gc
@@ -8,7 +8,13 @@ import time
 from collections.abc import Callable
 
 TRIM_EVERY_SECONDS = 10
+YOUNG_OBJECTS = 10_000  # more than a request makes, so most end without a collection
 _M_ARENA_MAX = -8
+
+
+def collect_less_often() -> None:
+    """By default, loading the shop would spend a quarter of its time looking for garbage."""
+    gc.set_threshold(YOUNG_OBJECTS)
 
 
 def share_one_heap() -> None:

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Callable
 
 from dallah.infra.processes.forking import TERMINAL_SIGNALS, ForkedProcess
 
@@ -42,21 +41,20 @@ class SupervisedProcess:
         self._forked: ForkedProcess | None = None
         self._thread = threading.Thread(target=self._keep_alive, name=name, daemon=True)
 
-    def start(self, first: Callable[[], None] | None = None) -> None:
-        """Start the process.
+    def start(self, first: ForkedProcess | None = None) -> None:
+        """Start the command, or adopt `first` and start the command only when that dies.
 
-        If given, `first` runs in a fork in place of the command. Restarts always run the command,
-        since forking is unsafe once there are threads.
+        Restarts never fork, since that is unsafe once there are threads.
         """
-        self._forked = ForkedProcess(first, self._command) if first else None
+        self._forked = first
         self._thread.start()
 
     def ask_to_stop(self) -> None:
         self._stopping.set()
 
-    def wait(self) -> None:
+    def wait(self, seconds: float | None = None) -> None:
         if self._thread.is_alive():
-            self._thread.join()
+            self._thread.join(seconds)
 
     def _keep_alive(self) -> None:
         # The child inherits this mask, so only the parent gets the terminal's signals.

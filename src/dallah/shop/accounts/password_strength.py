@@ -1,6 +1,6 @@
 """Validates password strength, for staff and customers alike."""
 
-from django.contrib.auth.password_validation import validate_password
+from django.contrib.auth.password_validation import CommonPasswordValidator, validate_password
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
@@ -9,6 +9,13 @@ _WEAKNESSES = {
     "password_too_common": _("The password is too common. Choose one that is harder to guess."),
     "password_entirely_numeric": _("The password is all digits. Add some letters."),
 }
+
+
+class NotCommon:
+    """Django's validator, which would keep its 2 MB list for good. This reads it each time."""
+
+    def validate(self, password: str, user: object = None) -> None:
+        CommonPasswordValidator().validate(password)
 
 
 def check_strength(password: str) -> None:

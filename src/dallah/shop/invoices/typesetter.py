@@ -12,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from dallah.infra.processes.capped import lower_priority
+
 LINGER_SECONDS = 5
 LONGEST_SECONDS = 120
 _PROGRAM = Path(__file__).with_name("typesetting.py")
@@ -52,9 +54,7 @@ class Typesetter:
 
     def _ask(self, request: bytes) -> bytes:
         """Send a request and return the reply, which is empty if the process has died."""
-        process = self.process = self.process or subprocess.Popen(  # noqa: S603
-            [sys.executable, "-P", _PROGRAM], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
+        process = self.process = self.process or _start()
         deadline, content = _later(LONGEST_SECONDS, process.kill), b""
         try:
             with suppress(BrokenPipeError):
@@ -74,6 +74,14 @@ class Typesetter:
             self.process = None
             with suppress(BrokenPipeError), process:
                 process.kill()
+
+
+def _start() -> "subprocess.Popen[bytes]":
+    process = subprocess.Popen(  # noqa: S603
+        [sys.executable, "-P", _PROGRAM], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    )
+    lower_priority(process.pid)
+    return process
 
 
 def _later(seconds: float, work: Any) -> threading.Timer:

@@ -11,7 +11,8 @@ from typing import IO
 
 from PIL import AvifImagePlugin, Image, ImageCms, ImageOps, UnidentifiedImageError
 
-MAX_PIXELS = 52_000_000  # a 50-megapixel phone camera fits
+from dallah.shop.pictures.imaging_calls import MAX_PIXELS, BadPicture, Encoded
+
 EDGES = (160, 400, 800, 1600)  # the longer side of each size
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF")
 _STRIP_PIXELS = 1_000_000
@@ -19,12 +20,6 @@ _STRIP_PIXELS = 1_000_000
 # Our own limit is lower, and has a message for the merchant.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 AvifImagePlugin.DEFAULT_MAX_THREADS = 1  # each thread's stack would count against the cap
-
-Encoded = tuple[int, int, bytes]  # width, height, WebP file
-
-
-class BadPicture(Exception):
-    """The picture cannot be decoded. The one argument is a value of `Picture.Problem`."""
 
 
 def read_dimensions(file: IO[bytes]) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from dallah.infra.outbox import GiveUp
 from dallah.infra.pagecache.purge import purge
 from dallah.infra.processes.capped import ServerOutOfMemory
 from dallah.shop.pictures.deletion import delete_files
-from dallah.shop.pictures.imaging import Encoded
+from dallah.shop.pictures.imaging_calls import Encoded
 from dallah.shop.pictures.models import live_pictures, media_path
 from dallah.shop.pictures.validation import PictureRefused, resize
 

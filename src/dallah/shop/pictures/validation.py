@@ -1,17 +1,14 @@
 """Validates and resizes pictures in a child process with limited memory and time."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import IO, TypeVar
+from typing import cast
 
 from django.utils.translation import gettext as _
 
 from dallah.infra.processes.capped import HEADER, WHOLE_FILE, Cap, OverCap, run_capped, scratch_file
-from dallah.shop.pictures import imaging
+from dallah.shop.pictures.imaging_calls import MAX_PIXELS, BadPicture, Encoded, call_imaging
 from dallah.shop.pictures.models import Picture
 from dallah.shop.refusal import BadInput
-
-T = TypeVar("T")
 
 MAX_BYTES = 15 * 1024 * 1024
 
@@ -30,15 +27,15 @@ def check_picture(content: bytes) -> None:
             % {"most": MAX_BYTES // 2**20}
         )
     try:
-        _decode(imaging.read_dimensions, content, HEADER)
+        _decode("read_dimensions", content, HEADER)
     except PictureRefused as refusal:
         if refusal.problem != Picture.Problem.OVER_CAP:
             raise
 
 
-def resize(content: bytes) -> list[imaging.Encoded]:
+def resize(content: bytes) -> list[Encoded]:
     """Raises `PictureRefused`, whose `__cause__` is the `OverCap` if there was one."""
-    return _decode(imaging.make_sizes, content, WHOLE_FILE)
+    return cast(list[Encoded], _decode("make_sizes", content, WHOLE_FILE))
 
 
 def explain_problem(problem: str) -> str:
@@ -50,7 +47,7 @@ def explain_problem(problem: str) -> str:
         Picture.Problem.TOO_MANY_PIXELS: _(
             "The picture has more than %(most)s megapixels. Save a smaller copy and try again."
         )
-        % {"most": imaging.MAX_PIXELS // 10**6},
+        % {"most": MAX_PIXELS // 10**6},
         Picture.Problem.OVER_CAP: _(
             "The picture is too large for the server to open, or is damaged. "
             "Save a smaller copy as JPEG, and upload that."
@@ -63,12 +60,12 @@ def explain_problem(problem: str) -> str:
     return sentences[problem]
 
 
-def _decode(work: Callable[[IO[bytes]], T], content: bytes, cap: Cap) -> T:
+def _decode(function: str, content: bytes, cap: Cap) -> object:
     with scratch_file() as file:
         file.write(content)
         try:
-            return run_capped(partial(work, file), cap=cap)
-        except imaging.BadPicture as bad:
+            return run_capped(partial(call_imaging, function, file), cap=cap)
+        except BadPicture as bad:
             raise PictureRefused(bad.args[0]) from None
         except OverCap as error:
             raise PictureRefused(Picture.Problem.OVER_CAP) from error

@@ -31,11 +31,16 @@ class Probe:
         self._app, self._pressure = app, pressure
         self._token = secrets.token_hex(16)
         self._taken = self._taken_before = 0
+        self._was_probed = False
+
+    def has_served(self) -> bool:
+        return self._was_probed or self._taken > 0
 
     def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         if _HEADER not in environ:
             self._taken += 1
             return self._app(environ, start)
+        self._was_probed = True
         is_ours = environ[_HEADER] == self._token
         if is_ours:
             self._pressure.probe_arrived(self._taken - self._taken_before)

@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Callable
 from functools import partial
+from typing import Any, cast
 
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
@@ -17,24 +18,48 @@ from dallah.infra.database.config import POOL
 from dallah.infra.database.migrate import disconnect
 from dallah.infra.pagecache.local_store import empty_spool
 from dallah.infra.pagecache.versions import EVERYTHING, Versions
+from dallah.infra.processes.forking import fork
 from dallah.infra.processes.heap import trim_heap
-from dallah.infra.processes.supervisor import adopt_children
+from dallah.infra.processes.supervisor import SupervisedProcess, adopt_children
 from dallah.infra.telemetry.logs import log_what_python_would_print
 from dallah.shop.catalog.reindexing import reindex_outdated
+from dallah.web.server.preload import preload
 from dallah.web.server.static_files import collect_static_files
+from dallah.web.server.stopping import hold_signals_in_forks
+from dallah.web.server.supervising import (
+    DRAIN_SECONDS,
+    SIGNALS,
+    WORKER_COMMAND,
+    Duties,
+    begin_duties,
+    hand_over,
+)
 from dallah.web.server.warm_up import warm_up
 from dallah.web.server.web_process import load_web_process
 
-DRAIN_SECONDS = 25
+
+class _Server(Server):  # type: ignore[misc,valid-type]
+    """Granian's server, with a hook for when the web processes have been started."""
+
+    after_startup: Callable[[], None]
+
+    def startup(self, *arguments: Any) -> None:
+        # Forks and threads inherit the mask, so a signal waits until its process is ready for it.
+        signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
+        super().startup(*arguments)
+        self.after_startup()
 
 
-def run_server(address: str, port: int, size: ShopSize, on_start: Callable[[], None]) -> None:
-    """Serve until SIGTERM or SIGINT, then finish the requests under way."""
+def run_server(
+    address: str, port: int, size: ShopSize, greeting: str, run_jobs: Callable[[], None] | None
+) -> None:
+    """Serve until SIGTERM or SIGINT, then finish the requests and jobs under way."""
     log_what_python_would_print()
     collect_static_files()
     reindex_outdated()
     empty_spool()  # its pages may come from other code, or another database
     Versions().bump([EVERYTHING])
+    preload()
     warm_up()
     disconnect()
     gc.freeze()  # or a worker's garbage collection would unshare copy-on-write memory
@@ -45,7 +70,20 @@ def run_server(address: str, port: int, size: ShopSize, on_start: Callable[[], N
     if sys.platform == "linux" and not multiprocessing.get_start_method(allow_none=True):
         # Python 3.14 no longer forks by default. Only a fork shares the code that is loaded.
         multiprocessing.set_start_method("fork")
-    server = Server(
+    # Forking shares the 90 MB of loaded code. It is unsafe with macOS's system libraries.
+    worker = fork(run_jobs, WORKER_COMMAND) if run_jobs and sys.platform == "linux" else None
+    duties = Duties(address, port, greeting, bool(run_jobs), worker.pid if worker else None)
+    jobs = SupervisedProcess("worker", WORKER_COMMAND)
+
+    def after_startup() -> None:
+        if size.workers == 1 and multiprocessing.get_start_method() == "fork":
+            for web in multiprocessing.active_children():  # none, if it has died already
+                hand_over(duties, cast(int, web.pid))
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)
+        hold_signals_in_forks()
+        begin_duties(duties, jobs)
+
+    server = _Server(
         "dallah",
         address=address,
         port=port,
@@ -54,7 +92,7 @@ def run_server(address: str, port: int, size: ShopSize, on_start: Callable[[], N
         websockets=False,
         workers=size.workers,
         blocking_threads=size.threads,
-        blocking_threads_idle_timeout=15,  # each keeps a connection, with its own cache
+        blocking_threads_idle_timeout=15,
         backpressure=1024,
         respawn_failed_workers=True,
         respawn_interval=0,
@@ -66,5 +104,10 @@ def run_server(address: str, port: int, size: ShopSize, on_start: Callable[[], N
     ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     on_hangup = signal.SIG_IGN if ignored else server.signal_handler_interrupt
     server.on_startup(lambda: signal.signal(signal.SIGHUP, on_hangup))
-    server.on_startup(on_start)
-    server.serve(target_loader=partial(load_web_process, address, port, size), wrap_loader=False)
+    server.after_startup = after_startup
+    try:
+        load = partial(load_web_process, address, port, size)
+        server.serve(target_loader=load, wrap_loader=False)
+    finally:
+        jobs.ask_to_stop()
+        jobs.wait()

@@ -56,6 +56,8 @@ def warm_up() -> None:
         with translation.override(language):
             for name in _BUSIEST:
                 templates().get_template(f"storefront/{name}.html")
+            for name in ("order.html", "order.txt"):  # for the worker
+                templates().get_template(f"mail/{name}")
 
 
 def render_first_pages() -> None:

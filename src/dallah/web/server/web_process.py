@@ -5,25 +5,23 @@ before Django has started. So nothing at its top may import a model.
 """
 
 import gc
-import os
 import signal
 from wsgiref.types import WSGIApplication
 
 from dallah.capacity.plan.shop import ShopSize
 from dallah.infra.bulkhead import outside_calls
-from dallah.infra.processes.heap import keep_trimming
+from dallah.infra.processes.heap import collect_less_often, keep_trimming
 from dallah.infra.processes.supervisor import stop_with_parent
+from dallah.web.server.stopping import STOP_SIGNALS, stop_on_signal
 from dallah.web.startup import start_django
-
-YOUNG_OBJECTS = 10_000  # more than a request makes, so most end without a collection
 
 
 def load_web_process(address: str, port: int, size: ShopSize) -> WSGIApplication:
-    # Until Granian sets its own, the handler is a copy of the main process's, which stops nothing.
-    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])  # the main process decides
+    # `stop_on_signal` takes the stop signals, and the main process decides about a hang-up.
+    signal.pthread_sigmask(signal.SIG_BLOCK, {*STOP_SIGNALS, signal.SIGHUP})
     start_django()
 
+    from dallah.infra.database.sqlite.pool import pool
     from dallah.infra.pagecache.purge_log import PurgeLogFollower
     from dallah.shop.search.misses import start_writing_misses
     from dallah.web.overload.probe import Probe
@@ -33,6 +31,7 @@ def load_web_process(address: str, port: int, size: ShopSize) -> WSGIApplication
     from dallah.web.wsgi.application import make_application
 
     limit_pool(size.pool)
+    pool.start()
     stop_with_parent()
     PurgeLogFollower().start()
     start_writing_misses()
@@ -41,8 +40,9 @@ def load_web_process(address: str, port: int, size: ShopSize) -> WSGIApplication
     shop = make_application(size.threads, is_sole_process=size.workers == 1)
     render_first_pages()
     application = Probe(shop, pressure)
+    stop_on_signal(port, application.has_served)
     application.start(address, port)
     # A full collection would otherwise walk every loaded module, inside some shopper's request.
     gc.freeze()
-    gc.set_threshold(YOUNG_OBJECTS)
+    collect_less_often()
     return application

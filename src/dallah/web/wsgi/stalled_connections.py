@@ -25,6 +25,7 @@ SERVER_HEADER_BYTES = 200  # at most: the status line, and the headers that oute
 LOOK_EVERY_SECONDS = 0.005
 LOOKS = 200
 _BYTES_ACKED = struct.Struct("120xQ")  # in Linux's `struct tcp_info`
+_BYTES_RECEIVED = struct.Struct("128xQ")
 
 
 class Connection(NamedTuple):
@@ -93,6 +94,16 @@ class LastReply:
         for connection in self._written_before:
             _shut_down(connection, socket.SHUT_RDWR)
         wait([self._reading])
+
+
+def close_unused_connections(port: int) -> None:
+    """Close the connections on which the client has never sent anything. Only Linux tells."""
+    if sys.platform == "linux":
+        for connection in _accepted(port):
+            with suppress(OSError), _borrowed(connection.descriptor) as line:
+                info = line.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _BYTES_RECEIVED.size)
+                if _BYTES_RECEIVED.unpack(info) == (0,):
+                    _shut_down(connection, socket.SHUT_RDWR)
 
 
 def _accepted(port: int) -> Iterator[Connection]:
