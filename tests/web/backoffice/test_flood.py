@@ -27,7 +27,8 @@ def flood_links(client):
 
 
 @pytest.fixture
-def staff(signed_in):
+def staff(signed_in, monkeypatch):
+    monkeypatch.setattr(flood, "MOST_IN_A_REQUEST", 10)
     build.product(sku="A", stock=100)
     return signed_in("fulfilment")
 

@@ -10,13 +10,18 @@ from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection, models
 from django.test.utils import CaptureQueriesContext
 
+from dallah.infra.database.rows import insert
+from dallah.infra.statements import run
+from dallah.infra.uuid7 import uuid7
 from dallah.shop.customers.models import Customer
+from dallah.shop.orders.models import Order
 from dallah.web.backoffice.listing import has_words, words_of
-from dallah.web.backoffice.lookup import indexes, on_postgresql
+from dallah.web.backoffice.lookup import indexes, on_postgresql, on_sqlite
 from dallah.web.backoffice.lookup import newest as looking
-from dallah.web.backoffice.lookup.indexes import INDEXES
+from dallah.web.backoffice.lookup.indexes import COMPANIES, INDEXES
 from dallah.web.backoffice.lookup.newest import IndexLookup, Search, newest
 from dallah.web.backoffice.lookup.on_sqlite import BATCH
+from tests.support import build
 
 _numbers = itertools.count()
 LETTERS = [*'اأإآةهيىئوؤمـ1١aA"%| -', "مُ"]
@@ -150,8 +155,12 @@ def test_a_released_migration_still_runs_the_statements_that_it_ran(migration, v
 def test_the_last_migration_builds_todays_indexes():
     last = import_module("dallah.web.backoffice.migrations.0002_name_spellings")
     built = [indexes.Index(*each, last.SPELLING) for each in last.INDEXES]
-    # `test_migrations.py` holds these two to their own migration.
-    wanted = [each for each in INDEXES if each not in (indexes.CONTACTS, indexes.PAST_ORDERS)]
+    # `test_migrations.py` holds the first two to their own migration.
+    later = (indexes.CONTACTS, indexes.PAST_ORDERS, COMPANIES)
+    wanted = [each for each in INDEXES if each not in later]
+    companies = import_module("dallah.web.backoffice.migrations.0005_company_index")
+    [ours], [todays] = companies.on_postgresql(), on_postgresql.creating(COMPANIES)
+    assert ours.split() == todays.split()
 
     # As statements, since PostgreSQL uses an index only for the very same expression.
     assert [*map(on_postgresql.creating, built)] == [*map(on_postgresql.creating, wanted)]
@@ -175,3 +184,32 @@ def test_a_common_name_in_a_tab_of_few_rows_reads_only_those():
         assert found(by_name("محمد").within(models.Q(email=first.email)), 2) == [first.pk]
 
     assert sum("lookup_" in each["sql"] or "WITH found" in each["sql"] for each in captured) == 1
+
+
+@pytest.mark.parametrize("rebuilt", [False, True])
+def test_the_index_of_companies_follows_orders_that_gain_change_and_lose_theirs(rebuilt):
+    pick, names = random.Random(3), ["شركة الأفق", "مؤسسة الافق الجديد", "Nakheel Co", None]
+    if rebuilt and connection.vendor == "sqlite":  # as after a migration that remakes the table
+        for statement in (*on_sqlite.dropping(COMPANIES), *on_sqlite.creating(COMPANIES)):
+            run(statement)
+
+    def business():
+        return (name := pick.choice(names)) and {"name": name, "vat_number": "3"}
+
+    build.product(sku="BN")
+    order = build.order(("BN", 1))
+    for number in range(2000, 2000 + 2 * BATCH):
+        order.pk, order.number, order.business = uuid7(order.created_at), number, business()
+        insert([order])
+    for _change in range(4 * BATCH):
+        Order.objects.filter(number=2000 + pick.randrange(2 * BATCH)).update(business=business())
+    Order.objects.filter(number__range=(2000, 2010)).delete()
+
+    for text in ("الافق", "nakheel"):
+        search = Search(has_words("business__name", text), [IndexLookup(COMPANIES, [(text,)])])
+        read = set(Order.objects.filter(search.text).values_list("number", flat=True))
+        false = set(looking._candidates(search, 1000, "default"))
+        if connection.vendor == "sqlite":
+            false -= {key for (key,) in run("SELECT id FROM lookup_company_waiting")}
+        assert (len(read) > 15, false - read) == (True, set())
+        assert set(newest(Order.objects.all(), "number", search, 1000)) == read

@@ -91,19 +91,19 @@ def _read_parts(product_id: int, currency: str) -> _Parts:
     parts: _Parts = {None: _Part(values, values.copy)}
     variants = models_among(Variant, "product_id", [product_id])
     items = {
-        each.id: each for each in models_among(StockItem, "id", {v.stock_id for v in variants})
+        item.pk: item for item in models_among(StockItem, "id", {v.stock_id for v in variants})
     }
     for variant in sorted(variants, key=attrgetter("position")):
         set_related(variant, product=product, stock=items.get(variant.stock_id or 0))
-        parts[variant.pk] = _variant_part(variant, variant.quantity, currency)
+        parts[variant.pk] = _variant_part(variant, currency)
     parts |= {addon["name"]: _addon_part(addon, currency) for addon in product.addons}
     return parts
 
 
-def _variant_part(variant: Variant, quantity: int | None, currency: str) -> _Part:
+def _variant_part(variant: Variant, currency: str) -> _Part:
     return _Part(
-        (values_of(variant), quantity),
-        lambda: {**field_values(variant, currency), "variant.stock": quantity},
+        (values_of(variant), variant.quantity),
+        lambda: {**field_values(variant, currency), "variant.stock": variant.quantity},
         lambda: _name(variant),
     )
 

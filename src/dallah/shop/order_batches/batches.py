@@ -11,7 +11,7 @@ from dallah.shop.accounts.models import User
 from dallah.shop.order_batches.jobs import KEEP_FOR, prune_order_batches, run_order_batch
 from dallah.shop.order_batches.models import Action, OrderBatch
 
-MOST_IN_A_REQUEST = 10  # orders that change
+MOST_IN_A_REQUEST = 5  # orders that change
 
 
 def start_batch(action: str, items: Sequence[object], user: User, **options: object) -> OrderBatch:

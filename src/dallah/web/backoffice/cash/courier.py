@@ -29,7 +29,7 @@ from dallah.web.backoffice.listing import PAGE_SIZE
 from dallah.web.backoffice.orders.printouts import courier_sheet
 
 SHEETS_LISTED = 10
-MOST_RECORDED_IN_A_REQUEST = 5  # rows, each of which may ship, invoice, deliver and pay
+MOST_RECORDED_IN_A_REQUEST = 3  # rows, each of which may ship, invoice, deliver and pay
 
 
 class UploadForm(Form):

@@ -45,15 +45,31 @@ class Index(NamedTuple):
     key: str  # a whole number that is higher in newer rows
     columns: tuple[str, ...]
     spelling: Spelling = SPELLING
+    document: str = ""  # a JSON column: `columns` are then its keys, and null rows are left out
 
-    def text(self, row: str = "") -> str:
-        """Return the SQL expression for the indexed text. `row` is a prefix such as `old.`."""
-        columns = (f"{row}{column} || '{EDGE}'" for column in self.columns)
-        return " || ".join([f"'{EDGE}'", *columns])
+    def text(self, row: str = "", member: str = "json_extract({}, '$.{}')") -> str:
+        """Return the SQL expression for the indexed text. `row` is a prefix such as `old.`.
+
+        `member` is the database's way to read a key of `document`.
+        """
+        values = (
+            f"coalesce({member.format(row + self.document, name)}, '')"
+            if self.document
+            else row + name
+            for name in self.columns
+        )
+        return " || ".join([f"'{EDGE}'", *(f"{value} || '{EDGE}'" for value in values)])
+
+    def covers(self, word: str, row: str = "") -> str:
+        """Return the condition on the rows that are indexed, after `word`, if there is one."""
+        return f" {word} {row}{self.document} IS NOT NULL" if self.document else ""
 
 
 ORDERS = Index(
     "lookup_order", "orders_order", "number", ("name", "phone", "email", "tracking_number")
+)
+COMPANIES = Index(
+    "lookup_company", "orders_order", "number", ("name", "vat_number"), document="business"
 )
 INVOICES = Index("lookup_invoice", "invoices_invoice", "number", ("buyer_name",))
 CUSTOMERS = Index("lookup_customer", "customers_customer", "id", ("name", "email"))
@@ -64,7 +80,10 @@ PAST_ORDERS = Index(
 )
 PRODUCTS = Index("lookup_product", "catalog_product", "id", ("name", "name_en"))
 VARIANTS = Index("lookup_variant", "catalog_variant", "id", ("sku", "barcode"))
-INDEXES = (ORDERS, INVOICES, CUSTOMERS, ADDRESSES, CONTACTS, PAST_ORDERS, PRODUCTS, VARIANTS)
+INDEXES = (
+    *(ORDERS, COMPANIES, INVOICES, CUSTOMERS, ADDRESSES, CONTACTS, PAST_ORDERS),
+    *(PRODUCTS, VARIANTS),
+)
 
 # Ordinary indexes that the back office's migrations put on other apps' tables, by name.
 PLAIN_INDEXES = {

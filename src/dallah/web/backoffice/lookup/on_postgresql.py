@@ -14,7 +14,7 @@ PENDING_KILOBYTES = 128
 def creating(index: Index) -> list[str]:
     return [
         f"""CREATE INDEX {index.name} ON {index.table} USING gin (({_trigrams(index)}))
-            WITH (gin_pending_list_limit = {PENDING_KILOBYTES})"""
+            WITH (gin_pending_list_limit = {PENDING_KILOBYTES}){index.covers("WHERE")}"""
     ]
 
 
@@ -33,6 +33,7 @@ def candidates(index: Index, column: str, choices: list[list[str]]) -> tuple[str
     if single := [choice[0] for choice in choices if len(choice) == 1]:
         tests.append(("&&", single))
     match = " OR ".join(f"{_trigrams(index)} {operator} {asked}" for operator, _given in tests)
+    match = f"({match}){index.covers('AND')}"
     sql = f"""WITH found AS MATERIALIZED (SELECT {column} FROM {index.table} WHERE {match})
         SELECT DISTINCT {column} FROM found WHERE {column} IS NOT NULL ORDER BY 1 DESC LIMIT %s"""
     return sql, [given for _operator, given in tests]
@@ -42,6 +43,7 @@ def _trigrams(index: Index) -> str:
     """Return SQL that cuts the text into trigrams, starting at each of its first three letters."""
     dropped, replaced = index.spelling
     old, new = "".join(replaced) + dropped, "".join(replaced.values())
-    text = f"lower(translate({index.text()}, '{old}', '{new}'))"
+    whole = index.text(member="{} ->> '{}'")
+    text = f"lower(translate({whole}, '{old}', '{new}'))"
     cuts = (f"regexp_replace(substr({text}, {at}), '...', '\\&' || chr(1), 'g')" for at in "123")
     return f"""string_to_array({" || chr(1) || ".join(cuts)}, chr(1)) COLLATE "C\""""

@@ -16,13 +16,16 @@ MOST_NESTED_CALLS = 15  # in one SELECT, since the stack of SQLite's parser is s
 
 
 def creating(index: Index) -> list[str]:
-    name, table, key, columns, spelling = index
-    waiting, watched = f"{name}_waiting", (key, *columns)
+    name, table, key, columns, spelling, document = index
+    waiting, watched = f"{name}_waiting", (key, document) if document else (key, *columns)
     changed = " OR ".join(f"old.{column} IS NOT new.{column}" for column in watched)
+    due = f"WHERE {key} IN (SELECT id FROM {waiting} WHERE {_is_full(waiting)})"
     wait = f"""INSERT OR IGNORE INTO {waiting} VALUES (new.{key});
-        {_adding(index, f"WHERE {key} IN (SELECT id FROM {waiting} WHERE {_is_full(waiting)})")};
+        {_adding(index, due + index.covers("AND"))};
         DELETE FROM {waiting} WHERE {_is_full(waiting)};"""
-    old = _folded(spelling, f"old.{key}", index.text("old."), f"WHERE old.{key} NOT IN {waiting}")
+    indexed = f"WHERE old.{key} NOT IN {waiting}{index.covers('AND', 'old.')}"
+    old = _folded(spelling, f"old.{key}", index.text("old."), indexed)
+    covered = index.covers("WHEN", "new.")
     # In a damaged table two rows may share a key, and FTS5 breaks if it forgets what it never had.
     forget = f"""INSERT INTO {name} ({name}, rowid, text) SELECT 'delete', {old};
         DELETE FROM {waiting} WHERE id = old.{key}
@@ -31,8 +34,8 @@ def creating(index: Index) -> list[str]:
         f"""CREATE VIRTUAL TABLE {name} USING fts5(
             text, content='', tokenize='trigram', detail='none', columnsize=0)""",
         f"CREATE TABLE {waiting} (id INTEGER PRIMARY KEY)",
-        _adding(index, ""),
-        f"CREATE TRIGGER {name}_added AFTER INSERT ON {table} BEGIN {wait} END",
+        _adding(index, index.covers("WHERE")),
+        f"CREATE TRIGGER {name}_added AFTER INSERT ON {table}{covered} BEGIN {wait} END",
         f"CREATE TRIGGER {name}_removed AFTER DELETE ON {table} BEGIN {forget} END",
         f"""CREATE TRIGGER {name}_changed AFTER UPDATE OF {", ".join(watched)} ON {table}
             WHEN {changed} BEGIN {forget} {wait} END""",

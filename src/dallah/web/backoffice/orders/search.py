@@ -18,8 +18,8 @@ from dallah.shop.orders.models import (
 from dallah.shop.store.vat_numbers import tidy_vat_number
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.listing import Tab, has_words, search_of, tabs_of, words_of
-from dallah.web.backoffice.lookup.indexes import EDGE, ORDERS
-from dallah.web.backoffice.lookup.newest import MOST_CANDIDATES, IndexLookup, Search
+from dallah.web.backoffice.lookup.indexes import COMPANIES, EDGE, ORDERS
+from dallah.web.backoffice.lookup.newest import IndexLookup, Search
 
 SHORTEST_PHONE_PART = 6  # fewer digits than this match only a phone's end
 SHORTEST_PHONE_END = 4
@@ -63,21 +63,19 @@ def found_by(request: StaffRequest) -> OrderFilter:
     tab, tabs = tabs_of(request, {key: kinds[key][0] for key in (*first, *kinds)})
     search = search_of(request)
     wanted = matching(search)
-    if search and request.store.vat_number:
+    if len(search) > 1 and request.store.vat_number:  # one character is in no index
         wanted = _or_by_company(wanted, search)
     return OrderFilter(wanted.within(kinds[tab][1]), tab, tabs, search)
 
 
 def _or_by_company(wanted: Search, search: str) -> Search:
-    """Also match a company's name or VAT number, by reading the orders that have a company."""
-    company = OF_BUSINESS & (
-        has_words("business__name", search)
-        | Q(business__vat_number__iexact=tidy_vat_number(search) or search)
+    """Also match a company's name or VAT number."""
+    vat_number = tidy_vat_number(search) or search
+    company = has_words("business__name", search) | Q(business__vat_number__iexact=vat_number)
+    lookup = IndexLookup(COMPANIES, [words_of(search), (EDGE + vat_number + EDGE,)])
+    return wanted._replace(
+        text=wanted.text | OF_BUSINESS & company, lookups=[*wanted.lookups, lookup]
     )
-    numbers = Order.objects.filter(company).order_by("-number").values_list("number", flat=True)
-    if not (keys := list(numbers[:MOST_CANDIDATES])):
-        return wanted
-    return wanted._replace(text=wanted.text | company, keys=[*wanted.keys, *keys])
 
 
 def matching(search: str) -> Search:

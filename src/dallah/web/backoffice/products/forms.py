@@ -195,7 +195,7 @@ class ProductForm(AttributesForm):
         units = stock.recounted_units(self.instance.pk, seen, latest)
         total = self.initial["shared_quantity"]
         stock.merge_count(self, "shared_quantity", "shared_seen", total, sum(units.values()))
-        for row in self.variants.forms:
+        for row in self.variants.forms_to_validate:
             if row.instance.pk and not self.initial["shared_stock"]:
                 recounted = units.get(row.instance.stock_id or 0, 0)
                 stock.merge_count(row, "stock", "seen", row.instance.quantity, recounted)

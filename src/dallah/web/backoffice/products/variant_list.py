@@ -68,6 +68,8 @@ class VariantList:
                 form = VariantForm(store, data, choices, pictures, prefix=prefix, instance=variant)
             self._rows[prefix] = _Row(prefix, variant, form, state)
         self.forms = [row.form for row in self._rows.values() if row.form]
+        kept = {row.form for row in reusable.values()}
+        self.forms_to_validate = [form for form in self.forms if form not in kept]
 
     def __len__(self) -> int:
         return len(self._rows)
