@@ -1,4 +1,4 @@
-"""Lists' sizes, newest products, cards and facets, for the storefront and the API.
+"""Lists' sizes, first pages, newest products, cards and facets, for the storefront and the API.
 
 What does not depend on a shopper's filters is kept in the fragment cache.
 """
@@ -44,6 +44,19 @@ def listing_counts(request: HttpRequest, filters: Filters, *, exact: bool = True
     return ListingCounts(size(Filters()), estimate(scope) if is_rough else size(scope), estimates)
 
 
+def page_ids(
+    request: HttpRequest, filters: Filters, order: str, counts: ListingCounts, start: int, stop: int
+) -> list[int]:
+    """`listing_ids`. A list's first page outlives a change of price, if prices do not order it."""
+
+    def load() -> tuple[list[int], list[str]]:
+        return listing_ids(filters, order, counts, start, stop), [ASSORTMENT]
+
+    if start or filters.tests_products or order.startswith("price"):
+        return load()[0]
+    return get_or_set(request.META, ("first page", filters, order, stop), load)
+
+
 def newest_product_ids(
     request: HttpRequest, category_ids: tuple[int, ...], limit: int
 ) -> list[int]:
@@ -86,7 +99,7 @@ def list_facets(
         return ids[:MOST_COUNTED], len(ids) > MOST_COUNTED
 
     def load() -> tuple[list[Facet], list[str]]:
-        return count_facets(filters, chosen, find), [LISTINGS, VARIANTS]
+        return count_facets(filters, chosen, find), [ASSORTMENT, VARIANTS]
 
     if filters.tests_products:
         return load()[0]

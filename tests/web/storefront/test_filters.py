@@ -101,6 +101,24 @@ def test_cached_lists_follow_an_order_and_its_cancellation(visitor, shoes):
     assert [before, sold_out, seen()] == [("2", ["shoe one"], 1), ("1", [], 0), before]
 
 
+def test_a_lists_order_and_counts_follow_each_kind_of_edit(visitor):
+    first, second = (build.product(name, tags=[named(name)]) for name in ("one", "two"))
+
+    def shown():
+        reply = visitor.get("/products")
+        return card_names(reply), counts(reply)
+
+    assert shown() == (["two", "one"], {"one": "1", "two": "1"})
+    build.edit_product(first, featured=True)
+    assert shown()[0] == ["one", "two"]
+    build.edit_product(second, tags=[named("new")])
+    assert shown()[1] == {"new": "1", "one": "1"}
+    build.edit_product(second, tags=[named("NEW")])  # the same value, spelt otherwise
+    assert "<span>NEW" in re.sub("</?bdi>", "", visitor.get("/products").text)
+    build.edit_product(first, status="draft")
+    assert shown() == (["two"], {})
+
+
 def test_each_filter_in_use_has_a_link_that_removes_only_it(visitor, shoes):
     page = Page(visitor.get("/en/products?brand=nike&filter=SIZE:٤٢&max=300&sort=newest"))
 

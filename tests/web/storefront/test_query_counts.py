@@ -10,7 +10,7 @@ from tests.support import build, shopping
 EXPECTED = {
     "/": 3,
     "/products": 6,  # the first list loads its size, and whether the shop has any filter values
-    "/products?page=1": 2,  # its facets are in the fragment cache
+    "/products?page=1": 1,  # its ids and facets are in the fragment cache
     "/products?sort=price-asc&min=1&stock=1": 4,
     "/products?brand=b0&brand=b1&filter=origin:o0": 11,
     "/categories/top": 5,
@@ -66,6 +66,16 @@ def test_a_list_of_cards_that_other_pages_have_shown_takes_one_query(
 
     with django_assert_num_queries(1):
         assert visitor.get("/products?sort=newest").headers["X-Cache"] == "MISS"
+
+
+def test_after_a_change_of_price_a_list_loads_only_cards(visitor, django_assert_num_queries):
+    made = build.product(brand="one")
+    build.product(brand="two")
+    visitor.get("/en/products")
+    build.edit_product(made, variant={"price": 432100})
+
+    with django_assert_num_queries(1):
+        assert "4,321" in visitor.get("/en/products").text
 
 
 def test_a_cached_page_makes_no_query(visitor, django_assert_num_queries):

@@ -45,7 +45,7 @@ from dallah.shop.catalog.queries import lock_products
 from dallah.shop.catalog.sale_coverage import Coverage
 from dallah.shop.catalog.slugs import forget_slugs, settle_slugs
 from dallah.shop.catalog.stock_counts import apply_counts
-from dallah.shop.catalog.surrogate_keys import ASSORTMENT, LISTINGS, product_key
+from dallah.shop.catalog.surrogate_keys import ASSORTMENT, LISTINGS, VARIANTS, product_key
 from dallah.shop.catalog.variant_rows import check_skus, save_variants
 from dallah.shop.catalog.webhook_events import announce
 from dallah.shop.pictures.deletion import release_pictures
@@ -114,13 +114,14 @@ def write_products(
     sold_out = apply_counts(edits, stored, reason, actor)
     _leave_out_sold_out_prices(edits, sold_out)
     save_variants(edits, stored)
-    save_filter_entries([(edit.product, _variants_of(edit)) for edit in edits], stored)
+    revalued = save_filter_entries([(edit.product, _variants_of(edit)) for edit in edits], stored)
     moved = _save_categories([edit for edit in edits if edit.category_ids is not None], stored)
     _save_galleries([edit for edit in edits if edit.gallery is not None], stored)
     ids = [edit.product.id for edit in edits]
     announce("product.updated", ids)
     index_products([edit for edit in edits if edit.reindex])
-    purge([LISTINGS, *map(product_key, ids), *([ASSORTMENT] if came_or_went or moved else [])])
+    lists = [LISTINGS] + [ASSORTMENT] * (came_or_went or moved) + [VARIANTS] * revalued
+    purge([*lists, *map(product_key, ids)])
 
 
 def delete_products(product_ids: Collection[int]) -> None:
@@ -143,10 +144,11 @@ def delete_products(product_ids: Collection[int]) -> None:
 def _save_product_rows(
     edits: Sequence[ProductEdit], stored: list[int], slug_numbers: dict[str, int] | None
 ) -> bool:
-    """Returns whether any product is new, or has changed its status or its brand."""
+    """Returns whether any product is new, or has changed its status, brand or place in lists."""
     now = timezone.now()
     products = [edit.product for edit in edits]
-    indexed = values_among(Product, "id", stored, "id", "slug", "status", "import_key", "brand")
+    columns = ("id", "slug", "status", "import_key", "brand", "featured")
+    indexed = values_among(Product, "id", stored, *columns)
     before = {row[0]: row[1:] for row in indexed}
     if len(before) < len(set(stored)):
         raise Product.DoesNotExist
@@ -154,7 +156,7 @@ def _save_product_rows(
     kept = [product for product in products if product.id]
     new = [product for product in products if not product.id]
     came_or_went = bool(new) or any(before[each.id][1] != each.status for each in kept)
-    rebranded = any(before[each.id][3] != each.brand_id for each in kept)
+    rearranged = any(before[each.id][3:] != (each.brand_id, each.featured) for each in kept)
     same = all(before[each.id][:3] == (each.slug, each.status, each.import_key) for each in kept)
     coverage = Coverage(now, stored)
     for edit in edits:
@@ -165,7 +167,7 @@ def _save_product_rows(
     update(rewritten, without=("slug", "status", "import_key") if same else ())
     update([edit.product for edit in edits if not edit.rewrite], only=_DERIVED_COLUMNS)
     insert(new)
-    return came_or_went or rebranded
+    return came_or_went or rearranged
 
 
 def _leave_out_sold_out_prices(edits: Sequence[ProductEdit], sold_out: set[int]) -> None:

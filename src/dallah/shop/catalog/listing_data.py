@@ -101,8 +101,11 @@ class _Changes:
 
 def save_filter_entries(
     products: Sequence[tuple[Product, list[Variant]]], stored_ids: Collection[int]
-) -> None:
-    """Write the entries and the values' names of edited products. Hold the catalog lock."""
+) -> bool:
+    """Write the entries and the values' names of edited products, and return whether any changed.
+
+    Hold the catalog lock.
+    """
     products = [each for each in products if has_values(each[0])]
     wanted = {entry for product, variants in products for entry in entries_of(product, variants)}
     stored = _stored_entries(stored_ids)
@@ -113,6 +116,7 @@ def save_filter_entries(
     known = set(map(ValueNames._make, found))
     changed = sorted(set(_merge_names([*known, *given]).values()) - known)
     insert([new_row(FilterValue, **value._asdict()) for value in changed], replace=True)
+    return bool(changed) or stored != wanted
 
 
 def refresh_listing_data(

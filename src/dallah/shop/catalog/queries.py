@@ -96,6 +96,12 @@ def products_by_id(ids: Collection[int]) -> dict[int, Product]:
     return {each.id: each for each in map(_PRODUCT.of, _PRODUCT.among("id", ids, prepare=True))}
 
 
+def published_after(product_id: int, limit: int) -> list[Product]:
+    """Return the next published products, in order of id."""
+    condition = f"status = 'published' AND id > %s ORDER BY id LIMIT {limit:d}"
+    return _PRODUCT.where(condition, [product_id])
+
+
 def load_product_rows(column: Literal["id", "slug"], value: int | str) -> ProductRows | None:
     """Read a product's page in one statement, at a third of the cost of one for each table."""
     for row in fetch_all(f"{_PRODUCT_ROWS} WHERE p.{column} = %s", [value], prepare=True):

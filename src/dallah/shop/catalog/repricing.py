@@ -10,7 +10,7 @@ from dallah.shop.catalog.editing import editing_catalog
 from dallah.shop.catalog.listing_data import refresh_listing_data
 from dallah.shop.catalog.models import Product
 from dallah.shop.catalog.sale_coverage import Coverage
-from dallah.shop.catalog.surrogate_keys import LISTINGS, product_key
+from dallah.shop.catalog.surrogate_keys import LISTINGS, VARIANTS, product_key
 from dallah.shop.catalog.webhook_events import announce
 
 
@@ -33,4 +33,4 @@ def reprice(product_ids: Sequence[int]) -> None:
         coverage = Coverage(timezone.now(), product_ids)
         refresh_listing_data(product_ids, {pk: coverage.terms_for(pk) for pk in product_ids})
         announce("product.updated", product_ids)
-        purge([LISTINGS, *map(product_key, product_ids)])
+        purge([LISTINGS, VARIANTS, *map(product_key, product_ids)])

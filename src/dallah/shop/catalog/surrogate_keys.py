@@ -2,12 +2,14 @@
 
 # Pages that sort, filter or search products. Any edit of a product purges it.
 LISTINGS = "listings"
-# Pages that pick products by category or age alone. Purged when one is added, removed or moved.
+# Pages and lists that pick products by category, age or the featured mark alone. Purged when one is
+# added, removed, moved or marked.
 ASSORTMENT = "assortment"
 # Listings filtered by stock. Purged when something sells out or comes back.
 IN_STOCK = "in-stock"
 # Listings that sort by price, filter or count. Purged when one of a product's several variants
-# sells out or comes back, since that changes the product's prices and option values.
+# sells out or comes back, since that changes the product's prices and option values. An edit of a
+# product's filter values purges it too, so that facets need not depend on every edit.
 VARIANTS = "variants"
 
 

@@ -17,6 +17,7 @@ from dallah.shop.catalog.browse import (
 )
 from dallah.shop.catalog.listing_queries import listing_ids
 from dallah.shop.catalog.models import Availability, Brand, Product
+from dallah.shop.catalog.queries import published_after
 from dallah.shop.catalog.slugs import moved_to
 from dallah.shop.money import decimal_string
 from dallah.shop.paths import brand_path, product_path
@@ -125,7 +126,7 @@ def list_products(
         products = load_published(ids[:limit])
         after = start + limit if len(ids) > limit else None
     else:  # the cursor is the last id seen
-        products = list(published_products().filter(pk__gt=start).order_by("pk")[: limit + 1])
+        products = published_after(start, limit + 1)
         after = products[limit - 1].pk if len(products) > limit else None
     if given.counts and found:
         facets = search_facets(request, q, filters, chosen, found)

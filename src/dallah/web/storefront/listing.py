@@ -23,6 +23,7 @@ from dallah.web.listing_cache import (
     is_complete,
     list_facets,
     listing_counts,
+    page_ids,
     search_among,
     search_facets,
     stock_keys,
@@ -95,7 +96,7 @@ def _browse(
     order, stop = form.asked["sort"] or "featured", start + PAGE_SIZE
     count, more_than = counts.listing, 0
     if not filters.tests_products:
-        ids = listing_ids(filters, order, counts, start, stop)
+        ids = page_ids(request, filters, order, counts, start, stop)
     elif counts.smallest <= COUNTED_IN_FULL:
         every = listing_ids(filters, order, counts, 0, counts.listing)
         ids, count = every[start:stop], len(every)
