@@ -4,6 +4,7 @@ What does not depend on a shopper's filters is kept in the fragment cache.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.http import HttpRequest
 from django.utils import timezone
@@ -118,8 +119,8 @@ def search_among(
     """Search the products that pass `filters`, in the order `sort` or else by relevance."""
     among = None
     if sort or filters != Filters():
-        has_sets = filters.category_ids or filters.brand_id or filters.values
-        counts = listing_counts(request, filters, exact=False) if has_sets else None
+        is_sized = replace(filters, in_stock=False) != Filters()  # stock alone needs no sizes
+        counts = listing_counts(request, filters, exact=False) if is_sized else None
         among = SearchRestriction(filters, sort, counts)
     return search(query, among=among, limit=limit, counting=counting)
 

@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 
 from dallah.infra.database.sql import fetch_all, on_sqlite
+from dallah.shop.catalog import search_restriction
 from dallah.shop.catalog.browse import Filters
 from dallah.shop.catalog.listing_queries import ListingCounts
 from dallah.shop.catalog.search_restriction import SearchRestriction
@@ -19,6 +20,7 @@ from tests.support import build
 from tests.support.searching import stock
 
 WORDS = "قهوة شاي هيل كوب دلة تمر".split()  # noqa: SIM905
+PRICE_RANGES = [(None, None), (None, 200), (200, None), (150, 250), (400, 500)]
 
 on_postgresql = pytest.mark.skipif(on_sqlite(), reason="FTS5 has one plan")
 
@@ -48,16 +50,17 @@ def test_any_estimates_give_the_same_documents(shop, monkeypatch):
         for module in (postgresql_plans, sorting):
             monkeypatch.setattr(module, "statistics", lambda known=known: known)
         monkeypatch.setattr(sorting, "MOST_LOOKED_UP", pick.choice([0, 1000]))
+        monkeypatch.setattr(search_restriction, "FEW_PRODUCTS", pick.choice([5, 50]))
         monkeypatch.setattr(sorting, "COMMON", pick.choice([3, 8000]))
         match = [[some_way() for _ in range(pick.randint(1, 2))] for _ in range(pick.randint(1, 2))]
-        filters = Filters(pick.choice([(), (shelf.pk,)]), max_price=pick.choice([None, 200]))
+        filters = Filters(pick.choice([(), (shelf.pk,)]), *pick.choice(PRICE_RANGES))
         counts = ListingCounts(size, size // pick.choice([1, 10, 1000]))
         among, limit = SearchRestriction(filters, "price-asc", counts), pick.choice([1, 5, 50])
         every = [
             (each.place, each.names)
             for each in documents
             if is_met(match, set(each.terms.split()))
-            and facts[each.pk][0] <= (filters.max_price or 300)
+            and (filters.min_price or 0) <= facts[each.pk][0] <= (filters.max_price or 300)
             and (facts[each.pk][1] or not filters.category_ids)
         ]
         by_price = sorted((id_at(place) for place, _ in every), key=lambda pk: (facts[pk][0], pk))

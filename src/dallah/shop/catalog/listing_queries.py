@@ -65,21 +65,10 @@ class ProductSet(NamedTuple):
     def members(self) -> str:
         return f"SELECT product_id FROM {self.table} WHERE {among(self.column, 'bigint')}"
 
-    def listed_members(self) -> str:
-        """Return `members` in a form that PostgreSQL takes for ten rows.
-
-        It then hashes them, and does not stop to compile a statement that tests each of them.
-        """
-        if on_sqlite():
-            return self.members()
-        return f"SELECT unnest(ARRAY({self.members()})) AS product_id"
-
     def test(self, product_id: str, tested: float) -> str:
         """Return the condition that a product is a member, in the form that suits so many tests."""
-        if self.size * _costs().listing < tested * _costs().seek:  # list the members, once
-            if on_sqlite():  # with the sign, SQLite does not start from them
-                return f"+{product_id} IN ({self.members()})"
-            return f"({product_id} IN ({self.listed_members()})) IS TRUE"  # so it is no join
+        if is_worth_listing(self.size, tested):
+            return is_listed_in(product_id, self.members())
         # With the sum, the database reads the product's few rows, and not one for each id.
         column = f"m.{self.column}" if len(self.ids) == 1 else f"m.{self.column} + 0"
         return f"""(SELECT 1 FROM {self.table} m WHERE m.product_id = {product_id}
@@ -207,6 +196,36 @@ def set_tests(sets: Iterable[ProductSet], product_id: str, tested: float) -> lis
     return tests
 
 
+def is_worth_listing(size: int, tested: float) -> bool:
+    """True if listing a set once costs less than seeking each tested product in it."""
+    return size * _costs().listing < tested * _costs().seek
+
+
+def is_listed_in(product_id: str, ids: str) -> str:
+    """Return a test against the query `ids`, from which neither database starts or makes a join."""
+    if on_sqlite():
+        return f"+{product_id} IN ({ids})"
+    return f"({product_id} IN ({_as_list(ids)})) IS TRUE"
+
+
+def _as_list(ids: str) -> str:
+    """PostgreSQL takes this for ten rows. So it hashes them, and does not compile the statement."""
+    return ids if on_sqlite() else f"SELECT unnest(ARRAY({ids})) AS product_id"
+
+
+def in_price_range(filters: Filters) -> str:
+    """Return a query of the published products whose own prices overlap the filters' range."""
+    tests = _price_tests(filters)
+    if filters.min_price:
+        tests.append(f"sort_price >= {_lowest_sort_price(filters.min_price)}")
+    return f"SELECT id FROM {' AND '.join([published_source('product_by_price'), *tests])}"
+
+
+def count_in_price_range(filters: Filters, up_to: int) -> int:
+    some = f"{in_price_range(filters)} ORDER BY sort_price LIMIT {up_to:d}"
+    return int(fetch_all(f"SELECT count(*) FROM ({some}) AS priced")[0][0])
+
+
 def published_source(index: str) -> str:
     """Return what follows FROM, to which more conditions may be added."""
     return f"catalog_product {f'INDEXED BY {index}' * on_sqlite()} WHERE status = 'published'"
@@ -244,7 +263,7 @@ def _source(
     if walked is None and sets:  # the sets are intersected before any product is read
         ids = sets[0].members()
         if others := " AND ".join(set_tests(sets[1:], "own.product_id", sets[0].size)):
-            ids = f"SELECT product_id FROM ({sets[0].listed_members()}) AS own WHERE {others}"
+            ids = f"SELECT product_id FROM ({_as_list(ids)}) AS own WHERE {others}"
         tests = [f"id IN ({ids})" if on_sqlite() else f"id = ANY(ARRAY({ids}))"]
     else:
         tests = set_tests(sets, "catalog_product.id", walked or 0)

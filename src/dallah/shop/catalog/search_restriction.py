@@ -10,6 +10,10 @@ from dallah.shop.catalog.browse import ORDERINGS, Filters, published_products
 from dallah.shop.catalog.listing_queries import (
     ListingCounts,
     conditions_of,
+    count_in_price_range,
+    in_price_range,
+    is_listed_in,
+    is_worth_listing,
     published_source,
     set_tests,
     sets_of,
@@ -17,6 +21,10 @@ from dallah.shop.catalog.listing_queries import (
 )
 from dallah.shop.catalog.models import Product
 from dallah.shop.search.matches import Sql
+
+# In a catalog of more products, a price range with fewer is listed, as a category would be. Testing
+# every match of a common word against a range that few pass would cost far more.
+FEW_PRODUCTS = 10_000
 
 
 class SearchRestriction:
@@ -26,11 +34,19 @@ class SearchRestriction:
         self._filters, self._sets = filters, sets_of(filters, counts)
         self.order: Sequence[str] = ORDERINGS.get(sort, ())
         self.narrows = filters != Filters()
-        self.share = share_in(self._sets) * _share_in_price_range(filters)
+        self._in_range: int | None = None  # how many products are in the price range, if few
+        price_share = 0.5 if filters.by_price else 1
+        if filters.by_price and counts and counts.smallest > FEW_PRODUCTS:
+            size = count_in_price_range(filters, FEW_PRODUCTS)
+            if size < FEW_PRODUCTS:
+                self._in_range, price_share = size, max(size, 1) / counts.catalog
+        self.share = share_in(self._sets) * price_share
 
     def condition(self, product_id: str, tested: float) -> Sql:
         """The sets need only the id, so a product's own row is read last, if at all."""
         tests = set_tests(self._sets, product_id, tested)
+        if self._in_range is not None and is_worth_listing(self._in_range, tested):
+            tests.insert(0, is_listed_in(product_id, in_price_range(self._filters)))
         if own := conditions_of(self._filters):
             product = f"{published_source('product_by_id')} AND catalog_product.id = {product_id}"
             # As a value, so that PostgreSQL makes no join of it, and stops when it has enough.
@@ -45,17 +61,10 @@ class SearchRestriction:
         return products.filter(RawSQL(" AND ".join(tests), self._parameters(), BooleanField()))  # noqa: S611
 
     def candidates(self) -> tuple[int, Sql] | None:
-        for smallest in self._sets[:1]:
-            return smallest.size, Sql(smallest.members(), [listed(smallest.ids)])
-        return None
+        sets = [(each.size, Sql(each.members(), [listed(each.ids)])) for each in self._sets[:1]]
+        if self._in_range is not None:
+            sets.append((self._in_range, Sql(in_price_range(self._filters))))
+        return min(sets, key=lambda pair: pair[0], default=None)
 
     def _parameters(self) -> list[str]:
         return [listed(each.ids) for each in self._sets]
-
-
-def _share_in_price_range(filters: Filters) -> float:
-    """Guess that one bound keeps half of the products, and that a narrow range keeps fewer."""
-    low, high = filters.min_price, filters.max_price
-    if low and high:
-        return max(0.5 * (1 - low / high), 0.01)
-    return 0.5 if filters.by_price else 1
