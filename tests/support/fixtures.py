@@ -20,7 +20,7 @@ from dallah.infra.rate_limit import SLOTS
 from dallah.shop.geography.countries import countries
 from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.pricing.shipping import standard_rate
-from dallah.shop.search import misses, postgresql_plans
+from dallah.shop.search import misses, postgresql_queries
 from dallah.shop.search.memory_index import index_cache
 from dallah.shop.store.models import Store
 from dallah.web.server.static_files import collect_static_files
@@ -74,7 +74,7 @@ def new_shop(shop):
 def fixed_statistics(monkeypatch):
     """For counting a search's statements: on PostgreSQL it reads statistics once a minute."""
     monkeypatch.setattr(
-        postgresql_plans, "statistics", lambda: postgresql_plans.Statistics(1, {}, 0)
+        postgresql_queries, "statistics", lambda: postgresql_queries.Statistics(1, {}, 0)
     )
 
 

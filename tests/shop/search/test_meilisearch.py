@@ -19,8 +19,10 @@ pytestmark = pytest.mark.live
 @pytest.fixture
 def ask(shop, meilisearch, configure, monkeypatch):
     """Returns what a query finds, and who answered."""
-    by_database, written = [], queries._is_among  # which each of its searches calls
-    monkeypatch.setattr(queries, "_is_among", lambda among: by_database.append(1) or written(among))
+    by_database, plans = [], queries._plans  # which each of its searches calls
+    monkeypatch.setattr(
+        queries, "_plans", lambda *given, **named: by_database.append(1) or plans(*given, **named)
+    )
     monkeypatch.setattr(meilisearch_queries, "SEARCH_SECONDS", 30)
 
     def answer(query):

@@ -10,11 +10,11 @@ from dallah.shop.catalog import search_restriction
 from dallah.shop.catalog.browse import Filters
 from dallah.shop.catalog.listing_queries import ListingCounts
 from dallah.shop.catalog.search_restriction import SearchRestriction
-from dallah.shop.search import postgresql_plans, queries, sorting
+from dallah.shop.search import postgresql_queries, queries, sorting
 from dallah.shop.search.find import search
 from dallah.shop.search.matches import is_met
 from dallah.shop.search.models import Document
-from dallah.shop.search.postgresql_plans import Statistics, plans
+from dallah.shop.search.postgresql_queries import Statistics, plans
 from dallah.shop.search.terms import id_at
 from tests.support import build
 from tests.support.searching import stock
@@ -47,7 +47,7 @@ def test_any_estimates_give_the_same_documents(shop, monkeypatch):
     for _ in range(100):
         size = 10 ** pick.randint(1, 5)
         known = Statistics(size, {word: pick.choice([0.001, 0.05, 0.9]) for word in WORDS}, 0)
-        for module in (postgresql_plans, sorting):
+        for module in (postgresql_queries, sorting):
             monkeypatch.setattr(module, "statistics", lambda known=known: known)
         monkeypatch.setattr(sorting, "MOST_LOOKED_UP", pick.choice([0, 1000]))
         monkeypatch.setattr(search_restriction, "FEW_PRODUCTS", pick.choice([5, 50]))
@@ -84,9 +84,9 @@ def test_names_that_all_begin_with_the_word_are_asked_for_once(
 def test_the_statistics_are_those_of_the_last_analysis(shop):
     stock(*(f"قهوة {'هيل' if number % 4 else 'شاي'}" for number in range(40)))
     connection.cursor().execute("ANALYZE search_document")
-    postgresql_plans._statistics.cache_clear()
+    postgresql_queries._statistics.cache_clear()
 
-    known = postgresql_plans.statistics()
+    known = postgresql_queries.statistics()
 
     assert (known.documents, known.shares["قهوة"], known.shares["شاي"]) == (40, 1, 0.25)
 
@@ -95,7 +95,7 @@ def test_the_statistics_are_those_of_the_last_analysis(shop):
 def test_a_rare_word_goes_to_the_index_and_a_common_one_is_read_only_so_far(shop, monkeypatch):
     stock(*(f"قهوة {number}" for number in range(300)))
     known = Statistics(2000, {"شاي": 0.5}, 0.0001)
-    monkeypatch.setattr(postgresql_plans, "statistics", lambda: known)
+    monkeypatch.setattr(postgresql_queries, "statistics", lambda: known)
 
     (rare,) = plans(one_word("هيل"), 5, None, in_order=True)
     reading, by_index = plans(one_word("شاي"), 5, None, in_order=False)

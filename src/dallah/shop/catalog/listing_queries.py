@@ -276,6 +276,15 @@ def conditions_of(filters: Filters) -> list[str]:
     return _price_tests(filters) + _other_tests(filters)
 
 
+def own_row_tests(filters: Filters, product_id: str) -> list[str]:
+    """Return `conditions_of` as at most one test, for a statement that has only a product's id."""
+    if not (conditions := conditions_of(filters)):
+        return []
+    product = f"{published_source('product_by_id')} AND catalog_product.id = {product_id}"
+    # As a value, so that PostgreSQL makes no join of it, and stops when it has enough.
+    return [f"(SELECT 1 FROM {' AND '.join([product, *conditions])}) IS NOT NULL"]
+
+
 def _price_tests(filters: Filters) -> list[str]:
     low, high, conditions = filters.min_price, filters.max_price, []
     if low is not None:

@@ -14,7 +14,7 @@ from dallah.shop.catalog.listing_queries import (
     in_price_range,
     is_listed_in,
     is_worth_listing,
-    published_source,
+    own_row_tests,
     set_tests,
     sets_of,
     share_in,
@@ -47,10 +47,7 @@ class SearchRestriction:
         tests = set_tests(self._sets, product_id, tested)
         if self._in_range is not None and is_worth_listing(self._in_range, tested):
             tests.insert(0, is_listed_in(product_id, in_price_range(self._filters)))
-        if own := conditions_of(self._filters):
-            product = f"{published_source('product_by_id')} AND catalog_product.id = {product_id}"
-            # As a value, so that PostgreSQL makes no join of it, and stops when it has enough.
-            tests.append(f"(SELECT 1 FROM {product} AND {' AND '.join(own)}) IS NOT NULL")  # noqa: S608
+        tests += own_row_tests(self._filters, product_id)
         return Sql(" AND ".join(tests), self._parameters())
 
     def products(self, tested: float) -> QuerySet[Product]:

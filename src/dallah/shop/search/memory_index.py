@@ -24,7 +24,7 @@ from dallah.shop.search.matches import Match, Way
 from dallah.shop.search.queries import AFTER_ALL, IndexSize, Terms
 from dallah.shop.search.terms import INDEX_KEY, SYNONYMS_KEY, TEXT, id_at
 
-# An index at all of these limits takes about 10 MB, and a tenth of a second to load.
+# An index near these limits takes about 10 MB, and a tenth of a second to load.
 LARGEST = IndexSize(documents=5000, words=40_000, term_bytes=3_000_000)
 # Loading costs about as much as it saves in this many searches. Waiting for them means that a quiet
 # shop holds no copy, and that a run of edits or an import does not load one again and again.

@@ -20,7 +20,7 @@ from dallah.infra.database.sql import (
     table_of,
 )
 from dallah.shop.search.matches import Match, Restriction, Sql, is_met, written
-from dallah.shop.search.postgresql_plans import BY_GIN, BY_READING, plans
+from dallah.shop.search.postgresql_queries import BY_GIN, BY_READING, plans
 from dallah.shop.search.terms import TEXT, id_in_sql
 
 Terms = dict[str, int]  # each with the doubt of reading it as the stem that was asked for

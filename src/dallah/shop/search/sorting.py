@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from dallah.infra.database.sql import on_sqlite
 from dallah.shop.search.matches import Match, Restriction
-from dallah.shop.search.postgresql_plans import statistics
+from dallah.shop.search.postgresql_queries import statistics
 from dallah.shop.search.queries import count, first_met, is_matching, listed_ids, matching_ids
 
 # On SQLite, so few matches are looked up and sorted. With more, the products are walked in order.
