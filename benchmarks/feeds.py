@@ -127,6 +127,7 @@ def measure_bulk_edits(count: int, selected: int) -> None:
     from dallah.infra.database.batches import Pace
     from dallah.shop.bulk_edits.applying import apply_bulk_edit
     from dallah.shop.bulk_edits.editing import confirm_bulk_edit, preview_bulk_edit
+    from dallah.shop.bulk_edits.jobs import prepare_bulk_edit
     from dallah.shop.bulk_edits.models import BulkEdit
 
     usual, held = Pace.transaction, []
@@ -143,15 +144,19 @@ def measure_bulk_edits(count: int, selected: int) -> None:
         print(f"| {what} | {time.process_time() - began:.1f} s | {cpu} ms | {clock} ms |")
         held.clear()
 
+    def preview(edit: BulkEdit, products: int) -> None:
+        preview_bulk_edit(edit, ids := list(range(1, products + 1)), "SAR")
+        prepare_bulk_edit.call(edit.pk, ids, "SAR")
+
     Pace.transaction = watched
     print("| Bulk change | CPU | Longest transaction, CPU | By the clock |\n|---|---|---|---|")
     began = time.process_time()
-    preview_bulk_edit(BulkEdit(action="raise_prices", rate=1000), range(1, count + 1), "SAR")
+    preview(BulkEdit(action="raise_prices", rate=1000), count)
     report(f"Preview of {count:,}", began)
     for action in ("raise_prices", "add_to", "duplicate"):
         edit = BulkEdit(action=action, rate=1000, category_id=1)
         began = time.process_time()
-        preview_bulk_edit(edit, range(1, selected + 1), "SAR")
+        preview(edit, selected)
         confirm_bulk_edit(edit.pk, actor="owner@example.com")
         apply_bulk_edit(edit.pk)
         report(f"{edit}, {selected:,}", began)

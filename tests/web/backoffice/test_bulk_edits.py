@@ -1,7 +1,7 @@
 import pytest
 
 from dallah.shop.accounts.models import LogEntry
-from dallah.shop.bulk_edits import applying, editing, jobs
+from dallah.shop.bulk_edits import applying, editing, jobs, previewing
 from dallah.shop.bulk_edits.models import BulkEdit, BulkItem
 from dallah.shop.catalog.categories import delete_category
 from dallah.shop.catalog.editing import delete_products
@@ -262,3 +262,20 @@ def test_old_edits_are_pruned_unless_they_still_run(owner, twelve):
     jobs.prune_bulk_edits.call()
 
     assert (BulkEdit.objects.get().state, BulkItem.objects.count()) == ("running", 12)
+
+
+def test_a_job_prepares_a_long_preview_once_and_nothing_is_confirmed_before(owner, monkeypatch):
+    monkeypatch.setattr(editing, "MOST_PREVIEWED_IN_A_REQUEST", 2)
+    ids = [build.product(price=10000).pk for _ in range(3)]
+    path = preview(owner, "raise_prices", rate="10")
+    press(owner, path)
+    assert ("Products done: 0 of 3" in text(owner, path), prices()) == (True, [10000] * 3)
+
+    slow = BulkEdit.objects.get()
+    together(2, lambda _each: jobs.prepare_bulk_edit.call(slow.pk, ids, "SAR"))
+    BulkEdit.objects.update(state="preparing")  # as if the worker had died just before the end
+    previewing.fill_preview(slow, ids, "SAR")
+    build.run_jobs("prepare_bulk_edit")
+    press(owner, path)
+
+    assert (BulkItem.objects.count(), prices()) == (3, [11000] * 3)

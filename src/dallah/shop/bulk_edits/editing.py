@@ -8,20 +8,20 @@ from django.db.models import Count, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from dallah.infra.database.batches import Pace
-from dallah.infra.database.rows import insert, new_row
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
 from dallah.shop.bulk_edits.applying import apply_bulk_edit
-from dallah.shop.bulk_edits.jobs import KEEP_FOR, prune_bulk_edits, run_bulk_edit
+from dallah.shop.bulk_edits.jobs import KEEP_FOR, prepare_bulk_edit, prune_bulk_edits, run_bulk_edit
 from dallah.shop.bulk_edits.models import BulkEdit, BulkItem
-from dallah.shop.bulk_edits.planning import Outcome, plan_products
+from dallah.shop.bulk_edits.planning import Outcome
+from dallah.shop.bulk_edits.previewing import fill_preview
 from dallah.shop.catalog.editing import editing_catalog
 from dallah.shop.catalog.models import Category
 from dallah.shop.money import WHOLE
 from dallah.shop.refusal import BadInput
 
 MOST_IN_A_REQUEST = 100  # variants
+MOST_PREVIEWED_IN_A_REQUEST = 500  # products
 # Long enough that the request has usually done the work, and the job finds nothing left.
 SAFETY_NET_AFTER = timedelta(seconds=30)
 
@@ -29,30 +29,20 @@ State = BulkEdit.State
 
 
 def preview_bulk_edit(edit: BulkEdit, product_ids: Sequence[int], currency: str) -> None:
-    """Save `edit` with its products, and note what each is like now. No product changes."""
+    """Save `edit` with its products, and note what each is like now. No product changes.
+
+    With many products, `edit` is left as preparing, for a job.
+    """
     _check(edit, product_ids)
+    edit.selected, is_small = len(product_ids), len(product_ids) <= MOST_PREVIEWED_IN_A_REQUEST
     with transaction.atomic():
         edit.save()
         log.record(Action.BULK_PREVIEWED, edit, count=len(product_ids))
         prune_bulk_edits.using(run_after=timezone.now() + KEEP_FOR).enqueue()
-    pace, done = Pace(smallest=100, largest=2000, length=0.6), 0
-    while some := product_ids[done : done + max(100, pace.size)]:
-        items = [
-            new_row(
-                BulkItem,
-                edit_id=edit.pk,
-                product_id=pk,
-                digest=plan.digest,
-                variants=len(plan.old.prices),
-                outcome=plan.outcome.value,
-            )
-            for pk, plan in plan_products(edit, some, currency).items()
-        ]
-        with pace.transaction(len(some)):
-            insert(items)
-        done += len(some)
-    edit.state = State.PREVIEW
-    edit.save(update_fields=["state"])
+        if not is_small:
+            prepare_bulk_edit.enqueue(edit.pk, list(product_ids), currency)
+    if is_small:
+        fill_preview(edit, product_ids, currency)
 
 
 def confirm_bulk_edit(edit_id: int, *, actor: str) -> None:
@@ -74,7 +64,8 @@ def confirm_bulk_edit(edit_id: int, *, actor: str) -> None:
 def stop_bulk_edit(edit_id: int) -> None:
     """Stop after the batch that is being written. What has been changed stays changed."""
     with editing_catalog():
-        if BulkEdit.objects.filter(pk=edit_id, state=State.RUNNING).update(state=State.STOPPED):
+        busy = BulkEdit.objects.filter(pk=edit_id, state__in=BulkEdit.BUSY)
+        if busy.update(state=State.STOPPED):
             log.record(Action.BULK_STOPPED, BulkEdit.objects.get(pk=edit_id))
 
 

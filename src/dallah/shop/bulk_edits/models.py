@@ -27,12 +27,17 @@ class BulkEdit(models.Model):
         DONE = "done", _("Finished")
         STOPPED = "stopped", _("Stopped")
 
+    BUSY = (State.PREPARING, State.RUNNING)
+
     action = models.CharField(max_length=20, choices=Action)
     rate = models.PositiveIntegerField(default=0)  # hundredths of a percent
     rounding = models.CharField(max_length=20, choices=Rounding, default=Rounding.NATURAL)
     category_id = models.BigIntegerField(null=True)
     state = models.CharField(max_length=10, choices=State, default=State.PREPARING)
     actor = models.CharField(max_length=254)  # who previewed it, and then who confirmed it
+    # How many products were selected, and how many of them the preview has looked at.
+    selected = models.PositiveIntegerField(default=0, db_default=0)
+    prepared = models.PositiveIntegerField(default=0, db_default=0)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -17,6 +17,7 @@ LOCAL = {
     "dallah.infra.pagecache.jobs.prune_purge_log",
     "dallah.infra.mail.jobs.prune_mail_files",
     "dallah.shop.accounts.jobs.prune_sessions",
+    "dallah.shop.bulk_edits.jobs.prepare_bulk_edit",
     "dallah.shop.bulk_edits.jobs.prune_bulk_edits",
     "dallah.shop.bulk_edits.jobs.run_bulk_edit",
     "dallah.shop.cart.jobs.prune_carts",

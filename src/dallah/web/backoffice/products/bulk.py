@@ -213,12 +213,14 @@ def stop(request: StaffRequest, edit_id: int) -> HttpResponse:
 
 
 def _stored_edit(edit_id: int) -> BulkEdit:
-    return get_object_or_404(BulkEdit.objects.exclude(state=BulkEdit.State.PREPARING), pk=edit_id)
+    return get_object_or_404(BulkEdit, pk=edit_id)
 
 
 def _progress(edit: BulkEdit, counts: dict[str, int]) -> dict[str, object]:
     """Return what `transfer.js` reads."""
     total = sum(counts.values())
     numbers = {"done": total - counts.get(Outcome.WAITING, 0), "total": total}
+    if edit.state == BulkEdit.State.PREPARING:
+        numbers = {"done": edit.prepared, "total": edit.selected}
     text = _("Products done: %(done)s of %(total)s") % numbers
-    return {"busy": edit.state == BulkEdit.State.RUNNING, "text": text, **numbers}
+    return {"busy": edit.state in BulkEdit.BUSY, "text": text, **numbers}
