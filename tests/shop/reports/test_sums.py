@@ -9,10 +9,10 @@ from random import Random
 import pytest
 from django.db import connection, transaction
 from django.db.models import Count, F, Sum
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from dallah.infra.database.batches import Pace
+from dallah.infra.database.time_limits import REQUEST, limited
 from dallah.shop.catalog.models import Product
 from dallah.shop.checkout.edit_order import Changes, edit_order
 from dallah.shop.checkout.items import LineRequest
@@ -270,10 +270,16 @@ def test_an_idle_job_writes_nothing(goods):
     delivered(("A", 1))
     build_sums()
 
-    with CaptureQueriesContext(connection) as sent:
+    sent = set()
+
+    def note(execute, sql, *rest):
+        sent.add(sql.split()[0])
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(note):
         sum_orders.call()
 
-    assert {each["sql"].split()[0] for each in sent} == {"SELECT"}
+    assert sent == {"SELECT"}
 
 
 def test_a_deleted_best_seller_keeps_the_name_that_it_sold_under(goods):
@@ -379,7 +385,7 @@ def test_a_report_is_of_one_moment_although_the_job_commits_during_it(goods):
     build_sums()
     order = delivered(("A", 1))
 
-    with sums.reading_sums(today().zone):
+    with limited(REQUEST), sums.reading_sums(today().zone):
         assert together(1, lambda _: update_sums()) == [None]
         assert placed_in(today()) == (1, order.total)
 

@@ -75,11 +75,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
 @cache
 def _setting(limits: Limits) -> str:
-    """One statement that is three SET LOCALs."""
+    """One message with no query in it, so that the transaction can still choose its isolation."""
     seconds = {
         "statement_timeout": limits.statement,
         "lock_timeout": limits.lock,
         "idle_in_transaction_session_timeout": limits.idle,
     }
-    each = (f"set_config('{name}', '{value * 1000:.0f}', true)" for name, value in seconds.items())
-    return f"SELECT {', '.join(each)}"
+    return "; ".join(f"SET LOCAL {name} = {value * 1000:.0f}" for name, value in seconds.items())
