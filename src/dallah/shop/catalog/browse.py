@@ -6,12 +6,19 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from dallah.infra.database.rows import models_among, set_related
 from dallah.shop.catalog.filter_values import BRANDS, TAGS
-from dallah.shop.catalog.models import Availability, Brand, Product, ProductPicture, Variant
+from dallah.shop.catalog.models import (
+    REDUCED,
+    Availability,
+    Brand,
+    Product,
+    ProductPicture,
+    Variant,
+)
 from dallah.shop.catalog.offer import Offer, lead_index, offer_for
 from dallah.shop.catalog.queries import ProductRows, galleries, products_by_id, variants_of
 from dallah.shop.catalog.summaries import ProductSummary
@@ -149,3 +156,14 @@ def page_keys(shown: Iterable[ProductDetail | ProductSummary]) -> list[str]:
 
 def next_price_change(shown: Iterable[ProductDetail | ProductSummary]) -> datetime | None:
     return min(filter(None, (each.until for each in shown)), default=None)
+
+
+def reduced_product_ids(*, cheapest_only: bool = False) -> QuerySet[Variant, int]:
+    """Return the published products with a struck-through price, the newest first.
+
+    With `cheapest_only`, that must be the price of the product's cheapest variant on sale.
+    """
+    variants = Variant.objects.filter(REDUCED).exclude(product__status=Product.Status.DRAFT)
+    if cheapest_only:
+        variants = variants.filter(sort_price=F("product__sort_price"))
+    return variants.order_by("-product_id").values_list("product_id", flat=True).distinct()

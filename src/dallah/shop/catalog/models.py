@@ -205,6 +205,7 @@ class Product(models.Model):
                 fields=["sort_price", "price_spread"],
                 condition=models.Q(price_spread__gt=0),
             ),
+            models.Index(name="product_untaxed", fields=["id"], condition=models.Q(taxable=False)),
             models.Index(
                 name="product_reprice",
                 fields=["reprice_at"],
@@ -277,6 +278,10 @@ class StockMove(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
 
+# Variants whose price is struck through. A query uses their index only with this very condition.
+REDUCED = models.Q(sort_price__lt=models.F("price")) | models.Q(compare_at__gt=models.F("price"))
+
+
 class Variant(models.Model):
     """The thing that is bought, with a SKU and a price. A product without options has one."""
 
@@ -310,6 +315,14 @@ class Variant(models.Model):
     position = models.PositiveIntegerField(default=0)
     # The price now, for filters. It is null while the variant is sold out and another is not.
     sort_price = models.BigIntegerField(null=True, editable=False)
+
+    class Meta:
+        indexes = [
+            models.Index(name="variant_reduced", fields=["product"], condition=REDUCED),
+            models.Index(
+                name="variant_untaxed", fields=["product"], condition=models.Q(taxable=False)
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.sku

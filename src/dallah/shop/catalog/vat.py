@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from dallah.shop.catalog.editing import editing_catalog, load_edits, save_products
@@ -36,9 +36,12 @@ def set_vat(row: Product | Variant, given: Mapping[str, Any]) -> None:
 
 def products_without_vat_reason() -> QuerySet[Product]:
     """Return the products, drafts too, with a variant that bears no VAT and does not say why."""
-    untaxed = Q(taxable=False) | Q(taxable=None, product__taxable=False)
-    variants = Variant.objects.filter(untaxed, vat_reason="", product__vat_reason="")
-    return Product.objects.filter(pk__in=variants.values("product_id"))
+    # As a union, so that each half reads an index of what bears no VAT.
+    variants = Variant.objects.filter(vat_reason="")
+    by_variant = variants.filter(taxable=False, product__vat_reason="").values("product_id")
+    following = variants.filter(product=OuterRef("pk"), taxable=None)
+    by_product = Product.objects.filter(Exists(following), taxable=False, vat_reason="")
+    return Product.objects.filter(pk__in=by_variant.union(by_product.values("pk"), all=True))
 
 
 def give_vat_reason(product_ids: Collection[int], reason: str, *, actor: str) -> int:

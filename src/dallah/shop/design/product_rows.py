@@ -3,10 +3,11 @@
 from collections import Counter
 from datetime import timedelta
 
-from django.db.models import F, Q, Sum
+from django.db.models import Sum
 from django.utils import timezone
 
 from dallah.infra.uuid7 import first_uuid7
+from dallah.shop.catalog.browse import reduced_product_ids
 from dallah.shop.catalog.models import Product, Variant
 from dallah.shop.orders.models import CLOSED, Order, OrderLine
 
@@ -33,7 +34,4 @@ def best_selling_ids(limit: int) -> list[int]:
 
 def on_offer_ids(limit: int) -> list[int]:
     """Return the newest published products whose cheapest variant on sale is reduced."""
-    reduced = Q(compare_at__gt=F("price")) | Q(sort_price__lt=F("price"))
-    variants = Variant.objects.filter(reduced, sort_price=F("product__sort_price"))
-    published = variants.exclude(product__status=Product.Status.DRAFT).order_by("-product_id")
-    return list(published.values_list("product_id", flat=True).distinct()[:limit])
+    return list(reduced_product_ids(cheapest_only=True)[:limit])

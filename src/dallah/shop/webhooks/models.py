@@ -41,7 +41,7 @@ class Delivery(models.Model):
     id = models.UUIDField(primary_key=True)
     # With a constraint, deleting an endpoint could make a simultaneous order fail to commit.
     endpoint = models.ForeignKey(
-        Endpoint, models.DO_NOTHING, db_constraint=False, related_name="deliveries"
+        Endpoint, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="deliveries"
     )
     event_type = models.CharField(max_length=40)
     subject = models.CharField(max_length=40, db_index=True)  # the order's or the product's id
@@ -52,6 +52,9 @@ class Delivery(models.Model):
     cause = models.CharField(max_length=12, choices=Cause, blank=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     attempted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(name="delivery_by_endpoint", fields=["endpoint", "id"])]
 
     @property
     def message_id(self) -> str:

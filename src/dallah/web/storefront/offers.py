@@ -1,9 +1,9 @@
 """The offers page, each offer's own page, and the link that applies a coupon."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
@@ -13,8 +13,8 @@ from dallah.infra.rate_limit import RateLimited
 from dallah.shop.cart.changes import hold_coupon
 from dallah.shop.cart.contents import cart_contents
 from dallah.shop.cart.summary import with_own_coupon
-from dallah.shop.catalog.browse import published_products
-from dallah.shop.catalog.models import Product, Variant
+from dallah.shop.catalog.browse import reduced_product_ids
+from dallah.shop.catalog.models import Product
 from dallah.shop.catalog.summaries import ProductSummary, load_summaries
 from dallah.shop.catalog.surrogate_keys import IN_STOCK, LISTINGS
 from dallah.shop.customers.carts import hold_own_coupon
@@ -61,9 +61,7 @@ def offers_page(request: HttpRequest) -> HttpResponse:
     promotions = renderer.around.promotions[::-1] if number == 1 else []
     offers = [_show(renderer, each, 1, SAMPLE_SIZE) for each in promotions]
     offers = [each for each in offers if each.can_be_taken]
-    lower = Variant.objects.filter(Q(sort_price__lt=F("price")) | Q(compare_at__gt=F("price")))
-    on_sale = published_products().filter(pk__in=lower.values("product_id"))
-    reduced = _shelf(_("Reduced prices"), on_sale, number, PAGE_SIZE)
+    reduced = _shelf_of_ids(_("Reduced prices"), reduced_product_ids(), number, PAGE_SIZE)
     return _render(renderer, "offers.html", offers, [reduced], number)
 
 
@@ -133,8 +131,12 @@ def _show(renderer: PageRenderer, promotion: Promotion, number: int, size: int) 
 
 
 def _shelf(label: str, products: QuerySet[Product], number: int, size: int) -> Shelf:
+    return _shelf_of_ids(label, products.order_by("-pk").values_list("pk", flat=True), number, size)
+
+
+def _shelf_of_ids(label: str, all_ids: QuerySet[Any, int], number: int, size: int) -> Shelf:
     start = (number - 1) * size
-    ids = list(products.order_by("-pk").values_list("pk", flat=True)[start : start + size + 1])
+    ids = list(all_ids[start : start + size + 1])
     return Shelf(label, load_summaries(ids[:size]), len(ids) > size)
 
 
