@@ -150,3 +150,15 @@ def test_a_large_sale_is_finished_by_a_job(shop, monkeypatch):
     assert list(prices.all()) == [9000, 9000, 10000]
     build.run_jobs()
     assert list(prices.all()) == [9000] * 3
+
+
+def test_a_category_that_stays_in_place_or_is_deleted_empty_has_no_product_looked_at():
+    coffee, empty = build.category(), build.category("أدوات")
+    build.product(categories=[coffee])
+    Job.objects.all().delete()
+
+    coffee.description = "محمصة كل أسبوع"
+    save_category(coffee)
+    delete_category(empty.pk)
+
+    assert not Job.objects.filter(task__endswith="finish_spreading_sales").exists()

@@ -11,7 +11,7 @@ from dallah.infra.pagecache.versions import EVERYTHING
 from dallah.shop.accounts import log
 from dallah.shop.catalog.editing import editing_catalog
 from dallah.shop.catalog.edits import tidy_text
-from dallah.shop.catalog.jobs import changing_coverage, reindex_products
+from dallah.shop.catalog.jobs import reindex_products, spread_sales_after_commit
 from dallah.shop.catalog.models import Category, Membership
 from dallah.shop.catalog.slugs import forget_slugs, settle_slugs
 from dallah.shop.pictures.deletion import release_pictures
@@ -56,8 +56,7 @@ def save_category(category: Category) -> None:
     tidy_text(category)
     if not category.name:
         raise BadInput(_("Give the category a name."), field="name")
-    # A new category is empty, so no product's sales change.
-    with changing_coverage() if category.pk else editing_catalog():
+    with editing_catalog():
         tree = Tree()
         _check_place(category, tree)
         settle_slugs(Category, [category], {pk: each.slug for pk, each in tree.by_id.items()})
@@ -68,6 +67,8 @@ def save_category(category: Category) -> None:
         release_pictures({before.picture_id} - {category.picture_id})
         if (before.name, before.name_en) != (category.name, category.name_en):
             _reindex_members(category.pk)
+        if before.parent_id != category.parent_id:  # a sale covers all that is below a category
+            spread_sales_after_commit()
         purge([EVERYTHING])  # every page has the menu
 
 
@@ -81,10 +82,12 @@ def add_categories(categories: Sequence[Category]) -> None:
 
 def delete_category(category_id: int) -> None:
     """Delete a category that has no children. Its products are kept."""
-    with changing_coverage():
+    with editing_catalog():
         if Category.objects.filter(parent_id=category_id).exists():
             raise Conflict(_("This category has others inside it. Move or delete them first."))
         _reindex_members(category_id)
+        if Membership.objects.filter(category_id=category_id).exists():
+            spread_sales_after_commit()
         row = Category.objects.filter(pk=category_id)
         release_pictures(list(row.values_list("picture_id", flat=True)))
         log.record_deletion(row)

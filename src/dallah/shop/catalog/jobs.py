@@ -72,17 +72,21 @@ def mend_listing_data() -> None:
 
 @contextmanager
 def changing_coverage(among: Collection[int] | None = None) -> Iterator[None]:
-    """Open a catalog edit that may change which sales cover these products, or any product.
-
-    The products are repriced in batches after it commits. A job commits with the edit, in case
-    this process dies before the last batch.
-    """
-    ids = None if among is None else list(among)
+    """Open a catalog edit that may change which sales cover these products, or any product."""
     with editing_catalog():
         yield
-        later = finish_spreading_sales.using(run_after=timezone.now() + SAFETY_NET_AFTER)
-        later.enqueue(ids)
-        transaction.on_commit(lambda: _spread_or_enqueue(ids))
+        spread_sales_after_commit(among)
+
+
+def spread_sales_after_commit(among: Collection[int] | None = None) -> None:
+    """Reprice these products, or any that need it, in batches once this catalog edit commits.
+
+    A job commits with the edit, in case this process dies before the last batch.
+    """
+    ids = None if among is None else list(among)
+    later = finish_spreading_sales.using(run_after=timezone.now() + SAFETY_NET_AFTER)
+    later.enqueue(ids)
+    transaction.on_commit(lambda: _spread_or_enqueue(ids))
 
 
 def _spread_or_enqueue(ids: list[int] | None) -> None:

@@ -21,8 +21,9 @@ def spread_sales(among: Collection[int] | None = None, most: int | None = None) 
     """
     coverage = Coverage(timezone.now(), among)
     products = Product.objects.all() if among is None else Product.objects.filter(pk__in=among)
-    stored = products.order_by("pk").values_list("pk", "sale_terms")
-    stale = [pk for pk, terms in stored if terms != coverage.terms_for(pk)]
+    stored = dict(products.exclude(sale_terms=[]).values_list("pk", "sale_terms"))
+    ids = sorted(coverage.product_ids.union(stored))
+    stale = [pk for pk in ids if stored.get(pk, []) != coverage.terms_for(pk)]
     in_batches(stale[:most], reprice)
     return most is None or len(stale) <= most
 

@@ -30,9 +30,14 @@ class Coverage:
             self._by_product[product_id].add(sale_id)
         self._read_categories()
         if self._by_category:
-            members = Membership.objects.filter(**only)
+            members = Membership.objects.filter(category_id__in=list(self._by_category), **only)
             for product_id, category_id in members.values_list("product_id", "category_id"):
                 self._homes[product_id].append(category_id)
+
+    @property
+    def product_ids(self) -> set[int]:
+        """The products that a sale covers."""
+        return {*self._by_product, *self._homes}
 
     def terms_for(
         self, product_id: int, category_ids: Iterable[int] | None = None
