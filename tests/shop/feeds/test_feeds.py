@@ -360,17 +360,23 @@ def test_a_feed_has_its_true_length_with_and_without_gzip(visitor):
     assert raw("identity", "HEAD") == (b"", plain_length)
 
 
-def test_slow_downloads_cannot_take_every_thread(client):
+@pytest.mark.parametrize(
+    ("clients", "statuses"),
+    [("12345", [200, 200, 200, 200, 429]), ("11112", [200, 200, 429, 429, 200])],
+)
+def test_slow_downloads_take_neither_every_thread_nor_another_clients_turn(
+    client, clients, statuses
+):
     listed()
     start()
 
-    open_ones = [client.get("/feeds/meta.xml") for _ in range(endpoint.MOST_DOWNLOADS + 1)]
+    open_ones = [client.get("/feeds/meta.xml", REMOTE_ADDR=f"192.0.2.{n}") for n in clients]
     for response in open_ones:
         response.close()
-    later = client.get("/feeds/meta.xml")
+    later = client.get("/feeds/meta.xml", REMOTE_ADDR="192.0.2.1")
     later.close()
 
-    assert [each.status_code for each in (*open_ones, later)] == [200] * 4 + [429, 200]
+    assert [each.status_code for each in (*open_ones, later)] == [*statuses, 200]
 
 
 def test_joined_pieces_are_one_gzip_member():

@@ -15,9 +15,11 @@ from django.views.decorators.http import require_safe
 from dallah.shop.feeds.serving import FeedEmpty, FeedNotReady, ask_for_feeds, is_ready, write_feed
 from dallah.shop.feeds.vendors import VENDORS
 from dallah.web.middleware.log_filter import ALREADY_LOGGED
+from dallah.web.rate_limits import client_of
 
 FIRST_WAIT_SECONDS = 20  # for the worker, which makes all but the largest feeds in that time
 MOST_DOWNLOADS = 4  # in one process, since a client that reads slowly holds a thread
+MOST_FOR_A_CLIENT = 2  # so that one slow client cannot keep the vendors out
 _PIECE_BYTES = 2**20  # Granian buffers four pieces, so a small feed holds no thread
 _ACCEPTS_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
 
@@ -28,7 +30,8 @@ _counting = threading.Lock()
 class _Download:
     """A private copy of a feed, so that sending it needs no database and cannot be cut short."""
 
-    def __init__(self, *, as_gzip: bool) -> None:
+    def __init__(self, client: str, *, as_gzip: bool) -> None:
+        self.client = client
         self.file = SpooledTemporaryFile(_PIECE_BYTES)  # noqa: SIM115 (the response closes it)
         self.as_gzip = as_gzip
 
@@ -49,10 +52,12 @@ def feed(request: HttpRequest, vendor: str) -> HttpResponseBase:
     if vendor not in VENDORS:
         raise Http404
     as_gzip = bool(_ACCEPTS_GZIP.search(request.headers.get("Accept-Encoding", "")))
+    client = client_of(request)
     with _counting:
-        if len(_downloads) >= MOST_DOWNLOADS:
+        own = sum(each.client == client for each in _downloads)
+        if len(_downloads) >= MOST_DOWNLOADS or own >= MOST_FOR_A_CLIENT:
             return _refusal(request, 429, "Too many feeds are being fetched. Try again shortly.")
-        _downloads.add(download := _Download(as_gzip=as_gzip))
+        _downloads.add(download := _Download(client, as_gzip=as_gzip))
     try:
         return _send(request, vendor, download)
     except BaseException as error:
