@@ -180,3 +180,10 @@ def test_a_failed_request_is_logged_by_its_route_and_not_its_secret_link(visitor
 
     [line] = [each.getMessage() for each in caplog.records if each.name == "django.request"]
     assert line == "Service Unavailable: /en/account/link/<str:token>"
+
+
+def test_the_apis_schema_is_not_built_again_for_each_stranger(visitor, monkeypatch):
+    first = visitor.get("/api/v1/openapi.json").text
+    monkeypatch.setattr("ninja.NinjaAPI.get_openapi_schema", None)
+
+    assert visitor.get("/api/v1/openapi.json").text == first

@@ -2,6 +2,8 @@ import json
 import re
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from dallah.shop.catalog.models import Rating
 from dallah.shop.fulfilment.undo import cancel_order
@@ -110,3 +112,13 @@ def test_the_average_follows_moderation_and_erasure(owner, visitor, product):
 )
 def test_the_whole_name_is_never_published(name, shown):
     assert public_name(name) == shown
+
+
+def test_other_settings_of_reviews_leave_the_ratings_uncounted(product):
+    moderate(pending_review(order()).pk, "approved", "")
+
+    with CaptureQueriesContext(connection) as queries:
+        switch_reviews(enabled=True, asks=False)
+
+    assert [each for each in queries if "reviews_review" in each["sql"]] == []
+    assert Rating.objects.get().reviews == 1

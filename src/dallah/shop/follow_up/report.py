@@ -3,21 +3,29 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Count, F
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Lower
 from django.utils import timezone
 
+from dallah.infra.database.rows import values_among
+from dallah.infra.uuid7 import first_uuid7
 from dallah.shop.catalog.models import Variant
-from dallah.shop.follow_up.rules import DAY, Kind, orders_by
+from dallah.shop.follow_up.rules import DAY, Kind
 from dallah.shop.messaging.models import Message, State
-from dallah.shop.orders.models import CLOSED, OrderLine, Status
+from dallah.shop.orders.models import CLOSED, Order, OrderLine, Status
 from dallah.shop.reminders.models import Reminder
 
 PERIOD = 30 * DAY
 COUNTS_FOR = 7 * DAY
-_BATCH = 400
+
+
+class _Placed(NamedTuple):
+    id: UUID
+    created_at: datetime
+    value: int
 
 
 @dataclass
@@ -27,30 +35,31 @@ class Recovered:
     value: int = 0
 
 
-class _Order(NamedTuple):
-    pk: UUID
-    created_at: datetime
-    value: int
-    variant_ids: set[int]
-
-
 def recovered() -> dict[str, Recovered]:
     """Return the figures by kind. An order counts once, for the last message before it."""
     since = timezone.now() - PERIOD
     figures = {Kind.STOCK.value: Recovered(), Kind.CHECKOUT.value: Recovered()}
-    reminders = _sent(list(figures), since)
-    addresses = {address for each in reminders for address in (each.email, each.phone)} - {""}
-    orders = _orders_by_address(sorted(addresses), since)
+    sent = _sent(list(figures), since)
+    orders = _orders_by_address(sent, since)
+    newest_first = sent.order_by("-sent_at", "pk")
+    reminders = [
+        (kind, variant_id, _following(orders.get(email, []) + orders.get(phone, []), sent_at))
+        for kind, variant_id, email, phone, sent_at in newest_first.values_list(
+            "kind", "variant", "email", "phone", "sent_at"
+        )
+    ]
+    after_alerts = {each.id.hex for _, variant, some in reminders if variant for each in some}
+    bought = set(values_among(OrderLine, "order", after_alerts, "order", "variant_id"))
     counted = set()
-    for reminder in reminders:
-        row = figures[reminder.kind]
+    for kind, variant_id, following in reminders:
+        row = figures[kind]
         row.sent += 1
-        theirs = (*orders[reminder.email], *orders[reminder.phone])
-        order = next((o for o in theirs if o.pk not in counted and _follows(o, reminder)), None)
-        if order:
-            counted.add(order.pk)
-            row.orders += 1
-            row.value += order.value
+        for order in following:
+            if order.id not in counted and (not variant_id or (order.id, variant_id) in bought):
+                counted.add(order.id)
+                row.orders += 1
+                row.value += order.value
+                break
     return figures
 
 
@@ -61,34 +70,28 @@ def most_awaited() -> list[tuple[Variant, int]]:
     return [(variants[pk], count) for pk, count in counts.items() if pk in variants]
 
 
-def _sent(kinds: list[str], since: datetime) -> list[Any]:
-    """Return the newest first, without those that no provider took."""
+def _sent(kinds: list[str], since: datetime) -> QuerySet[Reminder]:
+    """Leave out the messages to phones that no provider took."""
     taken = (State.UNKNOWN, State.SENT, State.DELIVERED, State.READ)
-    texts = Message.objects.filter(kind__in=kinds, created_at__gte=since, attempts__state__in=taken)
-    texted = set(texts.values_list("subject", flat=True))
     sent = Reminder.objects.filter(kind__in=kinds, state=Reminder.State.SENT, sent_at__gte=since)
-    columns = ("kind", "email", "phone", "by_phone", "token", "variant_id", "sent_at")
-    rows = sent.order_by("-sent_at").values_list(*columns, named=True)
-    return [each for each in rows if not each.by_phone or each.token in texted]
+    texts = Message.objects.filter(subject=OuterRef("token"), attempts__state__in=taken)
+    return sent.filter(Q(by_phone=False) | Exists(texts))
 
 
-def _orders_by_address(addresses: list[str], since: datetime) -> dict[str, list[_Order]]:
+def _orders_by_address(sent: QuerySet[Reminder], since: datetime) -> dict[str, list[_Placed]]:
+    """Return the orders that count, the oldest first, by the reminders' emails and phones."""
+    recent = Order.objects.filter(pk__gte=first_uuid7(since)).order_by("pk")
+    standing = recent.exclude(status__in=(*CLOSED, Status.AWAITING_PAYMENT))
+    emails, phones = (sent.exclude(**{name: ""}).values(name) for name in ("email", "phone"))
+    theirs = standing.annotate(address=Lower("email"), value=F("total") - F("credited")).filter(
+        Q(address__in=emails) | Q(phone__in=phones)
+    )
     found = defaultdict(list)
-    for start in range(0, len(addresses), _BATCH):
-        orders = orders_by(addresses[start : start + _BATCH], since).order_by("pk")
-        standing = orders.exclude(status__in=(*CLOSED, Status.AWAITING_PAYMENT))
-        value = F("total") - F("credited")
-        rows = list(standing.values_list("phone", "email", "pk", "created_at", value))
-        lines = OrderLine.objects.filter(order_id__in=[row[2] for row in rows]).order_by()
-        bought = defaultdict(set)
-        for pk, variant_id in lines.values_list("order_id", "variant_id"):
-            bought[pk].add(variant_id)
-        for phone, email, pk, created_at, amount in rows:
-            for address in filter(None, (phone, email.lower())):
-                found[address].append(_Order(pk, created_at, amount, bought[pk]))
+    for email, phone, *columns in theirs.values_list("address", "phone", *_Placed._fields):
+        for address in filter(None, (email, phone)):
+            found[address].append(_Placed(*columns))
     return found
 
 
-def _follows(order: _Order, reminder: Any) -> bool:
-    is_soon_after = reminder.sent_at <= order.created_at <= reminder.sent_at + COUNTS_FOR
-    return is_soon_after and reminder.variant_id in (None, *order.variant_ids)
+def _following(orders: list[_Placed], sent_at: datetime) -> list[_Placed]:
+    return [each for each in orders if sent_at <= each.created_at <= sent_at + COUNTS_FOR]

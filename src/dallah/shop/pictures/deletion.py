@@ -9,10 +9,13 @@ A running backup needs no care here, because the storage holds back what is dele
 
 from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
+from functools import reduce
+from operator import or_
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Exists, ForeignObjectRel, OuterRef, Q, QuerySet
+from django.db.models import Exists, ForeignObjectRel, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 from django_tasks import task
 
@@ -25,6 +28,7 @@ from dallah.shop.pictures.models import Picture, live_pictures, media_path, orig
 KEEP_UNUSED_FOR = timedelta(days=1)
 EVERY_FILE_KEY = "media"
 _PICTURES_A_JOB = 500
+_MOST_SOUGHT = 40  # file names; a picture has about five
 _RESIZE_TASK = "dallah.shop.pictures.jobs.resize_picture"
 _DOWNLOAD_TASK = "dallah.shop.pictures.fetch.download_picture"
 
@@ -83,7 +87,7 @@ def delete_files(names: list[str], digests: list[str]) -> None:
     A file is named by its content, so two pictures can share one.
     """
     began = timezone.now()
-    unwanted = set(names).difference(_file_names(Picture.objects.all()))
+    unwanted = set(names).difference(_file_names(_may_have(names)))
     for name in sorted(unwanted):
         if name not in _file_names(_resized_since(began)):
             default_storage.delete(media_path(name))
@@ -109,6 +113,14 @@ def _unused(pictures: QuerySet[Picture]) -> QuerySet[Picture]:
             uses = users.filter(**{relation.field.name: OuterRef("pk")})
             pictures = pictures.exclude(Exists(uses))
     return pictures
+
+
+def _may_have(names: Collection[str]) -> QuerySet[Picture]:
+    """Have the database look for a few names, which is quicker than reading every picture."""
+    if len(names) > _MOST_SOUGHT:
+        return Picture.objects.all()
+    has_one = reduce(or_, (Q(text__contains=name) for name in names), Q(pk__in=[]))
+    return Picture.objects.alias(text=Cast("sizes", TextField())).filter(has_one)
 
 
 def _file_names(pictures: QuerySet[Picture]) -> Iterator[str]:

@@ -30,14 +30,16 @@ def published_reviews(product_id: int) -> QuerySet[Review]:
 def switch_reviews(*, enabled: bool, asks: bool) -> None:
     """Switching off hides every review, and deletes none."""
     with editing_store() as store:
-        was_asking = store.reviews_enabled and store.asks_for_reviews
+        was_enabled = store.reviews_enabled
+        was_asking = was_enabled and store.asks_for_reviews
         store.reviews_enabled, store.asks_for_reviews = enabled, asks
         if was_asking != (enabled and asks):
             store.asks_for_reviews_since = None if was_asking else timezone.now()
-        lock(_RATINGS_LOCK)
-        Rating.objects.all().delete()
-        if enabled:
-            _count(Review.objects.all())
+        if enabled != was_enabled:
+            lock(_RATINGS_LOCK)
+            Rating.objects.all().delete()
+            if enabled:
+                _count(Review.objects.all())
 
 
 def moderate(review_id: int, status: str, reply: str, *, seen_revision: int | None = None) -> None:

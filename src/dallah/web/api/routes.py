@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from typing import Any
 from urllib.parse import urlencode
 
 from django.core.exceptions import ObjectDoesNotExist
@@ -9,6 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.utils.translation import gettext as _
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, AuthorizationError, HttpError, ValidationError
+from ninja.openapi.schema import OpenAPISchema
 
 from dallah.shop.catalog.stock import OutOfStock
 from dallah.shop.checkout.buyer import BadDetails
@@ -59,7 +61,24 @@ def refusal_problem(refusal: Refusal) -> HttpResponse:
     return problem(429 if isinstance(refusal, TooManyOrders) else 409, refusal.code, str(refusal))
 
 
-api = NinjaAPI(
+class _Api(NinjaAPI):
+    """Builds its schema once, since that takes 150 ms and anyone may ask for it."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._schemas: dict[str | None, OpenAPISchema] = {}
+
+    def get_openapi_schema(
+        self, *, path_prefix: str | None = None, path_params: dict[str, Any] | None = None
+    ) -> OpenAPISchema:
+        if path_prefix not in self._schemas:
+            self._schemas[path_prefix] = super().get_openapi_schema(
+                path_prefix=path_prefix, path_params=path_params
+            )
+        return self._schemas[path_prefix]
+
+
+api = _Api(
     title="Dallah",
     version="1",
     description="Amounts are decimal strings. Errors are application/problem+json with a `code`.",
