@@ -45,7 +45,7 @@ from dallah.shop.search.models import Miss, Synonyms
 from dallah.shop.shipments.accounts import save_carrier
 from dallah.shop.shipments.booking import book_parcel
 from dallah.shop.store.models import Store
-from dallah.shop.webhooks.models import Delivery, Endpoint
+from dallah.shop.webhooks.models import Endpoint
 from dallah.web.backoffice.products.addons import addon_key
 from tests.support import accounts, build, design, zatca
 from tests.support.addons import RIBBON
@@ -194,7 +194,7 @@ class Scene:
     @cached_property
     def webhook(self):
         form_at(self.owner, "/admin/webhooks/add/", "url").submit(HOOK)
-        return Endpoint.objects.get()
+        return Endpoint.objects.latest("pk")
 
     @cached_property
     def member(self):
@@ -208,8 +208,8 @@ class Scene:
     @cached_property
     def dead_job(self):
         self.order_after()
-        Job.objects.update(state="dead", ended_at=timezone.now())
-        return Job.objects.first()
+        Job.objects.exclude(due_at=None).update(state="dead", ended_at=timezone.now())
+        return Job.objects.last()
 
     @cached_property
     def shopper(self):
@@ -218,7 +218,7 @@ class Scene:
     @cached_property
     def address(self):
         self.shopper.post("/en/account/addresses/new", data=ADDRESS)
-        return Address.objects.get()
+        return Address.objects.latest("pk")
 
 
 def with_two_step(user):
@@ -262,7 +262,7 @@ def member_activate(s):
 
 def token_revoke(s):
     form_at(s.owner, "/admin/tokens/").submit({"name": "erp"})
-    return s.button(ApiToken.objects.get())
+    return s.button(ApiToken.objects.latest("pk"))
 
 
 def order_add(s):
@@ -319,12 +319,12 @@ def section_item_add(s):
 def with_consent(s):
     s.shopper.get("/account")
     Consent.objects.create(address="buyer@example.com", channel="email", is_granted=True)
-    return Customer.objects.get()
+    return Customer.objects.latest("pk")
 
 
 def webhook_resend(s):
     s.owner.post(f"/admin/webhooks/{s.webhook.pk}/test/", data=button_data(s.owner))
-    return s.button(s.webhook, Delivery.objects.get())
+    return s.button(s.webhook, s.webhook.deliveries.get())
 
 
 def after(_setup, form):
