@@ -100,7 +100,7 @@ class Columns(Generic[M]):
         """As `of` for each row. Among many, a value that a column repeats is converted once."""
         if len(rows) < _FEWEST_ROWS_BY_COLUMN:
             return [self.of(row) for row in rows]
-        columns: list[Sequence[Any]] = list(zip(*rows, strict=True))[self.span]
+        columns: list[Any] = list(zip(*rows, strict=True))[self.span]
         for at, convert, *how in self.converters:
             if isinstance(self.fields[at], models.JSONField):  # each row needs its own list
                 columns[at] = [[] if v == "[]" else convert(v, *how) for v in columns[at]]
