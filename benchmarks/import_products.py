@@ -218,7 +218,8 @@ def serving(checkout: Checkout, database: str, stack: ExitStack) -> LiveShop:
         url = postgres.new_database()
     stack.callback((shop := LiveShop(folder, url)).kill)
     shop.command = checkout.dallah
-    shop.env = {name: value for name, value in shop.env.items() if value}  # or old ones warn
+    # An older commit warns of each setting that it does not know, even an empty one.
+    shop.env = {k: v for k, v in shop.env.items() if v} | {"DALLAH_DATABASE_URL": url}
     shop.import_csv("sku,name,price,stock\nA,بن,50,100000\n")
     shop.serve("--workers", 1, DALLAH_RATE_LIMITS="off")
     return shop
