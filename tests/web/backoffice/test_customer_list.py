@@ -109,7 +109,7 @@ def test_a_long_list_is_counted_only_so_far_and_says_so(owner, beans):
 
 
 def test_the_file_has_totals_and_consent_as_text_and_is_logged(owner, people, monkeypatch):
-    monkeypatch.setattr(customer_list, "BATCH", 2)
+    monkeypatch.setattr(segments, "BATCH", 2)
 
     everyone, [badr] = exported(owner), exported(owner, "channel=email")
 

@@ -73,6 +73,17 @@ def members_of(
         )
 
 
+def member_batches(
+    segment: Segment, store: Store, *, among: Members | None = None
+) -> Iterator[tuple[int, list[Any]]]:
+    """Yield all of `members_of` a few at a time, each batch with its group's place in `Members`."""
+    with reading_sums(store.time_zone) as sums:
+        finder = _Finder(segment, store.currency, sums, among)
+        groups: list[Iterator[Any]] = [finder.accounts(), finder.guests(), finder.contacts()]
+        for place, keys in enumerate(groups):
+            yield from ((place, batch) for batch in _batches(keys))
+
+
 def record_export(count: int) -> None:
     log.record(Action.CUSTOMERS_EXPORTED, log.Subject("customer"), count=count)
 
@@ -318,7 +329,7 @@ def _read(rows: QuerySet[Any, Any]) -> Iterator[Any]:
         yield from (some := list(rows[start : start + count]))
         if len(some) < count:
             return
-        start, count = start + count, 2 * count
+        start, count = start + count, min(2 * count, 2 * FEW)
 
 
 def _batches(items: Iterator[T]) -> Iterator[list[T]]:

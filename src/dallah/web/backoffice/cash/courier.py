@@ -12,9 +12,10 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from dallah.infra.spreadsheets.csv_writer import csv_bytes
 from dallah.shop.cash.models import CourierSheet
 from dallah.shop.cash.settlement import Answer, preview, settle
-from dallah.shop.cash.sheet_export import make_next_sheet, ready_orders
+from dallah.shop.cash.sheet_export import courier_rows, make_next_sheet, ready_orders
 from dallah.shop.cash.sheet_parsing import MAX_BYTES, MAX_ROWS, SheetRow, read_sheet
 from dallah.shop.import_export.records import BadRow
 from dallah.shop.order_batches.batches import start_batch
@@ -24,9 +25,10 @@ from dallah.shop.refusal import Refusal
 from dallah.shop.reports.queues import queue_of
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.cash.results import ROWS_SALT, lines_of, preview_page, recorded_page
+from dallah.web.backoffice.exports.base import CSV, dated_name
 from dallah.web.backoffice.forms.base import Form, form_page, submitted
 from dallah.web.backoffice.listing import PAGE_SIZE
-from dallah.web.backoffice.orders.printouts import courier_sheet
+from dallah.web.responses import downloads
 
 SHEETS_LISTED = 10
 MOST_RECORDED_IN_A_REQUEST = 3  # rows, each of which may ship, invoice, deliver and pay
@@ -83,6 +85,12 @@ def new_sheet(request: StaffRequest) -> HttpResponse:
         return redirect("admin:courier")
     messages.success(request, _("Courier sheet %(sheet)s is ready.") % {"sheet": sheet.pk})
     return redirect(f"{reverse('admin:courier')}?sheet={sheet.pk}")
+
+
+def courier_sheet(sheet: CourierSheet) -> HttpResponse:
+    return downloads.download(
+        csv_bytes(courier_rows(sheet)), dated_name(f"courier-{sheet.pk}"), CSV
+    )
 
 
 def download(request: StaffRequest, number: int) -> HttpResponse:

@@ -1,8 +1,10 @@
 """The customer list, its filters and its file."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
-from typing import Any, NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, Any, NamedTuple
 from urllib.parse import urlencode
 
 from django import forms
@@ -17,12 +19,14 @@ from django.views.decorators.http import require_safe
 from django_stubs_ext import StrOrPromise
 
 from dallah.infra.database.replicas import on_replica
+from dallah.infra.filesystem.data_folder import run_path
 from dallah.infra.spreadsheets.csv_writer import Cell, csv_chunks
 from dallah.shop.accounts.roles import Right
 from dallah.shop.customers.models import Consent, Contact, Customer, PastOrder
 from dallah.shop.customers.segments import (
     Members,
     Segment,
+    member_batches,
     members_of,
     record_export,
     without_guests,
@@ -41,7 +45,6 @@ from dallah.web.backoffice.forms.fields import MoneyField, QuantityField
 from dallah.web.backoffice.listing import PAGE_SIZE, Pages, page_in, reach_of, search_of
 from dallah.web.backoffice.views import ListView
 
-BATCH = 500
 MOST_IN_A_REQUEST = 300  # rows in each table that the file is made from
 FEW, EVERY = 1000, 10**8  # matches of a search
 _SHORTCUTS: list[tuple[StrOrPromise, dict[str, Any]]] = [
@@ -148,19 +151,31 @@ class CustomersExport(Export):
         return not any(each.order_by()[MOST_IN_A_REQUEST:].exists() for each in tables)
 
     def start(self) -> Iterator[bytes]:
-        members = _matching(self._segment, search_of(self.request), self.request.store)
-        self.total = sum(members.sizes)
-        record_export(self.total)
-        return csv_chunks(self._rows(members))
+        """The customers' keys wait on disk, so that neither memory nor a snapshot is held."""
+        found = _searched(search_of(self.request))
+        keys = TemporaryFile("w+", dir=run_path(""))  # noqa: SIM115 (`_rows` closes it)
 
-    def _rows(self, members: Members) -> Iterator[list[Cell]]:
-        yield _header()
-        store = self.request.store
-        for group in _groups(members):
-            for start in range(0, len(group.keys), BATCH):
-                keys = group.keys[start : start + BATCH]
-                yield from _cells(group.rows_of(keys, store.currency), group.heading, store)
-                self.advance(len(keys))
+        def write_keys() -> None:  # again from the start, if a replica fails
+            keys.seek(0)
+            keys.truncate()
+            self.total = 0
+            for place, batch in member_batches(self._segment, self.request.store, among=found):
+                keys.write(json.dumps([place, batch]) + "\n")
+                self.total += len(batch)
+
+        on_replica(write_keys)
+        record_export(self.total)
+        return csv_chunks(self._rows(keys))
+
+    def _rows(self, keys: IO[str]) -> Iterator[list[Cell]]:
+        store, groups = self.request.store, _groups(Members([], [], []))
+        with keys:
+            yield _header()
+            keys.seek(0)
+            for place, batch in map(json.loads, keys):
+                group = groups[place]
+                yield from _cells(group.rows_of(batch, store.currency), group.heading, store)
+                self.advance(len(batch))
 
 
 @require_safe
@@ -188,10 +203,13 @@ def _found(search: str, most: int) -> Members:
     )
 
 
-def _matching(segment: Segment, search: str, store: Store, most: int | None = None) -> Members:
+def _searched(search: str) -> Members | None:
     found = _found(search, FEW) if search else None  # which the indexes can answer
-    if found and max(found.sizes) >= FEW:
-        found = _found(search, EVERY)
+    return _found(search, EVERY) if found and max(found.sizes) >= FEW else found
+
+
+def _matching(segment: Segment, search: str, store: Store, most: int | None = None) -> Members:
+    found = _searched(search)
     return on_replica(lambda: members_of(segment, store, most=most, among=found))
 
 

@@ -32,7 +32,7 @@ class Search(NamedTuple):
 
     @property
     def condition(self) -> Q:
-        return self.text & self.among
+        return self.among & self.text  # the cheaper test first
 
     def within(self, among: Q) -> "Search":
         return self._replace(among=among)

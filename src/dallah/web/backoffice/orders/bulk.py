@@ -24,7 +24,8 @@ from dallah.shop.order_batches.models import Action
 from dallah.shop.orders.models import Order
 from dallah.web.backoffice import errors
 from dallah.web.backoffice.area import StaffRequest
-from dallah.web.backoffice.orders.printouts import courier_sheet, packing_slips
+from dallah.web.backoffice.cash.courier import courier_sheet
+from dallah.web.backoffice.orders.printouts import packing_slips
 
 MOST_ORDERS = 100
 
