@@ -15,7 +15,6 @@ from dallah.shop.orders.models import Order
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.reports.summing import build_sums
-from dallah.web.backoffice.customers import customer_list
 from dallah.web.backoffice.log.wording import word_entry
 from tests.support import build
 from tests.support.accounts import register

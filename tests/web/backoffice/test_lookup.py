@@ -209,7 +209,5 @@ def test_the_index_of_companies_follows_orders_that_gain_change_and_lose_theirs(
         search = Search(has_words("business__name", text), [IndexLookup(COMPANIES, [(text,)])])
         read = set(Order.objects.filter(search.text).values_list("number", flat=True))
         false = set(looking._candidates(search, 1000, "default"))
-        if connection.vendor == "sqlite":
-            false -= {key for (key,) in run("SELECT id FROM lookup_company_waiting")}
         assert (len(read) > 15, false - read) == (True, set())
         assert set(newest(Order.objects.all(), "number", search, 1000)) == read

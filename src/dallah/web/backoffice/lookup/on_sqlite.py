@@ -19,10 +19,10 @@ def creating(index: Index) -> list[str]:
     name, table, key, columns, spelling, document = index
     waiting, watched = f"{name}_waiting", (key, document) if document else (key, *columns)
     changed = " OR ".join(f"old.{column} IS NOT new.{column}" for column in watched)
-    due = f"WHERE {key} IN (SELECT id FROM {waiting} WHERE {_is_full(waiting)})"
+    due = f"WHERE {key} IN (SELECT id FROM {waiting} WHERE {_is_full(index)})"
     wait = f"""INSERT OR IGNORE INTO {waiting} VALUES (new.{key});
         {_adding(index, due + index.covers("AND"))};
-        DELETE FROM {waiting} WHERE {_is_full(waiting)};"""
+        DELETE FROM {waiting} WHERE {_is_full(index)};"""
     indexed = f"WHERE old.{key} NOT IN {waiting}{index.covers('AND', 'old.')}"
     old = _folded(spelling, f"old.{key}", index.text("old."), indexed)
     covered = index.covers("WHEN", "new.")
@@ -63,8 +63,9 @@ def candidates(index: Index, column: str, choices: list[list[str]]) -> tuple[str
     return f"{keys} ORDER BY 1 DESC LIMIT %s", [match]
 
 
-def _is_full(waiting: str) -> str:
-    return f"(SELECT count(*) FROM {waiting}) >= {BATCH}"
+def _is_full(index: Index) -> str:
+    """Few rows have a `document`, so they do not wait, which spares every search checking them."""
+    return f"(SELECT count(*) FROM {index.name}_waiting) >= {1 if index.document else BATCH}"
 
 
 def _adding(index: Index, where: str) -> str:

@@ -32,7 +32,7 @@ def folded(row: str, source: str) -> str:
 
 def on_sqlite() -> list[str]:
     companies = "FROM orders_order WHERE business IS NOT NULL"
-    is_full = f"(SELECT count(*) FROM {WAITING}) >= 64"
+    is_full = f"(SELECT count(*) FROM {WAITING}) >= 1"
     due = folded("", f"{companies} AND number IN (SELECT id FROM {WAITING} WHERE {is_full})")
     wait = f"""INSERT OR IGNORE INTO {WAITING} VALUES (new.number);
         INSERT INTO {NAME} (rowid, text) SELECT {due} ORDER BY id;
