@@ -155,3 +155,16 @@ def test_too_long_a_tag_is_refused_and_nothing_is_saved(owner, beans):
 
     assert (reply.status_code, "Ring twice" in reply.text) == (422, True)
     assert not Contact.objects.exists()
+
+
+def test_imported_customers_are_measured_by_their_email_and_their_phone(owner, beans):
+    run(
+        "name,email,phone\nBoth,both@example.com,0500000001\nMail,mail@example.com,\nNone,,0500000003"
+    )
+    past = ["1,100,both@example.com,", "2,100,,0500000001", "3,150,mail@example.com,0500000001"]
+    run("\n".join(["date,order,total,email,phone", *(f"2020-01-01,{each}" for each in past)]))
+    Consent.objects.create(address="mail@example.com", channel="email", is_granted=True)
+
+    assert listed(owner, "sort=spent") == ["Both", "Mail", "None"]
+    assert listed(owner, "least_orders=2") == listed(owner, "least_spent=151") == ["Both"]
+    assert listed(owner, "channel=email&least_orders=1") == ["Mail"]

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, F, Max, OuterRef, Q, QuerySet, Sum
+from django.db.models import Aggregate, Count, F, Max, OuterRef, Q, QuerySet, Subquery, Sum, Value
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Coalesce, NullIf
 from django.utils.crypto import salted_hmac
 
 from dallah.infra.database.expressions import ExistsForEach
@@ -58,18 +60,40 @@ def past_totals(orders: QuerySet[PastOrder]) -> list[PastTotal]:
 
 def past_sums(currency: str = "", of: Collection[Contact] | None = None) -> dict[str, PastSums]:
     """Sum past orders by their email, or by their phone where they have no email."""
-    spent = Sum(_KEPT, filter=_SOLD & Q(currency=currency), default=0)
+    spent = _spent_in(currency)
     sums: dict[str, PastSums] = {}
-    for name, orders in (
-        ("email", PastOrder.objects.all()),
-        ("phone", PastOrder.objects.exclude(email__gt="")),
-    ):
+    for name, orders in _by_address():
         if of is not None:
             orders = orders.filter(**{f"{name}__in": {getattr(each, name) for each in of} - {""}})
         groups = orders.order_by().values_list(name)
         totals = groups.annotate(count=Count("pk"), spent=spent, at=Max("placed_at"))
         sums |= {key: PastSums(count, int(total), at) for key, count, total, at in totals if key}
     return sums
+
+
+def with_past_sums(contacts: QuerySet[Contact], currency: str) -> QuerySet[Any]:
+    """Let a query filter and sort by each contact's `orders` and `spent`, as in `past_sums_of`."""
+
+    def total(figure: Aggregate) -> Combinable:
+        by_email, by_phone = (
+            orders.filter(**{name: NullIf(OuterRef(name), Value(""))})
+            .order_by()
+            .values(name)
+            .annotate(total=figure)
+            .values("total")
+            for name, orders in _by_address()
+        )
+        return Coalesce(Subquery(by_email), 0) + Coalesce(Subquery(by_phone), 0)
+
+    return contacts.alias(orders=total(Count("*")), spent=total(_spent_in(currency)))
+
+
+def _by_address() -> list[tuple[str, QuerySet[PastOrder]]]:
+    return [("email", PastOrder.objects.all()), ("phone", PastOrder.objects.exclude(email__gt=""))]
+
+
+def _spent_in(currency: str) -> Sum:
+    return Sum(_KEPT, filter=_SOLD & Q(currency=currency), default=0)
 
 
 def past_sums_of(sums: dict[str, PastSums], email: str, phone: str) -> PastSums:

@@ -144,6 +144,11 @@ class Consent(models.Model):
     class Meta:
         ordering = ["channel", "address"]
         constraints = [models.UniqueConstraint(fields=["address", "channel"], name="one_consent")]
+        indexes = [
+            models.Index(
+                name="consent_granted", fields=["channel", "address"], condition=Q(is_granted=True)
+            )
+        ]
 
 
 class ConsentRecord(models.Model):

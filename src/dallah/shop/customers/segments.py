@@ -1,8 +1,8 @@
 """Finds the accounts, guests and imported contacts that pass the customer list's filters.
 
-Candidates are read in the list's order, a batch at a time, until enough have passed. Their figures
-come from the reports' sums. The conditions in SQL only narrow the candidates, and `_passing` and
-`_has_bought_enough` decide. No statement joins the order tables or runs again for each customer.
+Candidates are read in the list's order, a batch at a time, until enough have passed. The figures
+of accounts and guests come from the reports' sums. A few of those are out of date and replaced in
+memory, so SQL only narrows the candidates, and each is then checked in Python.
 """
 
 import heapq
@@ -22,8 +22,8 @@ from dallah.infra.database.rows import values_among
 from dallah.infra.uuid7 import first_uuid7, milliseconds_of
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
-from dallah.shop.customers.contacts import WITHOUT_ACCOUNT, PastSums, past_sums, past_sums_of
-from dallah.shop.customers.models import Consent, Contact, ContactTag, Customer, PastOrder, Source
+from dallah.shop.customers.contacts import WITHOUT_ACCOUNT, with_past_sums
+from dallah.shop.customers.models import Consent, Contact, ContactTag, Customer, Source
 from dallah.shop.customers.people import guest_orders
 from dallah.shop.customers.queries import ordering_since
 from dallah.shop.reports.facts import Buyer
@@ -112,8 +112,7 @@ class _Finder:
         self.segment, self.currency, self.sums, self.among = segment, currency, sums, among
         self.needs_orders = bool(segment.least_orders or segment.least_spent)
         self.idle_since = timezone.now() - timedelta(days=segment.idle_days)
-        self.idle_id = first_uuid7(self.idle_since)
-        self.idle_at = milliseconds_of(self.idle_id)
+        self.idle_at = milliseconds_of(first_uuid7(self.idle_since))
         self.by_email = segment.channel == Consent.Channel.EMAIL
 
     def accounts(self) -> Iterator[int]:
@@ -151,19 +150,27 @@ class _Finder:
             )
 
     def contacts(self) -> Iterator[int]:
-        wanted = self.among and set(self.among.contacts)
-        rows = Contact.objects.filter(WITHOUT_ACCOUNT, _one_of(wanted)).order_by("-pk")
-        if self.segment.tag:
+        segment, wanted = self.segment, self.among and set(self.among.contacts)
+        rows = with_past_sums(Contact.objects.filter(WITHOUT_ACCOUNT), self.currency)
+        if segment.tag:
             rows = rows.filter(_in("pk", self._tagged, "pk"))
-        found = chain.from_iterable(
-            self._contacts_passing([row for row in batch if wanted is None or row.pk in wanted])
-            for batch in _batches(
-                _read(rows.values_list("pk", "source", "phone", "email", named=True))
+        if segment.channel:
+            rows = rows.filter(
+                _in("email" if self.by_email else "phone", self._consenting, "address")
             )
-        )
-        sort = self.segment.sort
-        ranked = sorted(found, key=lambda each: -getattr(each[1], sort)) if sort else found
-        return (pk for pk, _sums in ranked)
+        if segment.least_orders:
+            rows = rows.filter(orders__gte=segment.least_orders)
+        if segment.least_spent:
+            rows = rows.filter(spent__gte=segment.least_spent)
+        rows = rows.filter(_one_of(wanted)).order_by(*_descending(segment.sort, "pk"))
+        for batch in _batches(_read(rows.values_list("pk", "source", "phone", "email"))):
+            candidates = [
+                _Candidate(pk, email, phone, (email, phone))
+                for pk, _source, phone, email in batch
+                if wanted is None or pk in wanted
+            ]
+            passing = set(self._passing(candidates))
+            yield from without_guests(row[:3] for row in batch if row[0] in passing)
 
     def _ranked(
         self, table: type[AccountSums | GuestSums], narrowing: Q, wanted: Collection[Any] | None
@@ -180,7 +187,7 @@ class _Finder:
         )
         if self.sums.is_complete:
             rows = table.objects.filter(narrowing, *self._bounds(table))
-            rows = rows.order_by(*(f"-{name}" for name in by))
+            rows = rows.order_by(*_descending(*by))
             stored = map(Buyer._make, _read(rows.values_list(*Buyer._fields)))
             buyers = heapq.merge(buyers, (e for e in stored if e.key not in changed), key=rank)
         for buyer in buyers:
@@ -200,7 +207,7 @@ class _Finder:
                 is_few = _is_few(within.values(column))
                 yield Q(pk__in=within.values("pk")) if is_few else compare(Unindexed(column), bound)
 
-    def _has_bought_enough(self, sums: Buyer | PastSums) -> bool:
+    def _has_bought_enough(self, sums: Buyer) -> bool:
         least_spent = self.segment.least_spent
         has_spent = not least_spent or sums.spent >= least_spent
         return has_spent and sums.orders >= self.segment.least_orders
@@ -258,16 +265,6 @@ class _Finder:
                 candidates.append(_Candidate(pk, email, phone, (email or phone,)))
         return self._passing(candidates)
 
-    def _contacts_passing(self, rows: list[Any]) -> list[tuple[int, PastSums]]:
-        passing = set(
-            self._passing([_Candidate(e.pk, e.email, e.phone, (e.email, e.phone)) for e in rows])
-        )
-        listed = set(without_guests(row[:3] for row in rows if row.pk in passing))
-        rows = [row for row in rows if row.pk in listed]
-        every = past_sums(self.currency, rows) if self.needs_orders or self.segment.sort else {}
-        found = ((row.pk, past_sums_of(every, row.email, row.phone)) for row in rows)
-        return [(pk, sums) for pk, sums in found if self._has_bought_enough(sums)]
-
     def _passing(self, candidates: list[_Candidate]) -> list[Any]:
         """Return the keys of those whose addresses have the tag and the consent, and are idle."""
         if self.segment.tag:
@@ -281,18 +278,10 @@ class _Finder:
             granted = set(given.values_list("address", flat=True))
             candidates = [e for e, at in zip(candidates, addresses, strict=True) if at in granted]
         if self.segment.idle_days:
-            recent = self._recent("phone", {each.phone for each in candidates})
-            recent |= self._recent("email", {each.email for each in candidates})
+            recent = ordering_since("phone", {e.phone for e in candidates}, self.idle_since)
+            recent |= ordering_since("email", {e.email for e in candidates}, self.idle_since)
             candidates = [e for e in candidates if not (e.email in recent or e.phone in recent)]
         return [each.key for each in candidates]
-
-    def _recent(self, column: str, addresses: set[str]) -> set[str]:
-        """Return those of these phones or emails that have ordered lately, under whichever name."""
-        if not (addresses := addresses - {""}):
-            return set()
-        past = values_among(PastOrder, column, addresses, column, "placed_at")
-        recent = {address for address, placed_at in past if placed_at >= self.idle_since}
-        return recent | ordering_since(column, addresses, self.idle_id)
 
     @cached_property
     def _consenting(self) -> QuerySet[Consent]:
@@ -303,6 +292,10 @@ class _Finder:
         names = ContactTag.objects.order_by().values_list("name", flat=True).distinct()
         spellings = [name for name in names if spelling_key(name) == spelling_key(self.segment.tag)]
         return Contact.objects.filter(tags__name__in=spellings)
+
+
+def _descending(*columns: str) -> list[str]:
+    return [f"-{name}" for name in columns if name]
 
 
 def _is_few(rows: QuerySet[Any, Any]) -> bool:
