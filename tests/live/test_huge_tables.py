@@ -166,15 +166,18 @@ def place(shop):
 
 
 def archive_and_bring_back(shop):
+    assert db(shop, "sums") == {"orders": 62}
     before = shop.sql(CONTENT)
     (file,) = db(shop, "archive", "--before", "2025-01", "--yes")["files"]
     assert (file["month"], file["orders"]) == ("2024-12", 31)
     assert shop.sql("SELECT min(number) FROM orders_order") == [(1032,)]
     assert shop.sql("SELECT count(*) FROM invoices_invoice") == [(62,)]
     shop.run("check")
+    assert db(shop, "sums") == {"orders": 31}
     yield shop.data / "archives" / file["path"]
     assert db(shop, "archive", "--restore", shop.data / "archives")["archived"] == []
     assert shop.sql(CONTENT) == before
+    assert db(shop, "sums") == {"orders": 62}
     shop.run("check")
 
 

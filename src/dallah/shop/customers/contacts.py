@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Aggregate, Count, F, Max, OuterRef, Q, QuerySet, Subquery, Sum, Value
-from django.db.models.expressions import Combinable
+from django.db.models.expressions import Expression
 from django.db.models.functions import Coalesce, NullIf
 from django.utils.crypto import salted_hmac
 
@@ -74,7 +74,7 @@ def past_sums(currency: str = "", of: Collection[Contact] | None = None) -> dict
 def with_past_sums(contacts: QuerySet[Contact], currency: str) -> QuerySet[Any]:
     """Let a query filter and sort by each contact's `orders` and `spent`, as in `past_sums_of`."""
 
-    def total(figure: Aggregate) -> Combinable:
+    def total(figure: Aggregate) -> Expression:
         by_email, by_phone = (
             orders.filter(**{name: NullIf(OuterRef(name), Value(""))})
             .order_by()

@@ -80,18 +80,23 @@ def _sent(kinds: list[str], since: datetime) -> QuerySet[Reminder]:
 
 def _orders_by_address(sent: QuerySet[Reminder], since: datetime) -> dict[str, list[_Placed]]:
     """Return the orders that count, the oldest first, by the reminders' emails and phones."""
-    recent = Order.objects.filter(pk__gte=first_uuid7(since)).order_by("pk")
+    recent = Order.objects.filter(pk__gte=first_uuid7(since))
     standing = recent.exclude(status__in=(*CLOSED, Status.AWAITING_PAYMENT))
-    emails, phones = (sent.exclude(**{name: ""}).values(name) for name in ("email", "phone"))
-    theirs = standing.annotate(address=Lower("email"), value=F("total") - F("credited")).filter(
-        Q(address__in=emails) | Q(phone__in=phones)
+    # SQLite looks up an expression's index by the values of an expression, but not of a column.
+    emails = sent.exclude(email="").values_list(Lower("email"))
+    phones = sent.exclude(phone="").values("phone")
+    orders = standing.annotate(address=Lower("email"), value=F("total") - F("credited"))
+    # With OR, or sorted by id, the database would read every recent order instead of two indexes.
+    by_email, by_phone = (
+        orders.filter(theirs).values_list(*_Placed._fields, "address", "phone")
+        for theirs in (Q(address__in=emails), Q(phone__in=phones))
     )
     found = defaultdict(list)
-    for email, phone, *columns in theirs.values_list("address", "phone", *_Placed._fields):
+    for *columns, email, phone in sorted(by_email.union(by_phone)):
         for address in filter(None, (email, phone)):
             found[address].append(_Placed(*columns))
     return found
 
 
-def _following(orders: list[_Placed], sent_at: datetime) -> list[_Placed]:
-    return [each for each in orders if sent_at <= each.created_at <= sent_at + COUNTS_FOR]
+def _following(orders: list[_Placed], sent_at: datetime | None) -> list[_Placed]:
+    return [e for e in orders if sent_at and sent_at <= e.created_at <= sent_at + COUNTS_FOR]

@@ -73,9 +73,9 @@ STATE = Func(
     *(Cast(name, models.TextField()) for name in ("version", "credited", "refunded")),
     Cast(Func("customer_id", template="coalesce(%(expressions)s, 0)"), models.TextField()),
     Cast(Length("phone"), models.TextField()),
-    template="(%(expressions)s)",
     arg_joiner=" || ' ' || ",
     output_field=models.TextField(),
+    template="(%(expressions)s)",
 )
 # The orders that are new, or have changed since they were summed. It is written with IS NULL so
 # that PostgreSQL expects few of them, and uses their index.
@@ -83,9 +83,9 @@ UNSUMMED = models.Q(
     Func(
         "summed_as",
         STATE,
-        template="(nullif(%(expressions)s, false) IS NULL)",
         arg_joiner=" = ",
         output_field=models.BooleanField(),
+        template="(nullif(%(expressions)s, false) IS NULL)",
     )
 )
 
