@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.peers.processes import family
+from benchmarks.peers.processes import GONE, family
 
+_FILES = ("smaps_rollup", "smaps")
 _MAPPING = re.compile(r"^\S+-\S+ \S+ (\S+) (\S+ \d+)|^(Rss|Pss|Anonymous): +(\d+)", re.MULTILINE)
 _ROLLED_UP = re.compile(r"^Pss_(?:Anon|Shmem): +(\d+)", re.MULTILINE)
 
@@ -21,9 +22,13 @@ def pss_mb(pid: int) -> float:
     """
     kib, of_files = 0, defaultdict[tuple[str, str], int](int)
     for each in family(pid):
-        kib += sum(map(int, _ROLLED_UP.findall(Path(f"/proc/{each}/smaps_rollup").read_text())))
+        try:
+            totals, maps = (Path(f"/proc/{each}/{name}").read_text() for name in _FILES)
+        except GONE:  # a child has just ended
+            continue
+        kib += sum(map(int, _ROLLED_UP.findall(totals)))
         mapping, resident = ("", ""), 0
-        for offset, file, name, size in _MAPPING.findall(Path(f"/proc/{each}/smaps").read_text()):
+        for offset, file, name, size in _MAPPING.findall(maps):
             if file:
                 mapping = (file, offset)
             elif name == "Rss":

@@ -31,7 +31,7 @@ class Cap(NamedTuple):
     cpu_seconds: int
 
 
-# An idle shop takes 150 MB, so both of these fit beside it on a server with 512 MB.
+# An idle shop takes 170 MB, so both of these fit beside it on a server with 512 MB.
 WHOLE_FILE = Cap("whole-file", megabytes=256, cpu_seconds=300)
 # For a quick look during a request, which should not wait for a large import to be read.
 HEADER = Cap("header", megabytes=48, cpu_seconds=3)

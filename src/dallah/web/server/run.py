@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, cast
 
-from granian.constants import HTTPModes, Interfaces
+from granian.constants import HTTPModes, Interfaces, Loops
 from granian.log import LogLevels
 from granian.server import Server
 
@@ -89,6 +89,7 @@ def run_server(
         port=port,
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
+        loop=Loops.asyncio,  # WSGI never runs it, so the lightest will do
         websockets=False,
         workers=size.workers,
         blocking_threads=size.threads,
