@@ -239,6 +239,7 @@ def test_beside_one_web_process_the_main_process_keeps_none_of_the_shops_code(li
 
     assert ("pydantic" in main_maps, "pydantic" in web_maps) == (False, True)
     assert "PIL" not in web_maps
+    assert live.http.get("/api/v1/products").status_code == 200
     assert "dallah\0serve\0--port" in Path(f"/proc/{live.process.pid}/cmdline").read_text()
 
 

@@ -1,3 +1,4 @@
+import gc
 import signal
 from typing import Annotated
 
@@ -55,6 +56,7 @@ def run_jobs(*, quiet: bool) -> None:
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: jobs.stop())
     start_watch()
+    gc.freeze()  # so that a full collection is quick
     keep_trimming()
     heartbeat.start()
     if not quiet:

@@ -1,5 +1,6 @@
 """Bringing the database up to date on first use."""
 
+import gc
 import sys
 import threading
 import time
@@ -44,7 +45,9 @@ def migrate(
             return None
         with_snapshot = connection.vendor == "sqlite" and not is_new
         with nullcontext() if is_new else _showing_progress(upgrade):
-            return _apply(upgrade, prepare_snapshot, with_snapshot=with_snapshot)
+            snapshot = _apply(upgrade, prepare_snapshot, with_snapshot=with_snapshot)
+    gc.collect()  # each step leaves its own copy of the models, which a server would keep for good
+    return snapshot
 
 
 @contextmanager

@@ -2,12 +2,13 @@
 
 import ctypes
 import gc
-import sys
 import threading
 import time
 from collections.abc import Callable
+from itertools import count
 
 TRIM_EVERY_SECONDS = 10
+COLLECT_EVERY_TRIMS = 6
 YOUNG_OBJECTS = 10_000  # more than a request makes, so most end without a collection
 _M_ARENA_MAX = -8
 
@@ -32,13 +33,11 @@ def keep_trimming() -> None:
     """Trim the heap periodically, since glibc keeps the memory that a picture or PDF frees."""
 
     def run() -> None:
-        before = 0
-        while True:
+        for turn in count(1):
             time.sleep(TRIM_EVERY_SECONDS)
-            threads = len(sys._current_exceptions())
-            if threads < before:  # ended threads leave their database connections in cycles
+            # A steady load seldom sets off a full collection, so old cycles would pile up.
+            if turn % COLLECT_EVERY_TRIMS == 0:
                 gc.collect()
-            before = threads
             trim_heap()
 
     threading.Thread(target=run, name="heap-trim", daemon=True).start()

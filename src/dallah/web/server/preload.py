@@ -3,10 +3,12 @@
 They then share the result, and spend no CPU on it while the first visitors are waiting.
 """
 
+import sys
 from importlib import import_module
 
 from django.apps import apps
 from django.conf import settings
+from django.core import signals
 from django.template.loader import get_template
 from django.urls import get_resolver
 from django.utils import translation
@@ -28,6 +30,9 @@ _BACK_OFFICE_TEMPLATES = ("backoffice/base.html", "backoffice/list.html")
 
 
 def preload() -> None:
+    # django-ninja takes one signal from `django.test`, which would load `unittest` and 3 MB more.
+    # The same signal is in `django.core.signals`.
+    sys.modules.setdefault("django.test.signals", signals)
     for name in _MODULES:
         import_module(name)
     for path in (*settings.MIDDLEWARE, *settings.SCHEDULED_JOBS):
