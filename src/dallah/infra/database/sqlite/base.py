@@ -13,14 +13,6 @@ from dallah.infra.database.sqlite_schema import DatabaseSchemaEditor
 _STARTS_A_WRITE = re.compile(r"\s*(BEGIN|INSERT|UPDATE|DELETE|REPLACE)", re.IGNORECASE)
 
 
-class _Cursor(base.SQLiteCursorWrapper):
-    def convert_query(self, query: str, *, param_names: Any = None) -> str:
-        """Without a literal percent sign, the markers need no regular expression."""
-        if param_names is None and "%%" not in query:
-            return query.replace("%s", "?")
-        return super().convert_query(query, param_names=param_names)
-
-
 class DatabaseWrapper(base.DatabaseWrapper):
     SchemaEditorClass = DatabaseSchemaEditor
 
@@ -40,9 +32,6 @@ class DatabaseWrapper(base.DatabaseWrapper):
         database = super().get_new_connection(conn_params)
         database.executescript(checkpoints.PRAGMAS)
         return database
-
-    def create_cursor(self, name: str | None = None) -> Any:
-        return self.connection.cursor(factory=_Cursor)
 
     def close_if_unusable_or_obsolete(self) -> None:
         """Hand the connection back to the pool. Django calls this around every request."""
