@@ -2,6 +2,7 @@ from smtplib import SMTPServerDisconnected
 from unittest import mock
 
 import pytest
+from django.utils import timezone
 
 from dallah.infra.mail.services import ServiceUnreachable
 from dallah.shop.cart.models import Cart
@@ -190,3 +191,16 @@ def test_mail_is_tried_again_only_if_it_cannot_have_gone(visitor, product, mails
         build.run_jobs()
 
     assert len(mails()) == sent
+
+
+def test_an_order_after_an_alert_counts_once_and_only_if_it_has_the_variant(product):
+    build.product(sku="OTHER")
+    alert = {"kind": "back_in_stock", "state": "sent", "variant": product.variants.get()}
+    for token, address in enumerate(({"email": "buyer@example.com"}, {"phone": "+966501234567"})):
+        Reminder.objects.create(**alert, **address, token=token, sent_at=timezone.now())
+    build.order(("OTHER", 1))
+    before = recovered()["back_in_stock"]
+
+    order = build.order(("BN", 1))
+
+    assert (before, recovered()["back_in_stock"]) == (Recovered(2), Recovered(2, 1, order.total))

@@ -10,7 +10,6 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Lower
 from django.utils import timezone
 
-from dallah.infra.database.rows import values_among
 from dallah.infra.uuid7 import first_uuid7
 from dallah.shop.catalog.models import Variant
 from dallah.shop.follow_up.rules import DAY, Kind
@@ -20,6 +19,7 @@ from dallah.shop.reminders.models import Reminder
 
 PERIOD = 30 * DAY
 COUNTS_FOR = 7 * DAY
+_BATCH = 500
 
 
 class _Placed(NamedTuple):
@@ -47,9 +47,9 @@ def recovered() -> dict[str, Recovered]:
         for kind, variant_id, email, phone, sent_at in newest_first.values_list(
             "kind", "variant", "email", "phone", "sent_at"
         )
+        if sent_at
     ]
-    after_alerts = {each.id.hex for _, variant, some in reminders if variant for each in some}
-    bought = set(values_among(OrderLine, "order", after_alerts, "order", "variant_id"))
+    bought = _variants_in([each.id for _, variant, some in reminders if variant for each in some])
     counted = set()
     for kind, variant_id, following in reminders:
         row = figures[kind]
@@ -98,5 +98,11 @@ def _orders_by_address(sent: QuerySet[Reminder], since: datetime) -> dict[str, l
     return found
 
 
-def _following(orders: list[_Placed], sent_at: datetime | None) -> list[_Placed]:
-    return [e for e in orders if sent_at and sent_at <= e.created_at <= sent_at + COUNTS_FOR]
+def _following(orders: list[_Placed], sent_at: datetime) -> list[_Placed]:
+    return [each for each in orders if sent_at <= each.created_at <= sent_at + COUNTS_FOR]
+
+
+def _variants_in(order_ids: list[UUID]) -> set[tuple[UUID, int]]:
+    lines = OrderLine.objects.order_by().values_list("order_id", "variant_id")
+    batches = (order_ids[at : at + _BATCH] for at in range(0, len(order_ids), _BATCH))
+    return {line for batch in batches for line in lines.filter(order_id__in=batch)}
