@@ -97,5 +97,5 @@ def test_pages_about_a_few_records_do_not_read_all_the_others(owner):
     with mock.patch.object(listing, "COUNTED_AHEAD", 10):
         small, large = work_with(50), work_with(1000)
 
-    allowed = {path: work + NOISE[connection.vendor] / 3 for path, work in small.items()}
+    allowed = {path: work + NOISE[connection.vendor] // 3 for path, work in small.items()}
     assert {path: work for path, work in large.items() if not 0 < work <= allowed[path]} == {}

@@ -38,7 +38,8 @@ def products_without_vat_reason() -> QuerySet[Product]:
     """Return the products, drafts too, with a variant that bears no VAT and does not say why."""
     # As a union, so that each half reads an index of what bears no VAT.
     variants = Variant.objects.filter(vat_reason="")
-    by_variant = variants.filter(taxable=False, product__vat_reason="").values("product_id")
+    own = variants.filter(taxable__isnull=False)  # or PostgreSQL expects the nulls to be false
+    by_variant = own.filter(taxable=False, product__vat_reason="").values("product_id")
     following = variants.filter(product=OuterRef("pk"), taxable=None)
     by_product = Product.objects.filter(Exists(following), taxable=False, vat_reason="")
     return Product.objects.filter(pk__in=by_variant.union(by_product.values("pk"), all=True))
