@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from dallah.infra.database.rows import models_among, set_related
@@ -163,7 +163,12 @@ def reduced_product_ids(*, cheapest_only: bool = False) -> QuerySet[Variant, int
 
     With `cheapest_only`, that must be the price of the product's cheapest variant on sale.
     """
-    variants = Variant.objects.filter(REDUCED).exclude(product__status=Product.Status.DRAFT)
+    # A subquery, since PostgreSQL expects many variants to match and would join every product.
+    own = Product.objects.filter(pk=OuterRef("product_id")).exclude(status=Product.Status.DRAFT)
+    lowest = Subquery(own.values("sort_price"))
+    variants = Variant.objects.filter(REDUCED)
     if cheapest_only:
-        variants = variants.filter(sort_price=F("product__sort_price"))
+        variants = variants.filter(sort_price=lowest)
+    else:
+        variants = variants.filter(product_id=Subquery(own.values("pk")))
     return variants.order_by("-product_id").values_list("product_id", flat=True).distinct()
