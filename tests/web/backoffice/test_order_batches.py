@@ -233,4 +233,4 @@ def test_a_sheets_tracking_numbers_are_found_through_an_index(orders):
         plan = str(cursor.fetchall())
         cursor.execute("SELECT 1" if on_sqlite else "RESET enable_seqscan")
 
-    assert "order_by_tracking" in plan
+    assert "order_by_tracking" in plan or "tracking_number_idx" in plan  # a partition's
