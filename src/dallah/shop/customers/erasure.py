@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
 
 from dallah.infra.database.locks import lock
@@ -163,7 +163,7 @@ def _forget_history(person: Person, phones: set[str]) -> set[str]:
     emails -= set(accounts.filter(email__in=emails).values_list("email", flat=True))
     contacts |= Contact.objects.filter(email__in=emails)
     orders |= PastOrder.objects.filter(email__in=emails)
-    in_accounts = Q(email__in=accounts.values("email"))
+    in_accounts = Exists(accounts.filter(email=OuterRef("email")))
     contacts, orders = contacts.exclude(in_accounts), orders.exclude(in_accounts)
     addresses = {*emails, *phones, *contacts.values_list("phone", flat=True)}
     orders.update(is_erased=True, **dict.fromkeys(PERSONAL_IN_PAST_ORDERS, ""))
@@ -184,4 +184,5 @@ def _forget_payments(orders: list[Order]) -> None:
     references = Reference.objects.filter(order_id__in=ids).values("reference")
     notices = list(Notice.objects.filter(reference__in=references).values_list("pk", flat=True))
     about_notices = Q(task__endswith=".settle_notice", args__0__in=notices)
-    Job.objects.filter(Q(args__0__in=[str(pk) for pk in ids]) | about_notices).update(error="")
+    failed = Job.objects.exclude(error="")
+    failed.filter(Q(args__0__in=[str(pk) for pk in ids]) | about_notices).update(error="")
