@@ -156,7 +156,7 @@ def _edit_everything(s: ShopScene) -> FilledForm:
 
 # The same forms on the generated records, where the work depends on how large those are.
 LARGE_FORMS: dict[tuple[str, str], Callable[[ShopScene], FilledForm]] = {
-    ("product", "250 variants"): lambda s: s.form(LARGEST, summary="قطعة مميزة"),
+    ("product", "saving 250 variants"): lambda s: s.form(LARGEST, summary="قطعة مميزة"),
     ("category", "renaming a top one"): lambda s: s.form(Category.objects.first(), name_en="Top"),
     ("brand", "renaming one in use"): lambda s: s.form(Brand.objects.first(), name_en="First"),
     ("bulk_edit_start", "every product"): _edit_everything,
