@@ -82,8 +82,10 @@ def _new_sale(s: ShopScene) -> None:
 
 
 def _bulk_edit(s: ShopScene) -> None:
-    edit = BulkEdit(action="unpublish")
-    preview_bulk_edit(edit, list(range(501, 1001)), "SAR")
+    """It takes turns to hide and to publish 500 products, so that a later turn has work too."""
+    ids = list(range(501, 1001))
+    is_hidden = not Product.objects.filter(pk__in=ids, status="published").exists()
+    preview_bulk_edit(edit := BulkEdit(action="publish" if is_hidden else "unpublish"), ids, "SAR")
     confirm_bulk_edit(edit.pk, actor="test")
 
 
@@ -104,7 +106,10 @@ def new_products(count: int) -> str:
 
 def _confirm_twenty(s: ShopScene) -> None:
     sku, s.route = build.product(stock=20).variants.get().sku, "orders_bulk"
-    orders = [build.order((sku, 1), actor="staff") for _ in range(20)]
+    buyers = [build.buyer(phone=f"05012345{number:02}") for number in range(20)]
+    orders = [
+        build.order((sku, 1), buyer=each, client=f"10.{at}.0.1") for at, each in enumerate(buyers)
+    ]
     s.owner.send(s.button(action="confirm", order=[str(each.pk) for each in orders]).request())
 
 
