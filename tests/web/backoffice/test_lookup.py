@@ -116,7 +116,7 @@ def test_a_migration_that_remakes_the_tables_leaves_search_working():
     renamed, *_ = add("بثينة", *["سعد"] * BATCH)
     with connection.schema_editor() as editor:
         for label in ("customers.Customer", "orders.Order", "catalog.StockItem"):
-            column = models.IntegerField(default=0)
+            column = models.IntegerField(default=int)  # a constant would be added in place
             column.set_attributes_from_name("added_later")
             editor.add_field(apps.get_model(label), column)
             editor.remove_field(apps.get_model(label), column)
