@@ -21,6 +21,7 @@ from dallah.web.backoffice.exports import jobs
 from dallah.web.backoffice.exports.base import export_of
 from dallah.web.backoffice.import_export import downloads
 from dallah.web.backoffice.orders import export, parcels
+from dallah.web.backoffice.profit import report as profit_report
 from tests.support import build
 from tests.support.carriers.shipping import book, cash_order
 from tests.web.backoffice.browsing import press
@@ -172,3 +173,23 @@ def test_many_labels_are_merged_by_a_job_and_not_sent_once_one_is_wrong(owner, s
     mark_paid(booked[1].pk, actor="", method="manual")
     refused = owner.get(f"{page}file/", follow_redirects=True)
     assert "no label that is fit to print: 1002" in refused.text
+
+
+def test_a_busy_periods_profit_by_product_is_prepared_by_a_job(owner, orders, monkeypatch):
+    path = "/admin/profit/?by=product"
+    at_once, sheet = owner.get(path).text, owner.get(f"{path}&csv=1").content
+    monkeypatch.setattr(profit_report, "MOST_IN_A_REQUEST", 2)
+
+    waiting = owner.get(path).text
+    pages = [prepared(owner, f"{path}&{what}=1") for what in ("prepare", "csv")]
+    table, file = (owner.get(f"{page}file/") for page in pages)
+
+    def between(text, start, end):
+        return text[text.index(start) : text.index(end)]
+
+    assert ("<table" in waiting, "prepare=1" in waiting) == (False, True)
+    assert between(waiting, '"pair"', "</main>") == between(at_once, '"pair"', "</main>")
+    assert between(table.text, "<table", "</table>") == between(at_once, "<table", "</table>")
+    assert (file.content, table.headers["Content-Disposition"][:6]) == (sheet, "inline")
+    progress = owner.get(f"{pages[0]}progress/").json()
+    assert (progress["done"], progress["total"]) == (3, 3)

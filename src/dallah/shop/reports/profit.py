@@ -6,7 +6,7 @@ nearly a row for each line sold.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -43,9 +43,21 @@ class ProfitRow(NamedTuple):
 _COLUMN = {Grouping.SOURCE: "source", Grouping.CAMPAIGN: "campaign", Grouping.COUPON: "coupon_code"}
 
 
-def profit_in(period: Period, by: Grouping, *, source: str = "") -> list[ProfitRow]:
-    """Return a row for each group, the most profitable first. `source` keeps to that source."""
-    sums = _sum_lines(period, source) if by == Grouping.PRODUCT else _sum_orders(period, by, source)
+def profit_in(
+    period: Period,
+    by: Grouping,
+    source: str = "",
+    *,
+    on_orders: Callable[[int], None] = lambda _count: None,
+) -> list[ProfitRow]:
+    """Return a row for each group, the most profitable first. `source` keeps to that source.
+
+    By product, `on_orders` is told the size of each batch of the `orders_to_read`.
+    """
+    if by == Grouping.PRODUCT:
+        sums = _sum_lines(period, source, on_orders)
+    else:
+        sums = _sum_orders(period, by, source)
     groups = _products(sums) if by == Grouping.PRODUCT else {k: _group(by, *k) for k in sums}
     rows: dict[Hashable, ProfitRow] = {}
 
@@ -67,6 +79,12 @@ def profit_in(period: Period, by: Grouping, *, source: str = "") -> list[ProfitR
     return sorted(rows.values(), key=lambda row: (-row.figures.after_spend, row.label))
 
 
+def orders_to_read(period: Period) -> int:
+    """Count the orders that the grouping by product reads."""
+    whole = total_of(_sum_orders(period, Grouping.SOURCE, "").values())
+    return whole.delivered + whole.refused + whole.on_way
+
+
 def _sum_orders(period: Period, by: Grouping, source: str) -> dict[Key, Profit]:
     """Sum the figures by the values as they are stored, whose spellings may still differ."""
     found: dict[Key, Amounts] = {}
@@ -78,7 +96,7 @@ def _sum_orders(period: Period, by: Grouping, source: str) -> dict[Key, Profit]:
     return {key: Profit(*amounts) for key, amounts in found.items()}
 
 
-def _sum_lines(period: Period, source: str) -> dict[Key, Profit]:
+def _sum_lines(period: Period, source: str, on_orders: Callable[[int], None]) -> dict[Key, Profit]:
     """Sum the lines' shares by their variant and its names."""
     sums: dict[Key, Profit] = {}
     wanted = name_key(source)
@@ -90,6 +108,7 @@ def _sum_lines(period: Period, source: str) -> dict[Key, Profit]:
                     found[line.variant_id, line.name, line.name_en].append(share)
         for key, figures in found.items():
             sums[key] = total_of([sums.get(key, Profit()), *figures])
+        on_orders(len(batch))
     return sums
 
 

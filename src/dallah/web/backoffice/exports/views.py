@@ -62,7 +62,9 @@ def download_page(request: StaffRequest, file_id: int) -> HttpResponse:
     except Http404:
         messages.error(request, _("That file is no longer kept. Ask for it again."))
         return redirect("admin:downloads")
-    context = {"title": kind_of(file).title, "file": file, "progress": _progress(file)}
+    kind = kind_of(file)
+    context = {"title": kind.title, "is_inline": kind.is_inline, "file": file}
+    context["progress"] = _progress(file)
     return TemplateResponse(request, "backoffice/exports/file.html", context)
 
 
