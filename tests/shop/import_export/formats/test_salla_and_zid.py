@@ -46,6 +46,15 @@ def test_salla():
     assert run(content).unchanged == 2
 
 
+def test_each_variant_of_a_sold_out_salla_product_has_its_own_stock():
+    run(as_xlsx(line.replace("متاح", "نفد").replace("مخفي", "نفد").split(";") for line in SALLA))
+
+    stocks = catalog("stock_id", "stock__quantity", "product__status")
+
+    assert [row[1:] for row in stocks] == [(0, "published")] * 3
+    assert len({row[0] for row in stocks}) == 3
+
+
 def test_zid():
     report = run(ZID)
 

@@ -54,7 +54,9 @@ def _product(cells: Cells, rows: list[Row]) -> ProductRecord:
         raise BadRow(first.number, _("The variant has no product above it. Add the product's row."))
     if first["published"].lower().startswith(_SOLD_OUT):
         first["published"] = "yes"
-        first["stock"] = first["stock"] or "0"
+        # On the product's row, a quantity would be one stock that all its variants share.
+        for row in () if first["stock"] else rows[1:] or rows:
+            row["stock"] = row["stock"] or "0"
     if not first["requires_shipping"] and any(word in first["kind"] for word in _NOT_SHIPPED):
         first["requires_shipping"] = "no"
     for row in rows[1:]:
