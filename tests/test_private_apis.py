@@ -39,6 +39,11 @@ RELIED_ON = {
         "django.db.models.sql.compiler:SQLCompiler.get_converters": "c6c8c1b7",
         "django.db.models.sql.compiler:SQLCompiler.apply_converters": "c034ce3e",
     },
+    "infra/database/sqlite_schema.py": {
+        "django.db.backends.base.schema:BaseDatabaseSchemaEditor.add_field": "1fa946c4",
+        "django.db.backends.sqlite3.schema:DatabaseSchemaEditor.__exit__": "3676ab3a",
+        "django.db.backends.sqlite3.schema:DatabaseSchemaEditor.add_field": "e57260d4",
+    },
     "infra/database/postgresql/base.py": {
         "django.db.backends.base.base:BaseDatabaseWrapper._prepare_cursor": "92079d0e",
         "django.db.backends.postgresql.base:DatabaseWrapper._configure_connection": "63b96d70",

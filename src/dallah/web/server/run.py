@@ -5,9 +5,11 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
+import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
 from granian.constants import HTTPModes, Interfaces, Loops
 from granian.log import LogLevels
@@ -38,18 +40,6 @@ from dallah.web.server.warm_up import warm_up
 from dallah.web.server.web_process import load_web_process
 
 
-class _Server(Server):  # type: ignore[misc,valid-type]
-    """Granian's server, with a hook for when the web processes have been started."""
-
-    after_startup: Callable[[], None]
-
-    def startup(self, *arguments: Any) -> None:
-        # Forks and threads inherit the mask, so a signal waits until its process is ready for it.
-        signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
-        super().startup(*arguments)
-        self.after_startup()
-
-
 def run_server(
     address: str, port: int, size: ShopSize, greeting: str, run_jobs: Callable[[], None] | None
 ) -> None:
@@ -75,15 +65,7 @@ def run_server(
     duties = Duties(address, port, greeting, bool(run_jobs), worker.pid if worker else None)
     jobs = SupervisedProcess("worker", WORKER_COMMAND)
 
-    def after_startup() -> None:
-        if size.workers == 1 and multiprocessing.get_start_method() == "fork":
-            for web in multiprocessing.active_children():  # none, if it has died already
-                hand_over(duties, cast(int, web.pid))
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)
-        hold_signals_in_forks()
-        begin_duties(duties, jobs)
-
-    server = _Server(
+    server = Server(
         "dallah",
         address=address,
         port=port,
@@ -105,10 +87,23 @@ def run_server(
     ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     on_hangup = signal.SIG_IGN if ignored else server.signal_handler_interrupt
     server.on_startup(lambda: signal.signal(signal.SIGHUP, on_hangup))
-    server.after_startup = after_startup
+    if size.workers == 1 and multiprocessing.get_start_method() == "fork":
+        # Forks and threads inherit the mask, so a signal waits until its process is ready for it.
+        signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
+        server.on_startup(threading.Thread(target=_hand_over, args=[duties], daemon=True).start)
+    else:
+        hold_signals_in_forks()
+        server.on_startup(partial(begin_duties, duties, jobs))
     try:
         load = partial(load_web_process, address, port, size)
         server.serve(target_loader=load, wrap_loader=False)
     finally:
         jobs.ask_to_stop()
         jobs.wait()
+
+
+def _hand_over(duties: Duties) -> None:
+    """Granian has no hook for when it has started the web process, so this waits to see it."""
+    while not (web := multiprocessing.active_children()):
+        time.sleep(0.01)
+    hand_over(duties, cast(int, web[0].pid))
