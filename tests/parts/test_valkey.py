@@ -39,7 +39,7 @@ def elsewhere(valkey, monkeypatch):
     def site(**options):
         made.append(client.SharedCache(valkey.url))
         with monkeypatch.context() as patch:
-            patch.setattr(middleware, "page_store", lambda: ValkeyStore(made[-1]))
+            patch.setattr(middleware, "page_store", lambda **_: ValkeyStore(made[-1]))
             return Site(**options)
 
     yield site
