@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import psycopg
 import pytest
 
+from dallah.shop.search.memory_index import SEARCHES_BEFORE_LOADING
 from tests.support import build
 from tests.support.database_faults import run, standby_of
 from tests.support.html import Page
@@ -79,7 +80,22 @@ def test_checkout_and_its_jobs_read_only_the_primary(shop):
     assert shop.http.get(order["url"]).status_code == 200
     wait_for(shop.mail, what="the mail")
     assert shop.reads_of_standby() == before
-    assert {"catalog_product", "search_word"} <= set(before)
+    assert "catalog_product" in before
+
+
+def test_the_search_index_that_a_process_keeps_is_read_from_the_primary(shop):
+    shop.http.patch("/api/v1/staff/settings", json={"name": "بن"}, headers=shop.staff)
+
+    def searched_on_standby():
+        before = len(shop.reads_of_standby())
+        shop.http.get("/search?q=بن", headers={"Host": f"{next(_pages)}.shop.test"})
+        return any(table.startswith("search_") for table in shop.reads_of_standby()[before:])
+
+    wait_for(searched_on_standby, what="the standby to catch up")
+    used = [searched_on_standby() for _ in range(SEARCHES_BEFORE_LOADING + 1)]
+
+    log = (shop.standby.folder / "log").read_text()
+    assert (used[-1], "octet_length" in log) == (False, False)
 
 
 def test_the_very_next_request_sees_a_write_that_the_standby_has_not(shop):

@@ -120,5 +120,5 @@ def test_other_settings_of_reviews_leave_the_ratings_uncounted(product):
     with CaptureQueriesContext(connection) as queries:
         switch_reviews(enabled=True, asks=False)
 
-    assert [each for each in queries if "reviews_review" in each["sql"]] == []
+    assert [each for each in queries if "reviews_review" in (each["sql"] or "")] == []
     assert Rating.objects.get().reviews == 1

@@ -65,7 +65,8 @@ def row_counts(path: Path) -> dict[str, int]:
 def working_in(path: Path) -> Iterator[BaseDatabaseWrapper]:
     """Make a scratch file the default database of this thread alone.
 
-    A second alias would not do: a data migration that names none would write to the shop.
+    A second alias would not do: a data migration that names none would write to the shop. Use
+    only the ORM inside it, because `sql` and `rows` keep to the dialect of the shop's own database.
     """
     shop = connections[DEFAULT_DB_ALIAS]
     options = {"init_command": "PRAGMA synchronous=OFF; PRAGMA cache_size=-32000"}

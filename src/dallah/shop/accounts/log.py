@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from django.db.models import Model, QuerySet
 from django.utils import timezone
 
-from dallah.infra.database.rows import find, insert, new_row, update
+from dallah.infra.database.rows import insert, new_row
 from dallah.shop.accounts.log_actions import Action
 from dallah.shop.accounts.log_values import Hidden, Value, field_values, name_of, shorten
 from dallah.shop.accounts.models import LogEntry
@@ -93,10 +93,7 @@ def record(
     if (action := {"code": str(code), **values}) not in entry.actions:
         entry.actions.append(action)
     entry.changes = _merge(entry.changes, changes)[:MOST_CHANGES]
-    if entry.pk is None:
-        insert([entry])
-    else:
-        update([entry], only=("subject", "actions", "changes"))
+    entry.save()  # by the ORM, since a restore into PostgreSQL logs in a scratch SQLite file
     activity.entries[key] = entry
 
 
@@ -163,9 +160,8 @@ def subject_of(row: Model) -> Subject:
 
 def _reread(entry: LogEntry | None) -> LogEntry | None:
     """Return the entry as it is stored, since some or all of it may have been rolled back."""
-    stored = entry and find(LogEntry, entry.pk)
     # SQLite gives a rolled-back id to the next row, so the time has to match too.
-    return stored if entry and stored and stored.created_at == entry.created_at else None
+    return entry and LogEntry.objects.filter(pk=entry.pk, created_at=entry.created_at).first()
 
 
 def _merge(stored: list[dict[str, Any]], changes: Iterable[Change]) -> list[dict[str, Any]]:
