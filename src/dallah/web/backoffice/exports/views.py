@@ -62,9 +62,8 @@ def download_page(request: StaffRequest, file_id: int) -> HttpResponse:
     except Http404:
         messages.error(request, _("That file is no longer kept. Ask for it again."))
         return redirect("admin:downloads")
-    kind = kind_of(file)
-    context = {"title": kind.title, "is_inline": kind.is_inline, "file": file}
-    context["progress"] = _progress(file)
+    kind, done = kind_of(file), _progress(file)
+    context = {"title": kind.title, "is_inline": kind.is_inline, "file": file, "progress": done}
     return TemplateResponse(request, "backoffice/exports/file.html", context)
 
 
