@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from benchmarks.peers.system import run
 
-HERE = Path(__file__).parents[1]
+HERE = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dallah-benchmarks"
 
 

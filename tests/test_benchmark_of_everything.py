@@ -9,13 +9,13 @@ from unittest import mock
 import httpx
 import pytest
 
+from benchmarks.commits import HERE
 from benchmarks.everything.bench import check_reply
 from benchmarks.everything.cases.base import Request
 from benchmarks.everything.cases.registry import REASONS, all_cases, not_measured
 from benchmarks.everything.discovery import all_targets
 from benchmarks.everything.generate.shop import generate
 from benchmarks.everything.ranking import report
-from benchmarks.everything.shops import CHECKOUT
 from benchmarks.peers.system import WrongReply
 from dallah.infra import settings as operator
 from dallah.shop.integrity import find_problems
@@ -81,7 +81,7 @@ def test_it_times_a_page_a_form_a_job_and_a_command(tmp_path):
 
     done = subprocess.run(
         [sys.executable, "-m", "benchmarks.everything", *options],
-        cwd=CHECKOUT,
+        cwd=HERE,
         capture_output=True,
         check=True,
     )

@@ -10,9 +10,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.commits import HERE
 from tests.support.postgres import Postgres
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 IN_SHOP = [sys.executable, "-m", "benchmarks.everything.in_shop"]
 
 
@@ -75,9 +75,7 @@ def working_copy(size: Size, home: Path, programs: Path | None, *, fresh: bool) 
 
 
 def _schema() -> str:
-    names = sorted(
-        str(each.relative_to(CHECKOUT)) for each in CHECKOUT.glob("src/**/migrations/*.py")
-    )
+    names = sorted(str(each.relative_to(HERE)) for each in HERE.glob("src/**/migrations/*.py"))
     return sha256(" ".join(names).encode()).hexdigest()
 
 
@@ -90,7 +88,7 @@ def _run_in(folder: Path, programs: Path | None, *arguments: object) -> None:
 @contextmanager
 def _opened(folder: Path, programs: Path | None) -> Iterator[Opened]:
     env = {k: v for k, v in os.environ.items() if not k.startswith(("DALLAH_", "DJANGO_"))}
-    env |= {"PYTHONPATH": f"{CHECKOUT / 'src'}:{CHECKOUT}", "DALLAH_DATA": str(folder / "data")}
+    env |= {"PYTHONPATH": f"{HERE / 'src'}:{HERE}", "DALLAH_DATA": str(folder / "data")}
     env |= {"DALLAH_RATE_LIMITS": "off"}
     if not programs:
         yield Opened(folder, env, None)

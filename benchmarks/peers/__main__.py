@@ -12,7 +12,6 @@ Vendure. None opens the cart's page.
 
 import argparse
 import json
-import os
 import shutil
 import signal
 import sys
@@ -20,6 +19,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+from benchmarks.commits import CACHE
 from benchmarks.peers import catalog, report
 from benchmarks.peers.chart import chart
 from benchmarks.peers.dallah_shop import Dallah, DallahOnSqlite, DallahWithValkey, EarlierDallah
@@ -36,7 +36,6 @@ MEASURES = [*OPERATIONS, "memory"]
 
 
 def options_given() -> argparse.Namespace:
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     names = ["dallah", *(each.key for each in SYSTEMS)]
     parser = argparse.ArgumentParser(
         "python -m benchmarks.peers", description=__doc__.split("\n")[0]
@@ -49,7 +48,13 @@ def options_given() -> argparse.Namespace:
     add("--against", metavar="COMMIT", help="also measure this commit, on PostgreSQL")
     add("--products", type=int, default=1000)
     add("--postgres", type=Path, metavar="DIR", help="where initdb is, if it is not on PATH")
-    add("--cache", type=Path, metavar="DIR", default=caches / "dallah-peers", help="for the peers")
+    add(
+        "--cache",
+        type=Path,
+        metavar="DIR",
+        default=CACHE.with_name("dallah-peers"),
+        help="for the peers",
+    )
     add("--statements", action="store_true", help="also list each operation's SQL")
     add("--chart", type=Path, metavar="FILE", help="write the chart there, as SVG")
     add("--json", action="store_true")

@@ -5,7 +5,6 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 from importlib.metadata import version
-from pathlib import Path
 from urllib.parse import quote, urlencode
 
 import httpx
@@ -19,7 +18,6 @@ from tests.support.live import LiveShop, wait_for
 from tests.support.shopping import filled
 from tests.support.valkey import Valkey
 
-CHECKOUT = Path(__file__).parents[2]
 CACHED_PAGES = 100
 # Pages are kept by host, so a new one misses the page cache and disturbs nothing else.
 MISS = {"headers": {"Host": f"{FRESH}.shop.test"}, "cache": "MISS"}

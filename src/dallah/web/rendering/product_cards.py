@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from statistics import median_low
 from typing import NamedTuple
 
 from django.utils.translation import get_language
@@ -95,8 +96,8 @@ def saving_label(offer: Offer) -> str:
 
 def frame_for(pictures: Iterable[Sequence[Size]]) -> str:
     """Return the shape that suits most of these pictures, each given by its sizes."""
-    shapes = sorted([sizes[-1][0] / sizes[-1][1] for sizes in pictures if sizes] or [1])
-    return _nearest_frame(shapes[(len(shapes) - 1) // 2])
+    shapes = [sizes[-1][0] / sizes[-1][1] for sizes in pictures if sizes]
+    return _nearest_frame(median_low(shapes or [1]))
 
 
 @lru_cache(maxsize=256)

@@ -28,6 +28,7 @@ from dallah.web.backoffice.forms.base import form_page
 from dallah.web.backoffice.listing import tabs_of
 from dallah.web.backoffice.reports.forms import PRESETS, DaysForm
 from dallah.web.backoffice.reports.tables import Table, shown
+from dallah.web.responses.bare_page import HTML
 from dallah.web.responses.downloads import download
 
 MOST_ROWS = 200  # on the page; the file has all
@@ -103,7 +104,7 @@ class ProductTable(ProductSheet):
 
     is_inline = True
     extension = "html"
-    content_type = "text/html; charset=utf-8"
+    content_type = HTML
 
     def write(self, rows: list[ProfitRow]) -> bytes:
         context = _shown(rows, Grouping.PRODUCT, self.request.store)

@@ -13,6 +13,7 @@ from dallah.shop.reports.sums import reading_sums
 from dallah.shop.reports.takings import Takings, takings_in
 from dallah.shop.reports.vat_return import Box, BoxFigures, vat_return_in
 from dallah.web.backoffice.area import StaffRequest
+from dallah.web.backoffice.exports.base import CSV
 from dallah.web.backoffice.forms.base import form_page
 from dallah.web.backoffice.listing import tabs_of
 from dallah.web.backoffice.reports.forms import PRESETS, PeriodForm
@@ -62,9 +63,7 @@ def report(request: StaffRequest) -> HttpResponse:
         about: list[Cell] = [store.label, period.first, period.last, store.currency]
         about += [warning] if warning else []
         content = csv_bytes([about, *sheet_rows(list(tables.values()))])
-        return download(
-            content, f"sales-{period.first}-{period.last}.csv", "text/csv; charset=utf-8"
-        )
+        return download(content, f"sales-{period.first}-{period.last}.csv", CSV)
     has_exempt = bool(boxes and boxes[Box.EXEMPT].amount)
     return form_page(
         request,
