@@ -18,6 +18,8 @@ import subprocess
 import sys
 import threading
 import time
+import timeit
+from functools import partial
 
 SECONDS = 0.2
 
@@ -26,9 +28,9 @@ def sized(make, work):
     """Data on which `work` takes about SECONDS on this machine, made before the loop starts."""
     size = 20_000
     while True:
-        data, started = make(size), time.thread_time()
-        work(data)
-        took = time.thread_time() - started
+        data = make(size)
+        # The quickest of three, since one slow timing would make a stall too short to be one.
+        took = min(timeit.repeat(partial(work, data), timer=time.thread_time, repeat=3, number=1))
         if took > SECONDS / 5:
             return make(int(size * SECONDS / took))
         size *= 2
@@ -109,9 +111,8 @@ async def callback():
 
 
 async def chatty():
-    sink = os.open(os.devnull, os.O_WRONLY)
-    for _ in range(200):
-        sum(range(DATA["chatty"])), os.write(sink, b".")  # chatty
+    sink, end = os.open(os.devnull, os.O_WRONLY), time.monotonic() + SECONDS
+    while time.monotonic() < end: sum(range(DATA["chatty"])), os.write(sink, b".")  # chatty
 
 
 async def collection():
