@@ -25,7 +25,8 @@ def fill(count: int) -> None:
     """Insert products with a picture and 60 words each. One in ten has three variants."""
     from django.db import transaction
 
-    from dallah.infra.database.rows import insert, new_row
+    from dallah.infra.database.rows import new_row
+    from dallah.infra.database.writes import insert
     from dallah.shop.catalog.models import Membership, Product, ProductPicture, StockItem, Variant
     from dallah.shop.pictures.models import Picture
     from tests.support import build

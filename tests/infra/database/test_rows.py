@@ -10,7 +10,7 @@ from django.apps import apps
 from django.db import IntegrityError, connection, models, transaction
 from django.test.utils import isolate_apps
 
-from dallah.infra.database import rows
+from dallah.infra.database import rows, writes
 from dallah.infra.database.sql import fetch_all, json_rows
 from dallah.shop.catalog.models import Product, StockItem
 from dallah.shop.transfer.models import ImportedCount
@@ -72,7 +72,7 @@ def check_against_the_orm(model):
     made = []
     for numbers in ([0], [1, 2], range(3, 60)):  # one row, a few, and more than fit in parameters
         made += (some := [model(**sample_values(model, number)) for number in numbers])
-        rows.insert(some)
+        writes.insert(some)
     assert len(made) == 60
     assert stored(model) == by_key(made)
 
@@ -98,7 +98,7 @@ def check_against_the_orm(model):
         assert typed(rows.find(model, first.pk)) == typed(first)
         for number, row in enumerate(made, 61):
             vars(row).update(sample_values(model, number) | {model._meta.pk.attname: row.pk})
-        rows.update(made)
+        writes.update(made)
         assert stored(model) == by_key(made)
 
 
@@ -159,7 +159,7 @@ def test_a_field_that_json_would_round_is_refused():
 
 def inserted():
     products = [rows.new_row(Product, slug=text, name=text, updated_at=MOMENT) for text in AWKWARD]
-    rows.insert(products)
+    writes.insert(products)
     return products
 
 
@@ -175,7 +175,7 @@ def test_new_rows_get_their_own_ids_also_after_a_deletion(shop):
 def test_values_without_instances_get_the_shared_values_and_the_defaults(shop, count):
     given = [(f"s{n}", AWKWARD[n % 4], [n] * (n % 2)) for n in range(count)]
 
-    rows.insert_values(Product, ("slug", "name", "tags"), given, summary="١%s", reprice_at=MOMENT)
+    writes.insert_values(Product, ("slug", "name", "tags"), given, summary="١%s", reprice_at=MOMENT)
 
     found = Product.objects.order_by("pk")
     assert list(found.values_list("slug", "name", "tags")) == given
@@ -184,7 +184,7 @@ def test_values_without_instances_get_the_shared_values_and_the_defaults(shop, c
 
 
 def test_many_loaded_rows_share_no_list(shop):
-    rows.insert([rows.new_row(Product, slug=str(n), name="بن") for n in range(30)])
+    writes.insert([rows.new_row(Product, slug=str(n), name="بن") for n in range(30)])
     first, *others = rows.models_among(Product, "name", ["بن"])
 
     first.tags.append("x")
@@ -195,7 +195,7 @@ def test_many_loaded_rows_share_no_list(shop):
 def test_many_rows_that_are_all_alike_are_all_inserted(shop):
     items = [rows.new_row(StockItem, product_id=7) for _ in range(60)]
 
-    rows.insert(items)
+    writes.insert(items)
 
     assert sorted(StockItem.objects.values_list("pk", flat=True)) == [each.pk for each in items]
 
@@ -205,14 +205,14 @@ def test_sqlite_keeps_a_null_character_among_many_rows(shop):
         pytest.skip("PostgreSQL stores no null character.")
     names = [f"a\0{n}" for n in range(60)]
 
-    rows.insert([rows.new_row(Product, slug=str(n), name=name) for n, name in enumerate(names)])
+    writes.insert([rows.new_row(Product, slug=str(n), name=name) for n, name in enumerate(names)])
 
     assert list(Product.objects.order_by("pk").values_list("name", flat=True)) == names
 
 
 def test_an_insert_of_many_rows_is_whole_or_not_at_all(shop):
     with pytest.raises(IntegrityError):
-        rows.insert([rows.new_row(Product, slug=str(n % 200), name="بن") for n in range(201)])
+        writes.insert([rows.new_row(Product, slug=str(n % 200), name="بن") for n in range(201)])
 
     assert not Product.objects.exists()
 
@@ -221,7 +221,7 @@ def test_an_insert_of_many_rows_is_whole_or_not_at_all(shop):
 def test_an_insert_can_replace_stored_rows(shop, count):
     ImportedCount.objects.create(item_id=1, quantity=5, seen=5)
 
-    rows.insert([ImportedCount(item_id=pk, quantity=7) for pk in range(count)], replace=True)
+    writes.insert([ImportedCount(item_id=pk, quantity=7) for pk in range(count)], replace=True)
 
     assert list(ImportedCount.objects.values_list("quantity", "seen")) == [(7, None)] * count
 
@@ -230,7 +230,7 @@ def test_an_update_keeps_json_times_and_blanks(shop):
     first, second, *_others = inserted()
     first.options, first.reprice_at, first.name = [{"name": AWKWARD[1]}], MOMENT, "not written"
 
-    rows.update([first, second], without=["name"])
+    writes.update([first, second], without=["name"])
 
     found = Product.objects.order_by("pk").values_list("name", "options", "reprice_at")
     assert list(found[:2]) == [(AWKWARD[0], first.options, MOMENT), (AWKWARD[1], [], None)]

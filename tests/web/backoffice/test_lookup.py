@@ -10,7 +10,7 @@ from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection, models
 from django.test.utils import CaptureQueriesContext
 
-from dallah.infra.database.rows import insert
+from dallah.infra.database.writes import insert
 from dallah.infra.statements import run
 from dallah.infra.uuid7 import uuid7
 from dallah.shop.customers.models import Customer

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 from django.db import connection
 from django.db.models import Model
 
-from dallah.infra.database.rows import insert, insert_statement, mark_as_stored
+from dallah.infra.database.rows import mark_as_stored
 from dallah.infra.database.sql import execute, on_sqlite
+from dallah.infra.database.writes import insert, insert_statement
 
 
 class _Deferred(NamedTuple):
@@ -49,7 +50,7 @@ def combine_writes() -> Iterator[None]:
 
 
 def insert_or_defer(rows: Sequence[Model]) -> None:
-    """As `rows.insert`, except that a deferred row is never told its automatic id."""
+    """As `writes.insert`, except that a deferred row is never told its automatic id."""
     deferred = _deferred.get()
     if deferred and rows:
         deferred.rows.setdefault(type(rows[0]), []).extend(rows)

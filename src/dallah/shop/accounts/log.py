@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 from django.db.models import Model, QuerySet
 from django.utils import timezone
 
-from dallah.infra.database.rows import insert, new_row
+from dallah.infra.database.rows import new_row
+from dallah.infra.database.writes import insert
 from dallah.shop.accounts.log_actions import Action
 from dallah.shop.accounts.log_values import Hidden, Value, field_values, name_of, shorten
 from dallah.shop.accounts.models import LogEntry

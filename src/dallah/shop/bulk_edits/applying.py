@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from itertools import accumulate
 
 from dallah.infra.database.batches import Pace
-from dallah.infra.database.rows import copy_row, update, values_among
+from dallah.infra.database.rows import copy_row, values_among
+from dallah.infra.database.writes import update
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
 from dallah.shop.accounts.log_values import Value, bilingual, differing_values

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from dallah.infra.database.batches import Pace
-from dallah.infra.database.rows import insert, new_row
+from dallah.infra.database.rows import new_row
+from dallah.infra.database.writes import insert
 from dallah.shop.bulk_edits.models import BulkEdit, BulkItem
 from dallah.shop.bulk_edits.planning import plan_products
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from dallah.infra.database.combined_writes import execute_or_defer
-from dallah.infra.database.rows import Columns, db_value, find, insert
+from dallah.infra.database.rows import Columns, db_value, find
 from dallah.infra.database.sql import execute, fetch_all, json_rows, on_sqlite
+from dallah.infra.database.writes import insert
 from dallah.shop.cart.models import Cart, CartLine, lines_as_json
 from dallah.shop.catalog.line_items import LineItem
 from dallah.shop.catalog.models import Product, StockItem, Variant

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from dallah.infra.database.rows import insert, models_among, set_related
+from dallah.infra.database.rows import models_among, set_related
+from dallah.infra.database.writes import insert
 from dallah.shop.catalog.edits import ProductEdit
 from dallah.shop.catalog.models import Brand, OptionValue
 from dallah.shop.catalog.slugs import settle_slugs

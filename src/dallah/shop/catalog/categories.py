@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from django.utils.translation import gettext as _
 
-from dallah.infra.database.rows import insert
+from dallah.infra.database.writes import insert
 from dallah.infra.pagecache.purge import purge
 from dallah.infra.pagecache.versions import EVERYTHING
 from dallah.shop.accounts import log

@@ -14,15 +14,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from dallah.infra.database.locks import lock
-from dallah.infra.database.rows import (
-    insert,
-    insert_values,
-    models_among,
-    new_row,
-    set_related,
-    update,
-    values_among,
-)
+from dallah.infra.database.rows import models_among, new_row, set_related, values_among
+from dallah.infra.database.writes import insert, insert_values, update
 from dallah.infra.pagecache.purge import purge
 from dallah.infra.pagecache.versions import EVERYTHING
 from dallah.shop.accounts import log

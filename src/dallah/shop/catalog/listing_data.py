@@ -15,7 +15,8 @@ from django.db.models import Count
 from django.utils import timezone
 from django_tasks import task
 
-from dallah.infra.database.rows import insert, new_row, update, values_among
+from dallah.infra.database.rows import new_row, values_among
+from dallah.infra.database.writes import insert, update
 from dallah.infra.outbox.models import Job
 from dallah.infra.pagecache.purge import purge
 from dallah.shop.catalog.filter_values import (

@@ -8,7 +8,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from dallah.infra.database.combined_writes import insert_or_defer
-from dallah.infra.database.rows import insert, insert_values, new_row
+from dallah.infra.database.rows import new_row
+from dallah.infra.database.writes import insert, insert_values
 from dallah.infra.pagecache.purge import purge
 from dallah.shop.catalog.listing_data import refresh_after_commit
 from dallah.shop.catalog.models import Availability, StockItem, StockMove, Variant

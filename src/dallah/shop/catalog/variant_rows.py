@@ -7,7 +7,8 @@ from django.db.models import CharField, Value
 from django.db.models.functions import Cast, Concat
 from django.utils.translation import gettext as _
 
-from dallah.infra.database.rows import insert, link, update, values_among
+from dallah.infra.database.rows import link, values_among
+from dallah.infra.database.writes import insert, update
 from dallah.shop.catalog.edits import ProductEdit
 from dallah.shop.catalog.models import Variant
 from dallah.shop.refusal import BadInput

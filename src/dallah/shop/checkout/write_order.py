@@ -7,7 +7,8 @@ from datetime import datetime
 from django.utils import translation
 
 from dallah.infra.database.combined_writes import insert_or_defer
-from dallah.infra.database.rows import insert, new_row
+from dallah.infra.database.rows import new_row
+from dallah.infra.database.writes import insert
 from dallah.infra.uuid7 import uuid7
 from dallah.shop.catalog.models import Variant
 from dallah.shop.catalog.stock import take_stock

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from dallah.infra.database.locks import lock
-from dallah.infra.database.rows import insert
+from dallah.infra.database.writes import insert
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
 from dallah.shop.customers.contacts import CONTACTS_LOCK

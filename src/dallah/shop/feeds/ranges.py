@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from dallah.infra.database.rows import insert
+from dallah.infra.database.writes import insert
 from dallah.shop.catalog.browse import ProductDetail, load_details, load_published
 from dallah.shop.catalog.editing import memberships_of
 from dallah.shop.feeds.context import FeedContext, brand_key, category_key

@@ -5,7 +5,8 @@ from typing import Any
 
 from django.utils import timezone
 
-from dallah.infra.database.rows import insert, models_among, new_row
+from dallah.infra.database.rows import models_among, new_row
+from dallah.infra.database.writes import insert
 from dallah.shop.customers.consent import supersedes
 from dallah.shop.customers.models import ANSWER_FIELDS, Consent, ConsentRecord, Source
 from dallah.shop.history.disk_map import DiskMap

@@ -12,14 +12,8 @@ from typing import NamedTuple
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from dallah.infra.database.rows import (
-    insert,
-    insert_values,
-    models_among,
-    new_row,
-    update,
-    values_among,
-)
+from dallah.infra.database.rows import models_among, new_row, values_among
+from dallah.infra.database.writes import insert, insert_values, update
 from dallah.shop.customers.contacts import erased_among
 from dallah.shop.customers.models import Consent, Contact, ContactTag, Customer, Source
 from dallah.shop.history.cells import LONGEST_NOTE

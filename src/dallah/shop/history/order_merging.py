@@ -7,7 +7,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from dallah.infra.database.rows import insert, models_among, new_row, update, values_among
+from dallah.infra.database.rows import models_among, new_row, values_among
+from dallah.infra.database.writes import insert, update
 from dallah.shop.customers.erasure import PERSONAL_IN_PAST_ORDERS
 from dallah.shop.customers.models import PastOrder, Source
 from dallah.shop.history.contact_merging import ContactMerger

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
-from dallah.infra.database.rows import insert_values, values_among
+from dallah.infra.database.rows import values_among
+from dallah.infra.database.writes import insert_values
 from dallah.shop.catalog.edits import Count, ProductEdit, VariantEdit
 from dallah.shop.catalog.models import Variant
 from dallah.shop.import_export.records import BadRow, Note, ProductRecord, VariantRecord

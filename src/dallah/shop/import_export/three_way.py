@@ -12,7 +12,8 @@ from typing import Any
 from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
 
-from dallah.infra.database.rows import insert, new_row, values_among
+from dallah.infra.database.rows import new_row, values_among
+from dallah.infra.database.writes import insert
 from dallah.shop.catalog.descriptions import clean_description
 from dallah.shop.catalog.edits import Count, ProductEdit
 from dallah.shop.import_export import clashes

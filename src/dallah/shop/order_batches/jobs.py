@@ -8,7 +8,8 @@ from django.utils import timezone, translation
 from django_tasks import task
 
 from dallah.infra.database.batches import delete_in_batches
-from dallah.infra.database.rows import insert, new_row, values_among
+from dallah.infra.database.rows import new_row, values_among
+from dallah.infra.database.writes import insert
 from dallah.shop.accounts import log
 from dallah.shop.cash.settlement import Answer, RowResult, preview, settle
 from dallah.shop.cash.sheet_parsing import SheetRow

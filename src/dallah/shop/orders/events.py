@@ -5,7 +5,8 @@ from datetime import datetime
 from django.utils import timezone
 
 from dallah.infra.database.combined_writes import insert_or_defer
-from dallah.infra.database.rows import new_row, update
+from dallah.infra.database.rows import new_row
+from dallah.infra.database.writes import update
 from dallah.shop.accounts.log import Change
 from dallah.shop.accounts.log_actions import ORDER_EVENT
 from dallah.shop.orders.models import Order, OrderEvent

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 from django_tasks import task
 
-from dallah.infra.database.rows import insert
+from dallah.infra.database.writes import insert
 from dallah.infra.network import outbound
 from dallah.infra.outbox import GiveUp
 from dallah.infra.outbox.models import Job

@@ -19,7 +19,8 @@ from django.utils import timezone
 from dallah.infra.database.batches import Pace
 from dallah.infra.database.bulk import bulk_writing, insist_on_indexes
 from dallah.infra.database.locks import lock
-from dallah.infra.database.rows import insert, new_row
+from dallah.infra.database.rows import new_row
+from dallah.infra.database.writes import insert
 from dallah.infra.partitioning.catalog import shard_count
 from dallah.shop.orders.models import UNSUMMED, Order
 from dallah.shop.reports import queries

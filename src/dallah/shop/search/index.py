@@ -7,8 +7,9 @@ from django.db import transaction
 
 from dallah.infra.database.batches import Pace
 from dallah.infra.database.locks import lock
-from dallah.infra.database.rows import insert, new_row, values_among
+from dallah.infra.database.rows import new_row, values_among
 from dallah.infra.database.sql import on_sqlite
+from dallah.infra.database.writes import insert
 from dallah.infra.pagecache.purge import purge
 from dallah.shop.search import vocabulary
 from dallah.shop.search.analyser import VERSION, catalog_words, code_term
