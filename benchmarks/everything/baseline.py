@@ -59,7 +59,7 @@ class Baseline:
             changed = [model for model, rows in self._rows.items() if _rows_of(model) != rows]
             for model in changed:
                 _put_back(model, self._rows[model])
-            purge([EVERYTHING])
+            purge(EVERYTHING)
         (settings().data / "zatca-chain.json").unlink(missing_ok=True)  # or the chain would pause
         if Sale in changed:
             spread_sales(None)

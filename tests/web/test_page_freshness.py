@@ -4,12 +4,17 @@ import time
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from dallah.shop.catalog.editing import delete_products
 from dallah.shop.catalog.jobs import reprice_products
+from dallah.shop.catalog.models import Rating
 from dallah.shop.orders.models import Order
 from dallah.shop.pictures.uploads import add_picture
+from dallah.shop.reviews.moderation import switch_reviews
+from dallah.shop.setup import set_up_shop
 from dallah.shop.store.editing import editing_store
 from tests.support import build, shopping
 from tests.support.html import Page, card_names
@@ -83,6 +88,40 @@ def test_new_deleted_and_renamed_things_show_at_once(visitor):
     assert "اسم جديد" in visitor.get(first.path).text
     delete_products([second.pk])
     assert card_names(visitor.get(first.path)) == []
+
+
+def test_a_change_of_settings_loads_no_product_again(visitor):
+    coffee = build.category(slug="coffee")
+    build.product("بن يمني", categories=[coffee])
+    visitor.get(coffee.path)
+    with editing_store() as store:
+        store.name = "اسم جديد"
+
+    with CaptureQueriesContext(connection) as queries:
+        page = visitor.get(coffee.path)
+
+    assert "اسم جديد" in page.text
+    assert card_names(page) == ["بن يمني"]
+    assert [each["sql"] for each in queries if "catalog_product" in each["sql"]] == []
+
+
+def test_cards_follow_a_currency_with_another_smallest_unit(visitor):
+    build.product(price=1250)
+    assert "12.50" in visitor.get("/en/products").text
+
+    set_up_shop(name="متجر", country_code="KW", currency="KWD")
+
+    assert "12.500" in visitor.get("/en/products").text
+
+
+def test_cards_lose_their_ratings_when_reviews_are_switched_off(visitor):
+    switch_reviews(enabled=True, asks=False)
+    Rating.objects.create(product=build.product(), reviews=2, stars=9)
+    assert "4.5" in Page(visitor.get("/en/products")).text
+
+    switch_reviews(enabled=False, asks=False)
+
+    assert "4.5" not in Page(visitor.get("/en/products")).text
 
 
 def test_a_picture_appears_when_its_job_has_run(visitor):

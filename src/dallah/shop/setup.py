@@ -7,6 +7,8 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from dallah.infra.pagecache.purge import purge
+from dallah.infra.pagecache.versions import EVERYTHING
 from dallah.shop.accounts import log
 from dallah.shop.cart.models import Cart
 from dallah.shop.catalog.models import Product, Variant
@@ -117,6 +119,7 @@ def _change_currency(store: Store, currency: str) -> None:
     # A percentage off rounds to the new smallest unit, so a job works those prices out again.
     Product.objects.exclude(sale_terms=[]).update(reprice_at=timezone.now())
     Cart.objects.all().delete()  # they remember prices in the old currency
+    purge(EVERYTHING)
     store.refresh_from_db()
     store.currency = currency
 

@@ -73,6 +73,7 @@ MIDDLEWARE = [
     "dallah.web.wsgi.observability.NameRoute",
     "dallah.web.middleware.alerts.count_errors",
     "dallah.web.overload.shedding.shed_overload",
+    "dallah.web.overload.render_queue.queue_renders",
     "dallah.web.middleware.defaults.safe_headers",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "dallah.web.middleware.defaults.language",

@@ -38,11 +38,11 @@ def read(request, site):
 
 def test_a_value_lasts_until_its_key_or_everything_is_purged(read):
     seen = [read(), read()]
-    for key in ("other", "menu", "*"):
+    for key in ("other", "*", "menu", "fragments"):
         purge_now(key)
         seen += read(), read()
 
-    assert seen == [1, 1, 1, 1, 2, 2, 3, 3]
+    assert seen == [1, 1, 1, 1, 1, 1, 2, 2, 3, 3]
 
 
 def test_a_value_whose_load_raced_a_write_is_used_once(read):
@@ -120,7 +120,7 @@ def test_a_record_lasts_until_its_key_or_everything_is_purged(loaded):
     loaded(1, 2, 3)
     purge_now("product:2")
     assert [loaded(1, 3), loaded(2), loaded(2)] == [[], [2], []]
-    purge_now("*")
+    purge_now("fragments")
     assert loaded(3) == [3]
 
 

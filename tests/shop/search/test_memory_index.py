@@ -6,6 +6,7 @@ import pytest
 from django.db import transaction
 
 from dallah.infra.pagecache.purge import purge
+from dallah.infra.pagecache.versions import EVERYTHING
 from dallah.shop.catalog.editing import delete_products
 from dallah.shop.search import memory_index, queries, vocabulary
 from dallah.shop.search.find import find, search
@@ -137,7 +138,7 @@ def test_a_purge_of_everything_or_age_ends_it(monkeypatch):
 
     monkeypatch.setattr(memory_index, "TTL_SECONDS", 0)
     with transaction.atomic():
-        purge(["*"])
+        purge(EVERYTHING)
 
     assert find("هيل") == []
     assert index_cache.get() is not index_cache.get()

@@ -152,6 +152,7 @@ def _bring_up_to_date(*, exactly: bool) -> None:
     # These rows describe backups on another disk, and the job that was making this archive.
     BackupState.objects.all().delete()
     Job.objects.filter(task__in=(back_up_if_due.module_path, back_up_now.module_path)).delete()
-    Purge.objects.create(keys=EVERYTHING, awaits_cdn=True)  # the CDN has the replaced shop's pages
+    # The CDN has the replaced shop's pages.
+    Purge.objects.create(keys=" ".join(EVERYTHING), awaits_cdn=True)
     if settings().cdn_purge_url:
         purge_cdn.enqueue()

@@ -1,6 +1,6 @@
 """A per-process cache for data that many pages share, such as the menu or a product's card.
 
-It is purged by the same keys as pages.
+It is purged by keys, as pages are. A value that depends on the settings must name `EVERY_PAGE`.
 """
 
 import threading
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from dallah.infra.pagecache.pages import Stamp
 from dallah.infra.pagecache.store import PageStore
-from dallah.infra.pagecache.versions import EVERYTHING, slots_of
+from dallah.infra.pagecache.versions import EVERY_FRAGMENT, slots_of
 
 T = TypeVar("T")
 Load = Callable[[], tuple[T, Iterable[str]]]  # returns a value, and the keys that invalidate it
@@ -64,7 +64,7 @@ class FragmentCache:
             value, keys = load()
             if len(self._values) >= MAX_ENTRIES:
                 self._values.clear()
-            self._values[name] = _Entry(stamp, slots_of([EVERYTHING, *keys]), expires, value)
+            self._values[name] = _Entry(stamp, slots_of([EVERY_FRAGMENT, *keys]), expires, value)
             return value
         finally:
             self._loading.pop(name, None)
@@ -88,7 +88,7 @@ class FragmentCache:
             for pk, (value, keys) in load(missing).items():
                 found[pk] = value
                 records.pop((kind, pk), None)  # so that it goes to the end
-                slots = slots_of([EVERYTHING, *keys])
+                slots = slots_of([EVERY_FRAGMENT, *keys])
                 records[kind, pk] = _Entry(stamp, slots, now + TTL_SECONDS, value)
             while len(records) > MAX_RECORDS:
                 records.popitem(last=False)

@@ -9,7 +9,7 @@ from django_tasks import task
 from dallah.infra.cdn.backends import cdns
 from dallah.infra.database.batches import delete_in_batches
 from dallah.infra.pagecache.models import Purge
-from dallah.infra.pagecache.versions import EVERYTHING
+from dallah.infra.pagecache.versions import EVERY_PAGE
 
 MOST_KEYS = 30  # per call; with more, it is cheaper to purge every page
 MOST_LINES = 900
@@ -33,8 +33,8 @@ def purge_cdn() -> None:
     if not waiting:
         return
     keys = sorted({key for line in waiting.values() for key in line.split()})
-    if len(keys) > MOST_KEYS or EVERYTHING in keys:
-        keys = [EVERYTHING]
+    if len(keys) > MOST_KEYS or EVERY_PAGE in keys:
+        keys = [EVERY_PAGE]
     repeat_cdn_purge.call(keys)
     with transaction.atomic():
         Purge.objects.filter(pk__in=waiting).update(awaits_cdn=False)

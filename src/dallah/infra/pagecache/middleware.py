@@ -14,7 +14,7 @@ from dallah.infra.cdn.backends import cdns
 from dallah.infra.pagecache.backends import page_store
 from dallah.infra.pagecache.fragment_cache import FRAGMENT_CACHE, STAMP, FragmentCache
 from dallah.infra.pagecache.pages import MemoryCache, Page, Stamp
-from dallah.infra.pagecache.versions import EVERYTHING, slots_of
+from dallah.infra.pagecache.versions import EVERY_PAGE, slots_of
 from dallah.infra.settings import settings
 
 # An environ key: the original query string, for redirects that keep tracking parameters.
@@ -62,12 +62,12 @@ class PageCache:
         # Without it, links are built from the Host header.
         self._by_host = not settings().public_url
         self._store = page_store(is_sole_process=is_sole_process)
-        self._fragments = FragmentCache(self._store)
+        self.fragments = FragmentCache(self._store)
         self._cdn = next(iter(cdns()), None)
         self.memory = MemoryCache(capacity)
 
     def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
-        path, environ[FRAGMENT_CACHE] = environ["PATH_INFO"], self._fragments
+        path, environ[FRAGMENT_CACHE] = environ["PATH_INFO"], self.fragments
         parameters = self._parameters_of(path)
         if parameters is None or environ["REQUEST_METHOD"] not in ("GET", "HEAD"):
             return self._app(environ, start)
@@ -177,7 +177,7 @@ def _page_from(reply: _Reply, key: str, stamp: Stamp, started: float) -> Page | 
     return Page(
         key=key,
         stamp=stamp,
-        slots=slots_of([EVERYTHING, *named["surrogate-key"].split()]),
+        slots=slots_of([EVERY_PAGE, *named["surrogate-key"].split()]),
         surrogate_keys=named["surrogate-key"],
         expires=started + int(named["surrogate-control"].removeprefix("max-age=")),
         etag=etag,

@@ -164,7 +164,7 @@ class ValkeyStore:
             except CacheUnavailable:
                 with self._pending_lock:
                     pending = [*self._pending, *lines]
-                    everything = [PurgeEntry(0, time.time_ns(), [EVERYTHING])]
+                    everything = [PurgeEntry(0, time.time_ns(), EVERYTHING)]
                     self._pending = pending if len(pending) <= MAX_PENDING else everything
 
     def _wait(self, key: str, keys: list[str], token: str) -> tuple[Page | None, Stamp]:

@@ -10,7 +10,11 @@ from zlib import crc32
 
 from dallah.infra.filesystem.shared_table import shared_table
 
-EVERYTHING = "*"  # every page has this key
+EVERY_PAGE = "*"
+# What pages are made from: each entry of the fragment cache, and the search index in memory.
+# A change of settings leaves these, so that the pages are rendered again cheaply.
+EVERY_FRAGMENT = "fragments"
+EVERYTHING = (EVERY_PAGE, EVERY_FRAGMENT)
 
 _CLOCK = 0
 _KEY_SLOTS = 65536

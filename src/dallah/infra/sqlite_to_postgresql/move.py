@@ -85,7 +85,8 @@ def _load(copy: Path) -> None:
     run("SET LOCAL idle_in_transaction_session_timeout = 0")
     into_postgresql.clear_away(None)
     into_postgresql.load(copy)
-    Purge.objects.create(keys=EVERYTHING, awaits_cdn=True)  # Valkey may hold the empty shop's pages
+    # Valkey may hold the empty shop's pages.
+    Purge.objects.create(keys=" ".join(EVERYTHING), awaits_cdn=True)
 
 
 def _unfit(found: list[UnfitText]) -> OperationRefused:

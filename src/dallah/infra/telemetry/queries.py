@@ -11,6 +11,7 @@ from django.db import connections
 from django.db.backends.signals import connection_created
 
 from dallah.capacity.health.measures import Query, by_statement
+from dallah.capacity.sql_text import shortened, without_literals
 from dallah.infra.metrics import meters
 from dallah.infra.telemetry import tracing
 from dallah.infra.telemetry.request_context import current
@@ -47,9 +48,6 @@ def take_slow_queries() -> list[Query]:
 
 @lru_cache(maxsize=256)
 def statement_of(sql: str) -> str:
-    # Imported late, since an idle shop does not need it.
-    from dallah.capacity.doctor.database.sql_text import shortened, without_literals
-
     text = without_literals(re.sub(r"%(?:\(\w+\))?s", "0", sql))
     return shortened(re.sub(r'"(\w+)"', r"\1", text))
 

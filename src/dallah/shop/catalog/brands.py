@@ -47,7 +47,7 @@ def save_brand(brand: Brand) -> None:
             release_pictures({before.logo_id} - {brand.logo_id})
             if _names_of(before) != _names_of(brand):
                 _follow_products(brand.pk)
-        purge([EVERYTHING])  # product pages and filters name it
+        purge(EVERYTHING)  # product pages and filters name it
 
 
 def delete_brand(brand_id: int) -> None:
@@ -81,7 +81,7 @@ def _delete_row(brand_id: int) -> None:
     release_pictures(list(row.values_list("logo_id", flat=True)))
     row.delete()
     forget_slugs(Brand, [brand_id])
-    purge([EVERYTHING])
+    purge(EVERYTHING)
 
 
 def _follow_products(brand_id: int) -> None:

@@ -69,7 +69,7 @@ def save_category(category: Category) -> None:
             _reindex_members(category.pk)
         if before.parent_id != category.parent_id:  # a sale covers all that is below a category
             spread_sales_after_commit()
-        purge([EVERYTHING])  # every page has the menu
+        purge(EVERYTHING)  # every page has the menu
 
 
 def add_categories(categories: Sequence[Category]) -> None:
@@ -77,7 +77,7 @@ def add_categories(categories: Sequence[Category]) -> None:
     if categories:
         settle_slugs(Category, categories)
         insert(categories)
-        purge([EVERYTHING])
+        purge(EVERYTHING)
 
 
 def delete_category(category_id: int) -> None:
@@ -93,7 +93,7 @@ def delete_category(category_id: int) -> None:
         log.record_deletion(row)
         row.delete()
         forget_slugs(Category, [category_id])
-        purge([EVERYTHING])
+        purge(EVERYTHING)
 
 
 def _reindex_members(category_id: int) -> None:

@@ -17,7 +17,7 @@ from dallah.infra.database.locks import lock
 from dallah.infra.database.rows import models_among, new_row, set_related, values_among
 from dallah.infra.database.writes import insert, insert_values, update
 from dallah.infra.pagecache.purge import purge
-from dallah.infra.pagecache.versions import EVERYTHING
+from dallah.infra.pagecache.versions import EVERY_PAGE
 from dallah.shop.accounts import log
 from dallah.shop.catalog.brand_names import assign_brands
 from dallah.shop.catalog.edits import ProductEdit, VariantEdit, tidy_and_check
@@ -102,7 +102,7 @@ def write_products(
     check_skus(edits)
     stored = [edit.product.id for edit in edits if edit.product.id]
     if assign_brands(edits):
-        purge([EVERYTHING])  # the footer links to the brands once there is one
+        purge([EVERY_PAGE])  # the footer links to the brands once there is one
     came_or_went = _save_product_rows(edits, stored, slug_numbers)
     sold_out = apply_counts(edits, stored, reason, actor)
     _leave_out_sold_out_prices(edits, sold_out)

@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import Model
 
 from dallah.infra.pagecache.purge import purge
-from dallah.infra.pagecache.versions import EVERYTHING
+from dallah.infra.pagecache.versions import EVERY_PAGE
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
 from dallah.shop.design.editing import editing_design, pictures_of
@@ -42,7 +42,7 @@ def publish_design() -> None:
     with editing_design():
         _replace(live=True)
         log.record(Action.DESIGN_PUBLISHED, log.Subject("section"))
-        purge([EVERYTHING])
+        purge([EVERY_PAGE])
 
 
 def discard_draft() -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dallah.infra.database.rows import values_among
 from dallah.infra.pagecache.jobs import KEEP_LOG_FOR
 from dallah.infra.pagecache.models import Purge
-from dallah.infra.pagecache.versions import EVERYTHING
+from dallah.infra.pagecache.versions import EVERY_PAGE
 from dallah.shop.catalog.listing_queries import id_ranges_in_use
 from dallah.shop.feeds.context import FeedContext
 from dallah.shop.feeds.models import IDS_PER_RANGE, Range, Refresher
@@ -42,13 +42,13 @@ def find_changes(state: Refresher, context: FeedContext, now: datetime, *, whole
                 kind, _, pk = key.partition(":")
                 if kind == "product":
                     numbers.add(int(pk) // IDS_PER_RANGE)
-                elif kind in ("picture", EVERYTHING):
+                elif kind in ("picture", EVERY_PAGE):
                     others.add(key)
     # Any setting purges every page, so look at whether a range's brands or categories changed.
     for number, keys, digest in (
         Range.objects.values_list("pk", "keys", "names_digest") if others else ()
     ):
-        is_renamed = EVERYTHING in others and digest != context.names_digest(keys)
+        is_renamed = EVERY_PAGE in others and digest != context.names_digest(keys)
         if is_renamed or not others.isdisjoint(keys):
             numbers.add(number)
     return Changes(numbers, seen_ids)

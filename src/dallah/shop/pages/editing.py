@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from dallah.infra.database.locks import lock
 from dallah.infra.pagecache.purge import purge
-from dallah.infra.pagecache.versions import EVERYTHING
+from dallah.infra.pagecache.versions import EVERY_PAGE
 from dallah.shop.accounts import log
 from dallah.shop.catalog.descriptions import clean_description, plain_text
 from dallah.shop.catalog.edits import tidy_text
@@ -39,11 +39,11 @@ def save_page(page: ContentPage) -> None:
         before = log.stored_values(page)
         page.save()
         log.record_save(page, before)
-        purge([EVERYTHING])
+        purge([EVERY_PAGE])
 
 
 def delete_page(page_id: int) -> None:
     with transaction.atomic():
         log.record_deletion(ContentPage.objects.filter(pk=page_id))
         ContentPage.objects.filter(pk=page_id).delete()
-        purge([EVERYTHING])
+        purge([EVERY_PAGE])

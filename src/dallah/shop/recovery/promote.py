@@ -30,6 +30,6 @@ def promote(region: Region, skips: Skips) -> tuple[Numbers, range]:
         gap = skip_numbers(skips)
         if skips.invoices or usual_skips(region).invoices:  # so documents may have been lost
             pause_chain()
-        purge([EVERYTHING])
+        purge(EVERYTHING)
         log.record(Action.REGION_PROMOTED, actor=log.COMMAND_LINE)
     return copied, gap.invoices

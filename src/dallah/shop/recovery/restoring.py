@@ -146,7 +146,7 @@ def go_live() -> bool:
     """End the hold, since this is the real shop. Returns False if it was not on hold."""
     with transaction.atomic():
         if was_on_hold := release_hold():
-            purge([EVERYTHING])  # the CDN has had no purge meanwhile
+            purge(EVERYTHING)  # the CDN has had no purge meanwhile
             log.record(Action.WENT_LIVE)
     return was_on_hold
 

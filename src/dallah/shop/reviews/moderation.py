@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from dallah.infra.database.locks import lock
 from dallah.infra.pagecache.purge import purge
+from dallah.infra.pagecache.versions import EVERYTHING
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
 from dallah.shop.catalog.models import Rating
@@ -40,6 +41,7 @@ def switch_reviews(*, enabled: bool, asks: bool) -> None:
             Rating.objects.all().delete()
             if enabled:
                 _count(Review.objects.all())
+            purge(EVERYTHING)  # cards show the ratings
 
 
 def moderate(review_id: int, status: str, reply: str, *, seen_revision: int | None = None) -> None:

@@ -18,7 +18,7 @@ from dallah.infra.pagecache.backends import page_store
 from dallah.infra.pagecache.cacheable import TTL_SECONDS
 from dallah.infra.pagecache.pages import Stamp
 from dallah.infra.pagecache.store import PageStore
-from dallah.infra.pagecache.versions import EVERYTHING, slots_of
+from dallah.infra.pagecache.versions import EVERY_FRAGMENT, slots_of
 from dallah.shop.search import queries
 from dallah.shop.search.matches import Match, Way
 from dallah.shop.search.queries import AFTER_ALL, IndexSize, Terms
@@ -147,7 +147,7 @@ class IndexCache:
             self._searches, store = 0, page_store()
             stamp, expires = store.now(), time.monotonic() + TTL_SECONDS
             memory = MemoryIndex() if queries.is_within(LARGEST) else None
-            slots = slots_of([EVERYTHING, INDEX_KEY, SYNONYMS_KEY])
+            slots = slots_of([EVERY_FRAGMENT, INDEX_KEY, SYNONYMS_KEY])
             self._loaded = _Loaded(store, stamp, slots, expires, memory)
             return memory
         finally:

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from dallah.infra.database.locks import lock
 from dallah.infra.pagecache.purge import purge
-from dallah.infra.pagecache.versions import EVERYTHING
+from dallah.infra.pagecache.versions import EVERY_PAGE
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
 from dallah.shop.accounts.log_values import field_values
@@ -19,7 +19,10 @@ STORE_LOCK = "store"
 
 @contextmanager
 def editing_store() -> Iterator[Store]:
-    """Yield the settings to change, then save them and purge every page."""
+    """Yield the settings to change, then save them and purge every page.
+
+    The cached cards and lists of products stay. A caller that changes products purges those too.
+    """
     with transaction.atomic():
         lock(STORE_LOCK)
         store = current_store()
@@ -30,7 +33,7 @@ def editing_store() -> Iterator[Store]:
         if changes := log.changes_between(before, field_values(store, store.currency)):
             log.record(Action.SETTINGS_SAVED, log.Subject("store"), changes)
         release_pictures(pictures - {store.logo_id, store.banner_id})
-        purge([EVERYTHING])
+        purge([EVERY_PAGE])
 
 
 def lock_store() -> Store:

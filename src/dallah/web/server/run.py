@@ -36,7 +36,6 @@ from dallah.web.server.supervising import (
     begin_duties,
     hand_over,
 )
-from dallah.web.server.warm_up import warm_up
 from dallah.web.server.web_process import load_web_process
 
 
@@ -48,9 +47,8 @@ def run_server(
     collect_static_files()
     reindex_outdated()
     empty_spool()  # its pages may come from other code, or another database
-    Versions().bump([EVERYTHING])
+    Versions().bump(EVERYTHING)
     preload()
-    warm_up()
     disconnect()
     gc.freeze()  # or a worker's garbage collection would unshare copy-on-write memory
     trim_heap()

@@ -37,8 +37,9 @@ def load_web_process(address: str, port: int, size: ShopSize) -> WSGIApplication
     start_writing_misses()
     keep_trimming()
     pressure.threads = outside_calls.threads = size.threads
-    shop = make_application(size.threads, is_sole_process=size.workers == 1)
-    render_first_pages()
+    shop = make_application(
+        size.threads, is_sole_process=size.workers == 1, fill=render_first_pages
+    )
     application = Probe(shop, pressure)
     stop_on_signal(port, application.has_served)
     application.start(address, port)

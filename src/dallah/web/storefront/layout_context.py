@@ -10,6 +10,7 @@ from django.utils.translation import get_language
 from markupsafe import Markup
 
 from dallah.infra.pagecache.fragment_cache import get_or_set
+from dallah.infra.pagecache.versions import EVERY_PAGE
 from dallah.shop.catalog.categories import Tree
 from dallah.shop.catalog.models import Brand
 from dallah.shop.checkout.queries import CheckoutConfig
@@ -93,9 +94,9 @@ def get_layout_context(request: HttpRequest) -> LayoutContext:
         own = [made.store.logo_id, made.store.banner_id]
         own += [pk for _section, items in made.design for item in items for pk in item.picture_ids]
         keys = [picture_key(pk) for pk in (*own, *waiting) if pk]
-        return made, [*keys, *made.navigation.page_keys]
+        return made, [EVERY_PAGE, *keys, *made.navigation.page_keys]
 
-    name = ("surroundings", get_language())
+    name = ("layout", get_language())
     around = get_or_set(request.META, name, load)
     while around.next_offer_change and around.next_offer_change <= timezone.now():
         around = get_or_set(request.META, (name, around.next_offer_change), load)

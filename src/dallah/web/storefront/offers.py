@@ -15,7 +15,7 @@ from dallah.shop.cart.contents import cart_contents
 from dallah.shop.cart.summary import with_own_coupon
 from dallah.shop.catalog.browse import reduced_product_ids
 from dallah.shop.catalog.models import Product
-from dallah.shop.catalog.summaries import ProductSummary, load_summaries
+from dallah.shop.catalog.summaries import ProductSummary
 from dallah.shop.catalog.surrogate_keys import IN_STOCK, LISTINGS
 from dallah.shop.customers.carts import hold_own_coupon
 from dallah.shop.paths import local
@@ -24,6 +24,7 @@ from dallah.shop.pricing.models import Coupon, Promotion
 from dallah.shop.pricing.targets import Selection, selections_of
 from dallah.shop.pricing.wording import coupon_limits, describe_coupon, describe_offer
 from dallah.shop.text import printable
+from dallah.web.listing_cache import summaries_of
 from dallah.web.rate_limits import COUPON_TRIES, client_of
 from dallah.web.storefront.cookies import cart_token, customer_of, keep_cart
 from dallah.web.storefront.forms import see_other, whole_number
@@ -61,7 +62,7 @@ def offers_page(request: HttpRequest) -> HttpResponse:
     promotions = renderer.around.promotions[::-1] if number == 1 else []
     offers = [_show(renderer, each, 1, SAMPLE_SIZE) for each in promotions]
     offers = [each for each in offers if each.can_be_taken]
-    reduced = _shelf_of_ids(_("Reduced prices"), reduced_product_ids(), number, PAGE_SIZE)
+    reduced = _shelf_of_ids(request, _("Reduced prices"), reduced_product_ids(), number, PAGE_SIZE)
     return _render(renderer, "offers.html", offers, [reduced], number)
 
 
@@ -112,7 +113,8 @@ def coupon_link(request: HttpRequest, code: str) -> HttpResponse:
 
 
 def _covered_by(renderer: PageRenderer, coupon: Coupon) -> Shelf:
-    shelf = _shelf(_("It applies to"), Selection(coupon).published(renderer.tree), 1, PAGE_SIZE)
+    products = Selection(coupon).published(renderer.tree)
+    shelf = _shelf(renderer, _("It applies to"), products, 1, PAGE_SIZE)
     shown = [each for each in shelf.products if not (coupon.skips_reduced and each.lead.was)]
     return shelf._replace(products=shown)
 
@@ -126,18 +128,26 @@ def _page_number(request: HttpRequest) -> int:
 
 def _show(renderer: PageRenderer, promotion: Promotion, number: int, size: int) -> ShownOffer:
     sides = zip(side_labels(promotion), selections_of(promotion), strict=True)
-    shelves = [_shelf(label, each.available(renderer.tree), number, size) for label, each in sides]
+    shelves = [
+        _shelf(renderer, label, each.available(renderer.tree), number, size)
+        for label, each in sides
+    ]
     return ShownOffer(promotion, describe_offer(promotion, renderer.store.currency), shelves)
 
 
-def _shelf(label: str, products: QuerySet[Product], number: int, size: int) -> Shelf:
-    return _shelf_of_ids(label, products.order_by("-pk").values_list("pk", flat=True), number, size)
+def _shelf(
+    renderer: PageRenderer, label: str, products: QuerySet[Product], number: int, size: int
+) -> Shelf:
+    ids = products.order_by("-pk").values_list("pk", flat=True)
+    return _shelf_of_ids(renderer.request, label, ids, number, size)
 
 
-def _shelf_of_ids(label: str, all_ids: QuerySet[Any, int], number: int, size: int) -> Shelf:
+def _shelf_of_ids(
+    request: HttpRequest, label: str, all_ids: QuerySet[Any, int], number: int, size: int
+) -> Shelf:
     start = (number - 1) * size
     ids = list(all_ids[start : start + size + 1])
-    return Shelf(label, load_summaries(ids[:size]), len(ids) > size)
+    return Shelf(label, summaries_of(request, ids[:size]), len(ids) > size)
 
 
 def _render(

@@ -4,6 +4,7 @@ From the outside in: trusted proxies, observability, request validation, the pag
 """
 
 import os
+from collections.abc import Callable
 from importlib.metadata import version
 from wsgiref.types import WSGIApplication
 
@@ -11,6 +12,7 @@ from django.contrib.staticfiles.storage import staticfiles_storage
 
 from dallah.capacity.plan.shop import THREADS
 from dallah.infra.monitoring.recorder import HealthRecorder
+from dallah.infra.pagecache.fragment_cache import FragmentCache
 from dallah.infra.pagecache.middleware import PageCache
 from dallah.infra.processes.supervisor import PARENT
 from dallah.infra.settings import settings
@@ -25,7 +27,13 @@ from dallah.web.wsgi.request_validation import RequestValidator
 from dallah.web.wsgi.trusted_proxies import TrustedProxies
 
 
-def make_application(threads: int = THREADS, *, is_sole_process: bool = False) -> WSGIApplication:
+def make_application(
+    threads: int = THREADS,
+    *,
+    is_sole_process: bool = False,
+    fill: Callable[[FragmentCache], None] | None = None,
+) -> WSGIApplication:
+    """`fill` is given the new fragment cache, before any request is."""
     start_telemetry("web")
     if PARENT in os.environ:  # a process of `serve`, which must notice if the worker is gone
         start_watch()
@@ -40,6 +48,8 @@ def make_application(threads: int = THREADS, *, is_sole_process: bool = False) -
         REPEATABLE,
         is_sole_process=is_sole_process,
     )
+    if fill:
+        fill(cached.fragments)
     # Calling a method costs half of calling an object, and a cached page does little else.
     observed = RequestObserver(RequestValidator(cached.__call__, threads).__call__).__call__
     proxies = settings().trusted_proxies

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dallah.capacity.doctor.database.filters import filters_on
-from dallah.capacity.doctor.database.sql_text import without_literals
+from dallah.capacity.sql_text import without_literals
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from dallah.capacity.doctor.database.session import Row, Session
-from dallah.capacity.doctor.database.sql_text import shortened, without_literals
 from dallah.capacity.redact import redact
+from dallah.capacity.sql_text import shortened, without_literals
 
 # For another role's session, an ordinary role sees the role and database, but not the type or
 # state.

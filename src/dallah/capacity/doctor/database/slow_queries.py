@@ -11,9 +11,9 @@ from dallah.capacity.doctor.database.evidence import (
     session_of,
 )
 from dallah.capacity.doctor.database.session import Row
-from dallah.capacity.doctor.database.sql_text import reads_or_writes, shortened
 from dallah.capacity.doctor.finding import Finding, Severity, Unknown
 from dallah.capacity.redact import printable
+from dallah.capacity.sql_text import reads_or_writes, shortened
 from dallah.capacity.wording import Text
 from dallah.capacity.wording import gettext_lazy as _
 

@@ -3,7 +3,7 @@
 import re
 
 from dallah.capacity.doctor.database.session import Row, Session
-from dallah.capacity.doctor.database.sql_text import reads_or_writes, shortened, without_literals
+from dallah.capacity.sql_text import reads_or_writes, shortened, without_literals
 
 MOST = 100
 MOST_BUSY = 5

@@ -2,7 +2,7 @@
 
 from dallah.capacity.doctor.database.filters import Filter, filters_on, reads_everything
 from dallah.capacity.doctor.database.session import Row, Session
-from dallah.capacity.doctor.database.sql_text import reads_or_writes, shortened
+from dallah.capacity.sql_text import reads_or_writes, shortened
 
 LARGE_ROWS = 10_000  # a smaller table is scanned in about a millisecond
 FEW_VALUES = 5  # an index on a flag rarely helps
