@@ -21,7 +21,7 @@ def main(action: str, *arguments: str) -> None:
 
         generate(*map(int, arguments))
     elif action == "migrate":  # `open_shop` has, but an upgrade leaves this to the worker
-        from dallah.shop.reports.summing import build_sums
+        from benchmarks.everything.generate.sums import build_sums
 
         build_sums()
     elif action == "measure":

@@ -11,6 +11,7 @@ from benchmarks.everything.generate.activity import write_activity
 from benchmarks.everything.generate.bulk_sql import execute
 from benchmarks.everything.generate.orders import write_orders
 from benchmarks.everything.generate.products import LEVELS, write_products
+from benchmarks.everything.generate.sums import build_sums
 from benchmarks.everything.outbox import run_here
 from benchmarks.everything.providers import connect_to_zatca, simulated_providers
 from benchmarks.peers import catalog
@@ -27,7 +28,6 @@ from dallah.shop.invoices.models import Invoice, ZatcaDocument
 from dallah.shop.invoices.zatca.chain import add_document
 from dallah.shop.messaging.models import MessageSettings
 from dallah.shop.pages.models import ContentPage
-from dallah.shop.reports.summing import build_sums
 from dallah.shop.reviews.moderation import switch_reviews
 from dallah.shop.store.models import current_store
 from dallah.shop.webhooks.models import Endpoint

@@ -13,7 +13,7 @@ from dallah.shop.orders.status import OnHold
 from dallah.shop.payments.checking import poll_payments
 from dallah.shop.payments.pay_back import CannotRefund
 from dallah.shop.reports.audit import wrong_sums
-from dallah.shop.reports.summing import build_sums
+from dallah.shop.reports.summing import update_sums
 from dallah.shop.store.models import current_store
 from tests.support import build
 from tests.support.gateways.paying import (
@@ -126,7 +126,7 @@ def test_a_refund_of_what_was_owed_only_settles_it(gateway, hear):
 def test_a_refund_that_staff_also_recorded_by_hand_counts_once(gateway, hear):
     order = paid_order(gateway)
     refund_order(order.pk, CreditRequest("x", amount=4000), actor="a", by_hand=True)
-    build_sums()
+    update_sums()
 
     hear(*refunded(gateway, order, 4000))
 

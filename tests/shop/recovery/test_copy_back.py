@@ -32,7 +32,7 @@ from dallah.shop.recovery import differences
 from dallah.shop.recovery.copy_back import CopyBackResult, copy_back
 from dallah.shop.recovery.numbers import ranges_set_aside
 from dallah.shop.reports.queues import queue_of
-from dallah.shop.reports.summing import build_sums
+from dallah.shop.reports.summing import update_sums
 from dallah.shop.store.models import current_store
 from tests.support import build, zatca
 from tests.support.activity_log import logged
@@ -104,10 +104,10 @@ def test_deleted_orders_come_back_exactly_and_later_ones_stay(snapshot, monkeypa
 def test_an_order_that_was_summed_only_there_counts_in_the_reports_here(snapshot):
     empty = snapshot()
     order = paid_order(ONE)
-    build_sums()
+    update_sums()
     source = snapshot()
     go_back_to(empty)
-    build_sums()
+    update_sums()
 
     assert copy_back(source, dry_run=False).copied == [order.number]
     assert queue_of("to_ship", current_store().time_zone).orders == 1

@@ -18,7 +18,7 @@ from dallah.shop.orders.models import Order
 from dallah.shop.payments.refunding import stuck_refund
 from dallah.shop.recovery import held_jobs as rules
 from dallah.shop.recovery.restoring import go_live
-from dallah.shop.reports.summing import build_sums
+from dallah.shop.reports.summing import update_sums
 from dallah.shop.search.meilisearch import jobs as search_jobs
 from dallah.shop.search.models import Mirror
 from dallah.shop.webhooks.endpoints import save_endpoint
@@ -129,7 +129,7 @@ def test_no_recurring_job_touches_an_order_of_the_backup_or_its_gateway(moyasar,
     ]
     moyasar.calls.clear()
     backups_orders = Order.objects.filter(pk__in=[each.pk for each in old]).order_by("pk")
-    build_sums()  # which goes on during a hold, and marks each order
+    update_sums()  # which goes on during a hold, and marks each order
     before = list(backups_orders.values())
 
     for hours in (2, 25, 24 * 8, 24 * 9):

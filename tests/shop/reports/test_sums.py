@@ -40,7 +40,7 @@ from dallah.shop.reports.profit import Grouping, profit_in
 from dallah.shop.reports.queues import queue_of
 from dallah.shop.reports.records import QUEUES
 from dallah.shop.reports.sales import sales_in
-from dallah.shop.reports.summing import build_sums, rebuild_sums, update_sums
+from dallah.shop.reports.summing import rebuild_sums, update_sums
 from dallah.shop.reports.takings import takings_in
 from dallah.shop.store.models import Store, current_store
 from tests.support import build
@@ -268,7 +268,7 @@ def test_changed_orders_are_found_by_their_own_index(goods):
 
 def test_an_idle_job_writes_nothing(goods):
     delivered(("A", 1))
-    build_sums()
+    update_sums()
 
     sent = set()
 
@@ -284,7 +284,7 @@ def test_an_idle_job_writes_nothing(goods):
 
 def test_a_deleted_best_seller_keeps_the_name_that_it_sold_under(goods):
     delivered(("A", 1), ("B", 2))
-    build_sums()
+    update_sums()
     Product.objects.get(name="B").variants.all().delete()
 
     assert [(each.name, each.units) for each in best_sellers(today(), 5)] == [("B", 2), ("A", 1)]
@@ -306,7 +306,7 @@ def test_a_queue_finds_any_page_among_its_days(goods, monkeypatch):
 
 def test_erasing_a_buyer_clears_the_sums_at_once(goods):
     order = mark_paid(delivered(("A", 1)).pk, **STAFF)
-    build_sums()
+    update_sums()
 
     erase(guest_of(order))
 
@@ -322,7 +322,7 @@ def test_erasing_a_buyer_clears_the_sums_at_once(goods):
 
 def test_a_month_that_leaves_for_its_archive_leaves_the_figures(goods):
     gone, kept = build.order(("A", 1)), build.order(("B", 1))
-    build_sums()
+    update_sums()
 
     Order.objects.filter(pk=gone.pk).delete()
     ArchivedMonth.objects.create(month="2020-01", first_id=FIRST_ID, end_id=kept.pk, orders=1)
@@ -371,7 +371,7 @@ def test_a_month_that_leaves_for_its_archive_leaves_the_figures(goods):
 )
 def test_the_audit_names_a_wrong_sum_and_a_rebuild_mends_it(goods, damage, said):
     delivered(("A", 1))
-    build_sums()
+    update_sums()
     assert sum_problems() == []
 
     damage()
@@ -382,7 +382,7 @@ def test_the_audit_names_a_wrong_sum_and_a_rebuild_mends_it(goods, damage, said)
 
 
 def test_a_report_is_of_one_moment_although_the_job_commits_during_it(goods):
-    build_sums()
+    update_sums()
     order = delivered(("A", 1))
 
     with limited(REQUEST), sums.reading_sums(today().zone):
@@ -394,7 +394,7 @@ def test_a_report_is_of_one_moment_although_the_job_commits_during_it(goods):
 
 def test_jobs_and_writers_at_once_lose_nothing(goods):
     orders = [delivered(("A", 1), digit=n) for n in range(6)]
-    build_sums()
+    update_sums()
 
     def act(number):
         for order in orders[number::2] if number < 2 else range(4):
@@ -409,7 +409,7 @@ def test_jobs_and_writers_at_once_lose_nothing(goods):
 @pytest.mark.parametrize("is_built", [False, True])
 def test_the_job_passes_over_a_locked_order_without_losing_it(goods, is_built):
     if is_built:
-        build_sums()
+        update_sums()
     orders = [delivered(("A", 1), digit=n) for n in range(3)]
 
     if connection.vendor == "postgresql":  # on SQLite the job waits for the one writer

@@ -14,7 +14,7 @@ from dallah.shop.fulfilment.progress import deliver_order
 from dallah.shop.orders.models import Order
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.pricing.models import ShippingRate
-from dallah.shop.reports.summing import build_sums
+from dallah.shop.reports.summing import update_sums
 from dallah.web.backoffice.log.wording import word_entry
 from tests.support import build
 from tests.support.accounts import register
@@ -91,7 +91,7 @@ def test_the_filters_find_accounts_guests_and_imported_customers(owner, people, 
     }
 
     assert {query: listed(owner, query) for query in expected} == expected
-    build_sums()
+    update_sums()
     for few in (segments.FEW, 0):  # by a filter's own index, and in the list's order
         monkeypatch.setattr(segments, "FEW", few)
         assert {query: listed(owner, query) for query in expected} == expected

@@ -16,7 +16,7 @@ from benchmarks.peers.dallah_fill import fill
 from dallah.shop.catalog.editing import save_products
 from dallah.shop.catalog.edits import ProductEdit, VariantEdit
 from dallah.shop.catalog.models import Product, Variant
-from dallah.shop.reports.summing import build_sums
+from dallah.shop.reports.summing import update_sums
 from dallah.shop.webhooks.models import Delivery, Endpoint
 from dallah.web.backoffice import listing
 from dallah.web.backoffice.lookup import newest
@@ -51,7 +51,7 @@ def work_in_shop(client, products, years):
     with transaction.atomic():
         fill(catalog.generate(products), vary)
         write_orders(600 * years, 365 * years)
-        build_sums()
+        update_sums()
         if connection.vendor == "postgresql":  # or it rightly reads such small tables whole
             with connection.cursor() as cursor:
                 cursor.execute("ANALYZE; SET LOCAL enable_seqscan = off")

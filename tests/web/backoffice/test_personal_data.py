@@ -28,7 +28,7 @@ from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.payments.models import Attempt, Notice, Payment, Reference
 from dallah.shop.pricing.models import Coupon
 from dallah.shop.reminders.models import Reminder
-from dallah.shop.reports.summing import build_sums
+from dallah.shop.reports.summing import update_sums
 from dallah.shop.reviews.models import Review
 from dallah.shop.webhooks.events import EVENTS
 from dallah.shop.webhooks.models import Endpoint
@@ -214,7 +214,7 @@ def test_each_column_is_erased_and_exported_as_decided(owner, visitor, account):
     # These tie the rows to the person, so they keep their values.
     ties = {"email", "phone", "subject", "token", "cart_token", "lines", "idempotency_key"}
     ties |= {"buyer"}
-    build_sums()
+    update_sums()
     OrderLine.objects.update(addons=[ChosenAddon("نقش", "", "", "", "لأم هند", 0)._asdict()])
     assert Cart.objects.update(draft={"line1": "شارع هند"}, drafted_at=now)
     marks = {}

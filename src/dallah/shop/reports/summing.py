@@ -17,7 +17,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from dallah.infra.database.batches import Pace
-from dallah.infra.database.bulk import bulk_writing, insist_on_indexes
+from dallah.infra.database.bulk import insist_on_indexes
 from dallah.infra.database.locks import lock
 from dallah.infra.database.rows import new_row
 from dallah.infra.database.writes import insert
@@ -45,18 +45,13 @@ LOCK = "sums"
 _TABLES: tuple[type[Model], ...] = (SummedOrder, SumRow, AccountSums, GuestSums)
 
 
-def build_sums() -> None:
-    """Sum every order that is not yet summed, at full speed, in a shop that is not selling."""
-    with bulk_writing() as committed:
-        pace, work = Pace(smallest=5 * BATCH, largest=5 * BATCH, gap=0), _Work()
-        while work.is_left():
-            work.take_step(pace)
-            committed()
+def update_sums(seconds: float = math.inf, pace: Pace | None = None) -> None:
+    """Sum the orders that are not yet summed, for up to `seconds`.
 
-
-def update_sums(seconds: float = math.inf) -> None:
-    """Do the same in transactions short enough for a shop that is selling, for up to `seconds`."""
-    pace, work, until = Pace(smallest=25, largest=BATCH), _Work(), time.monotonic() + seconds
+    By default, its transactions are short enough for a shop that is selling.
+    """
+    pace = pace or Pace(smallest=25, largest=BATCH)
+    work, until = _Work(), time.monotonic() + seconds
     while time.monotonic() < until and work.is_left():
         work.take_step(pace)
 
