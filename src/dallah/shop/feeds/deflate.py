@@ -7,10 +7,11 @@ import struct
 import zlib
 from typing import IO, NamedTuple
 
+from isal.isal_zlib import crc32_combine
+
 _GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
 _LAST_BLOCK = b"\x03\0"
 _ALL_BITS = 0xFFFFFFFF
-_ZEROS = memoryview(bytes(2**16))
 
 
 class Piece(NamedTuple):
@@ -48,11 +49,7 @@ class GzipJoiner:
 
     def add(self, piece: Piece) -> None:
         self._file.write(piece.deflated)
-        # A CRC is linear: the whole's is the first's, run on through zeros, xor the second's.
-        shifted = self._crc ^ _ALL_BITS
-        for start in range(0, piece.length, len(_ZEROS)):
-            shifted = zlib.crc32(_ZEROS[: piece.length - start], shifted)
-        self._crc = shifted ^ _ALL_BITS ^ piece.crc
+        self._crc = crc32_combine(self._crc, piece.crc, piece.length)
         self.length += piece.length
 
     def finish(self) -> None:
