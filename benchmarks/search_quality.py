@@ -18,10 +18,11 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.commits import Checkout, checkout_of
 from dallah.cluster.local.services import Meilisearch
 from dallah.cluster.local.supervisor import Supervisor
 from dallah.shop.search.meilisearch.client import Client
-from tests.support.live import DALLAH, LiveShop, wait_for
+from tests.support.live import LiveShop, wait_for
 from tests.support.postgres import Postgres
 
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
@@ -31,8 +32,8 @@ Answers = list[list[dict]]  # the products found for each query
 
 
 @contextmanager
-def shop_with(catalog: Path, database: str, source: Path | None = None) -> Iterator[LiveShop]:
-    """Create a shop that has imported `catalog`, without starting it. It may run other `source`."""
+def shop_with(catalog: Path, database: str, checkout: Checkout | None = None) -> Iterator[LiveShop]:
+    """Create a shop that has imported `catalog`, without starting it."""
     with ExitStack() as stack:
         url = ""
         if database == "postgresql":
@@ -42,9 +43,8 @@ def shop_with(catalog: Path, database: str, source: Path | None = None) -> Itera
             url = postgres.new_database()
         shop = LiveShop(Path(stack.enter_context(tempfile.TemporaryDirectory())), url)
         stack.callback(shop.kill)
-        if source:
-            shop.env["PYTHONPATH"] = str(source)
-        command = [*DALLAH, "import", str(catalog.resolve()), "--no-images"]
+        shop.command = (checkout or checkout_of()).dallah
+        command = [*shop.command, "import", str(catalog.resolve()), "--no-images"]
         subprocess.run(command, cwd=shop.folder, env=shop.env, check=True, stdout=sys.stderr)  # noqa: S603
         yield shop
 

@@ -11,7 +11,6 @@ import csv
 import random
 import re
 import statistics
-import subprocess
 import tempfile
 import time
 from collections import defaultdict
@@ -21,6 +20,7 @@ from importlib.resources import files
 from itertools import accumulate
 from pathlib import Path
 
+from benchmarks.commits import Checkout, checkout_of
 from benchmarks.search_quality import DATABASES, shop_with
 from tests.support.live import LiveShop
 
@@ -117,13 +117,13 @@ def milliseconds(
 
 
 def measure(
-    file: Path, asked: list[tuple[str, dict]], database: str, sources: dict[str, Path | None]
+    file: Path, asked: list[tuple[str, dict]], database: str, checkouts: dict[str, Checkout]
 ) -> dict[str, Times]:
-    """Time each search in a shop of each source. They take turns, so noise meets them alike."""
+    """Time each search in a shop of each checkout. They take turns, so noise meets them alike."""
     with ExitStack() as stack:
         shops = {}
-        for name, source in sources.items():
-            shop = stack.enter_context(shop_with(file, database, source))
+        for name, checkout in checkouts.items():
+            shop = stack.enter_context(shop_with(file, database, checkout))
             if database == "postgresql":
                 shop.sql("VACUUM ANALYZE")  # as autovacuum does within a minute of an import
             shop.serve("--workers", 1, "--no-worker", DALLAH_RATE_LIMITS="off")
@@ -141,12 +141,6 @@ def measure(
     return times
 
 
-def source_at(revision: str, folder: Path) -> Path:
-    archive = subprocess.check_output(["git", "archive", revision, "src"])  # noqa: S603, S607
-    subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)  # noqa: S607
-    return folder / "src"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--products", type=int, default=100_000)
@@ -160,11 +154,11 @@ def main() -> None:
     times: dict[str, Times] = {}
     with tempfile.TemporaryDirectory() as folder:
         catalog.write(file := Path(folder) / "catalog.csv")
-        sources: dict[str, Path | None] = {"": None}
+        checkouts = {"": checkout_of()}
         if options.against:
-            sources[f" at {options.against}"] = source_at(options.against, Path(folder))
+            checkouts[f" at {options.against}"] = checkout_of(options.against)
         for database in [options.database] if options.database else DATABASES:
-            times |= measure(file, asked, database, sources)
+            times |= measure(file, asked, database, checkouts)
     heads = [f"{name} {what}" for name in times for what in ("median", "p95")]
     print("| Search page, ms |", " | ".join(heads), "|")
     print("|---" * (1 + len(heads)) + "|")
