@@ -15,7 +15,7 @@ from benchmarks.peers import catalog
 from benchmarks.peers.dallah_fill import fill
 from dallah.shop.catalog.editing import save_products
 from dallah.shop.catalog.edits import ProductEdit, VariantEdit
-from dallah.shop.catalog.models import Product, Variant
+from dallah.shop.catalog.models import Product, StockMove, Variant
 from dallah.shop.reports.summing import update_sums
 from dallah.shop.webhooks.models import Delivery, Endpoint
 from dallah.web.backoffice import listing
@@ -39,7 +39,7 @@ def work_of(client, path):
             cursor.execute(ROWS_READ)
             return cursor.fetchone()[0] - before
     steps = []
-    connection.connection.set_progress_handler(lambda: steps.append(100), 100)
+    connection.connection.set_progress_handler(lambda: steps.append(10), 10)
     try:
         assert client.get(path).status_code == 200, path
     finally:
@@ -99,3 +99,21 @@ def test_pages_about_a_few_records_do_not_read_all_the_others(owner):
 
     allowed = {path: work + NOISE[connection.vendor] // 3 for path, work in small.items()}
     assert {path: work for path, work in large.items() if not 0 < work <= allowed[path]} == {}
+
+
+def test_opening_a_product_does_not_read_its_sales_in_the_ledger(owner):
+    product = build.product()
+    item, path = product.variants.get().stock, f"/admin/products/{product.pk}/"
+
+    def work_with(count):
+        StockMove.objects.bulk_create(
+            StockMove(item=item, delta=0, reason="order") for _ in range(count)
+        )
+        with transaction.atomic():
+            if connection.vendor == "postgresql":
+                connection.cursor().execute("ANALYZE; SET LOCAL enable_seqscan = off")
+            return work_of(owner, path)
+
+    small, large = work_with(1), work_with(1000)
+
+    assert 0 < large <= small + NOISE[connection.vendor] // 3

@@ -261,6 +261,10 @@ class StockItem(models.Model):
     quantity = models.PositiveIntegerField(default=0)
 
 
+# Lines of the ledger that no order caused. A query uses their index only with this very condition.
+RECOUNT = models.Q(reason="adjustment") | models.Q(reason="import")
+
+
 class StockMove(models.Model):
     """A line of the stock ledger. An item's lines add up to its quantity."""
 
@@ -276,6 +280,11 @@ class StockMove(models.Model):
     order_id = models.UUIDField(null=True, db_index=True)
     actor = models.CharField(max_length=254, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(name="stock_recounts", fields=["item", "reason"], condition=RECOUNT)
+        ]
 
 
 # Variants whose price is struck through. A query uses their index only with this very condition.

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy
 from dallah.shop.catalog.categories import Tree
 from dallah.shop.pricing.targets import Selection
 from dallah.web.backoffice.forms.base import Form
-from dallah.web.backoffice.forms.categories import category_choices
+from dallah.web.backoffice.forms.categories import CategoryChecklist, category_choices
 
 MOST_NAMED = 3
 
@@ -17,7 +17,7 @@ def categories_field() -> forms.TypedMultipleChoiceField:
         label=gettext_lazy("Whole categories"),
         required=False,
         coerce=int,
-        widget=forms.CheckboxSelectMultiple,
+        widget=CategoryChecklist,
         help_text=gettext_lazy("With the categories inside them, and products that you add later."),
     )
 

@@ -15,7 +15,7 @@ from dallah.shop.catalog.vat import set_vat
 from dallah.shop.refusal import BadInput, Conflict, Refusal
 from dallah.shop.store.models import Store
 from dallah.web.backoffice.forms.brands import brand_field
-from dallah.web.backoffice.forms.categories import category_choices
+from dallah.web.backoffice.forms.categories import CategoryChecklist, category_choices
 from dallah.web.backoffice.forms.editing import ModelForm
 from dallah.web.backoffice.forms.fields import QuantityField, RichText, lines
 from dallah.web.backoffice.products import combinations, short_rows, stock
@@ -37,7 +37,7 @@ class ProductForm(AttributesForm):
         label=_("Brand"), required=False, help_text=_("Choose one, or write a new one.")
     )
     categories = forms.TypedMultipleChoiceField(
-        label=_("Categories"), required=False, coerce=int, widget=forms.CheckboxSelectMultiple
+        label=_("Categories"), required=False, coerce=int, widget=CategoryChecklist
     )
     shared_quantity = QuantityField(
         label=_("Shared stock"), required=False, help_text=_("Leave it empty not to count it.")

@@ -46,8 +46,10 @@ def stored_texts(variant: Variant, currency: str) -> dict[str, str]:
     return texts
 
 
-def submitted_texts(data: QueryDict, prefix: str) -> dict[str, str]:
-    keys = {name: f"{prefix}-{name}" for name in (*_PACKED, *_TYPED, "remove")}
+def submitted_texts(
+    data: QueryDict, prefix: str, names: tuple[str, ...] = (*_PACKED, *_TYPED, "remove")
+) -> dict[str, str]:
+    keys = {name: f"{prefix}-{name}" for name in names}
     return {name: str(data[key]) for name, key in keys.items() if key in data}
 
 
@@ -76,8 +78,9 @@ def is_short(data: QueryDict, prefix: str) -> bool:
     return f"{prefix}-short" in data
 
 
-def is_untouched(texts: Mapping[str, str], variant: Variant, labels: Labels) -> bool:
+def is_untouched(data: QueryDict, prefix: str, variant: Variant, labels: Labels) -> bool:
     """True if the row asks for no change to `variant`, whose values are all still on offer."""
+    texts = submitted_texts(data, prefix, (*labels, *_TYPED, "untouched", "remove"))
     chosen = [texts.get(name, "") for name in labels]
     return (
         texts.get("untouched") == digest([texts.get(name, "") for name in _TYPED])

@@ -12,7 +12,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Max, QuerySet, Sum
 
 from dallah.shop.catalog.edits import Count
-from dallah.shop.catalog.models import StockMove, Variant
+from dallah.shop.catalog.models import RECOUNT, StockMove, Variant
 from dallah.web.backoffice.forms.editing import ModelForm, conflict_message
 
 
@@ -34,6 +34,8 @@ def last_recount(product_id: int) -> int:
 
 def recounted_units(product_id: int, after: int, through: int) -> dict[int, int]:
     """Return how much staff and imports changed each stock item between two ledger lines."""
+    if after >= through:
+        return {}
     lines = _recounts(product_id).filter(pk__gt=after, pk__lte=through)
     return dict(lines.values_list("item_id").annotate(Sum("delta")))
 
@@ -54,5 +56,4 @@ def merge_count(
 
 
 def _recounts(product_id: int) -> QuerySet[StockMove]:
-    reasons = (StockMove.Reason.ADJUSTMENT, StockMove.Reason.IMPORT)
-    return StockMove.objects.filter(item__product_id=product_id, reason__in=reasons)
+    return StockMove.objects.filter(RECOUNT, item__product_id=product_id)

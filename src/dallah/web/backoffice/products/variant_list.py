@@ -110,5 +110,4 @@ class VariantList:
             return count > short_rows.MOST_FULL_ROWS
         if not short_rows.is_short(self._data, prefix):
             return False
-        texts = short_rows.submitted_texts(self._data, prefix)
-        return short_rows.is_untouched(texts, variant, self._labels)
+        return short_rows.is_untouched(self._data, prefix, variant, self._labels)
