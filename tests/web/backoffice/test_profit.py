@@ -1,13 +1,16 @@
 import csv
 import io
+from unittest import mock
 
 import pytest
+from django.utils import timezone
 
 from dallah.shop.accounts.tokens import create_token
 from dallah.shop.campaigns.models import Spend
 from dallah.shop.fulfilment.progress import deliver_order
 from dallah.shop.orders.models import Order
 from dallah.shop.pricing.models import ShippingRate
+from dallah.shop.reports.sums import Sums
 from dallah.web.backoffice.profit import report
 from tests.support import build
 from tests.support.html import Page
@@ -180,3 +183,24 @@ def test_erasure_takes_the_click_id_and_leaves_the_report(owner, beans):
     assert list(Order.objects.values_list("name", "source_details")) == [("", None)]
     assert sheet(owner.get("/admin/profit/?csv=1")) == before
     assert "No city" in Page(owner.get("/admin/profit/?by=city")).text
+
+
+@pytest.mark.parametrize("source", ["", "Snapchat", "tiktok", "unknown"])
+def test_a_busy_periods_total_by_product_reads_the_sums_once(owner, beans, monkeypatch, source):
+    for name in ("snapchat", "tiktok", "tiktok", ""):
+        sell(utm_source=name)
+    today = timezone.localdate()
+    for name in ("snapchat", ""):
+        Spend.objects.create(
+            source=name, campaign="eid", amount=700, first_day=today, last_day=today
+        )
+    monkeypatch.setattr(report, "MOST_IN_A_REQUEST", 1)
+
+    def totals(by):
+        page = owner.get("/admin/profit/", params={"by": by, "source": source}).text
+        return page[page.index('"pair"') : page.index("</main>")]
+
+    with mock.patch.object(Sums, "totals", autospec=True, side_effect=Sums.totals) as read:
+        by_product = totals("product")
+
+    assert (by_product, read.call_count) == (totals("source"), 1)

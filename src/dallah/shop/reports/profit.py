@@ -6,7 +6,7 @@ nearly a row for each line sold.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -79,10 +79,15 @@ def profit_in(
     return sorted(rows.values(), key=lambda row: (-row.figures.after_spend, row.label))
 
 
-def orders_to_read(period: Period) -> int:
-    """Count the orders that the grouping by product reads."""
-    whole = total_of(_sum_orders(period, Grouping.SOURCE, "").values())
+def orders_to_read(by_source: Iterable[ProfitRow]) -> int:
+    """Given a period's rows for all sources, count the orders that its profit by product reads."""
+    whole = total_of(row.figures for row in by_source)
     return whole.delivered + whole.refused + whole.on_way
+
+
+def only_source(by_source: Iterable[ProfitRow], source: str) -> list[ProfitRow]:
+    """Given a period's rows for all sources, return what `profit_in` would for this `source`."""
+    return [row for row in by_source if not source or name_key(row.source) == name_key(source)]
 
 
 def _sum_orders(period: Period, by: Grouping, source: str) -> dict[Key, Profit]:

@@ -19,7 +19,7 @@ from dallah.shop.orders.sources import source_label, source_name
 from dallah.shop.refusal import BadInput
 from dallah.shop.reports.order_profit import Profit, total_of
 from dallah.shop.reports.period import DAY, Period, presets
-from dallah.shop.reports.profit import Grouping, ProfitRow, orders_to_read, profit_in
+from dallah.shop.reports.profit import Grouping, ProfitRow, only_source, orders_to_read, profit_in
 from dallah.shop.store.models import Store
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.exports.base import CSV, Export
@@ -86,7 +86,7 @@ class ProductSheet(Export):
         return False
 
     def count(self) -> int:
-        return orders_to_read(self.period)
+        return orders_to_read(profit_in(self.period, Grouping.SOURCE))
 
     def start(self) -> Iterator[bytes]:
         def read() -> list[ProfitRow]:
@@ -122,11 +122,15 @@ def profit_report(request: StaffRequest) -> HttpResponseBase:
     if period is None:
         return form_page(request, _PAGE, asked.form, **frame)
 
-    needs_job = by == Grouping.PRODUCT and orders_to_read(period) > MOST_IN_A_REQUEST
+    by_product = by == Grouping.PRODUCT
+    by_source = on_replica(lambda: profit_in(period, Grouping.SOURCE)) if by_product else []
+    needs_job = orders_to_read(by_source) > MOST_IN_A_REQUEST
     if needs_job and ("csv" in request.GET or "prepare" in request.GET):
         return send_or_prepare((ProductSheet if "csv" in request.GET else ProductTable)(request))
-    # Every grouping has the same total, so the page can give that before the job has run.
-    rows = on_replica(lambda: profit_in(period, Grouping.SOURCE if needs_job else by, source))
+    if needs_job:  # every grouping has the same total, so the page can give that before the job
+        rows = only_source(by_source, source)
+    else:
+        rows = on_replica(lambda: profit_in(period, by, source))
     if "csv" in request.GET:
         content = _spreadsheet(rows, by, store, period, source)
         return download(content, _file_name(period, by, "csv"), CSV)
