@@ -5,6 +5,7 @@ from datetime import timedelta
 from unittest.mock import patch
 
 import pytest
+from django.db import connection, transaction
 from django.utils import timezone
 
 from dallah.shop.accounts.models import LogEntry
@@ -14,6 +15,7 @@ from dallah.shop.fulfilment.progress import deliver_order
 from dallah.shop.orders.models import Order
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.pricing.models import ShippingRate
+from dallah.shop.reports.models import GuestSums
 from dallah.shop.reports.summing import update_sums
 from dallah.web.backoffice.log.wording import word_entry
 from tests.support import build
@@ -21,6 +23,7 @@ from tests.support.accounts import register
 from tests.support.html import Page
 from tests.support.sheets import run
 from tests.web.backoffice.browsing import form_at, press
+from tests.web.backoffice.test_growth import NOISE, work_of
 
 
 @pytest.fixture
@@ -168,3 +171,24 @@ def test_imported_customers_are_measured_by_their_email_and_their_phone(owner, b
     assert listed(owner, "sort=spent") == ["Both", "Mail", "None"]
     assert listed(owner, "least_orders=2") == listed(owner, "least_spent=151") == ["Both"]
     assert listed(owner, "channel=email&least_orders=1") == ["Mail"]
+
+
+def test_a_common_tag_that_no_guest_has_is_not_sought_in_every_guest(owner, people, monkeypatch):
+    update_sums()
+    monkeypatch.setattr(segments, "FEW", 2)
+    figures = {"orders": 1, "spent": 1, "last_at": 1}
+    monkeypatch.setattr(segments, "SAMPLE", 20)
+
+    def work_with(numbers):
+        GuestSums.objects.bulk_create(
+            GuestSums(key=f"+1{n}", last_number=10_000 + n, **figures) for n in numbers
+        )
+        assert listed(owner, "tag=vip") == ["Amal", "Badr", "Old"]
+        with transaction.atomic():
+            if connection.vendor == "postgresql":
+                connection.cursor().execute("ANALYZE; SET LOCAL enable_seqscan = off")
+            return work_of(owner, "/admin/customers/?tag=vip")
+
+    small, large = work_with(range(30)), work_with(range(30, 1500))
+
+    assert 0 < large <= small + NOISE[connection.vendor] // 3

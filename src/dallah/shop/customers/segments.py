@@ -6,9 +6,10 @@ memory, so SQL only narrows the candidates, and each is then checked in Python.
 """
 
 import heapq
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -38,6 +39,8 @@ BATCH = 1050  # a little more than the first page counts
 # Up to this many rows are quicker to fetch by a filter's index and sort, than to come upon by
 # reading in the list's order.
 FEW = 10_000
+SAMPLE = 1000  # rows, which show how many of a table pass a filter
+FETCH_COST = 3  # of fetching a row by a filter's index, as rows read in the list's order
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,6 +110,11 @@ class _Candidate(NamedTuple):
     own: tuple[str, ...]
 
 
+class _Narrowing(NamedTuple):
+    condition: Q
+    is_listed: bool  # the query starts from the filter's members, and does not test every row
+
+
 class _Finder:
     def __init__(self, segment: Segment, currency: str, sums: Sums, among: Members | None) -> None:
         self.segment, self.currency, self.sums, self.among = segment, currency, sums, among
@@ -117,11 +125,13 @@ class _Finder:
 
     def accounts(self) -> Iterator[int]:
         wanted = self.among and set(self.among.accounts)
-        condition = _one_of(wanted) & self._account_addresses()
+        narrowings = [*self._account_narrowings(), _Narrowing(only := _one_of(wanted), bool(only))]
+        condition = Q(*(each.condition for each in narrowings if each.condition))
         accounts = Customer.objects.filter(condition)
         is_ranked = self.needs_orders or self.segment.sort
         if is_ranked:
-            narrowing = _in("key", accounts, "pk") if condition else Q()
+            is_listed = any(each.is_listed for each in narrowings)
+            narrowing = _in("key", accounts, "pk", is_listed) if condition else Q()
             for buyers in _batches(self._ranked(AccountSums, narrowing, wanted)):
                 ids = [buyer.key for buyer in buyers]
                 rows = {e[0]: e for e in values_among(Customer, "id", ids, "id", "email", "phone")}
@@ -138,11 +148,12 @@ class _Finder:
             yield from self._accounts_passing(e for e in pairs if not (is_ranked and e[1]))
 
     def guests(self) -> Iterator[str]:
-        narrowing = Q()
+        narrowing, guests = Q(), GuestSums.objects.order_by("-last_number")
         if self.segment.tag:
-            narrowing &= _in("key", self._tagged, "phone")
+            tagged = partial(_in, "key", self._tagged, "phone")
+            narrowing &= _narrow(guests, self._tags, tagged).condition
         if self.segment.channel:
-            narrowing &= _in("email" if self.by_email else "key", self._consenting, "address")
+            narrowing &= self._with_consent(guests, "email" if self.by_email else "key")
         wanted = self.among and set(self.among.guests)
         for buyers in _batches(self._ranked(GuestSums, narrowing & _one_of(wanted), wanted)):
             yield from self._passing(
@@ -153,11 +164,10 @@ class _Finder:
         segment, wanted = self.segment, self.among and set(self.among.contacts)
         rows = with_past_sums(Contact.objects.filter(WITHOUT_ACCOUNT), self.currency)
         if segment.tag:
-            rows = rows.filter(_in("pk", self._tagged, "pk"))
+            rows = rows.filter(pk__in=self._tags.values("contact_id"))
         if segment.channel:
-            rows = rows.filter(
-                _in("email" if self.by_email else "phone", self._consenting, "address")
-            )
+            column = "email" if self.by_email else "phone"
+            rows = rows.filter(self._with_consent(Contact.objects.order_by("-pk"), column))
         if segment.least_orders:
             rows = rows.filter(orders__gte=segment.least_orders)
         if segment.least_spent:
@@ -215,32 +225,41 @@ class _Finder:
     def _is_idle(self, buyer: Buyer | None) -> bool:
         return not (self.segment.idle_days and buyer and buyer.last_at >= self.idle_at)
 
-    def _account_addresses(self) -> Q:
-        """Narrow the accounts to those that may have the tag and the consent."""
-        narrowing = Q()
-        if self.segment.tag:
-            narrowing &= self._accounts_with(self._tagged, email="email", phone="phone")
-        if self.segment.channel:
-            column = {"email" if self.by_email else "phone": "address"}
-            narrowing &= self._accounts_with(self._consenting, **column)
-        return narrowing
+    def _with_consent(self, table: QuerySet[Any], column: str) -> Q:
+        consenting = partial(_in, column, self._consenting, "address")
+        return _narrow(table, self._consenting, consenting).condition
 
-    def _accounts_with(self, rows: QuerySet[Any], email: str = "", phone: str = "") -> Q:
-        """Match the accounts whose email or phone is in those columns of `rows`."""
-        if not self._can_narrow_accounts:
-            return Q()
-        found: list[QuerySet[Any]] = [Customer.objects.filter(pk__in=self._changed_accounts)]
-        if email:
-            found.append(Customer.objects.filter(_in("email", rows, email)))
-        if phone:
-            found.append(Customer.objects.filter(_in("phone", rows, phone)))
-            found.append(AccountSums.objects.filter(_in("phone", rows, phone)))
-        if _is_few(rows):
-            first, *others = (each.values("pk") for each in found)
+    def _account_narrowings(self) -> Iterator[_Narrowing]:
+        """Narrow the accounts to those that may have the tag and the consent."""
+        accounts = Customer.objects.order_by("-pk")
+        if self.segment.tag and self._can_narrow_accounts:
+            tagged = partial(self._accounts_with, self._tagged, "email", "phone")
+            yield _narrow(accounts, self._tags, tagged)
+        if self.segment.channel and self._can_narrow_accounts:
+            columns = ("address", "") if self.by_email else ("", "address")
+            consenting = partial(self._accounts_with, self._consenting, *columns)
+            yield _narrow(accounts, self._consenting, consenting)
+
+    def _accounts_with(self, rows: QuerySet[Any], email: str, phone: str, is_listed: bool) -> Q:
+        """Match the accounts whose email or phone is in those columns of `rows`.
+
+        If both are given, the phone matters only for an account that has no email.
+        """
+        changed = Q(pk__in=self._changed_accounts)
+        by_email = _in("email", rows, email, is_listed) if email else Q()
+        by_phone = _in("phone", rows, phone, is_listed) if phone else Q()
+        delivered_to = AccountSums.objects.filter(by_phone) if phone else None
+        if is_listed:
+            found = [Customer.objects.filter(each) for each in (by_email, by_phone) if each]
+            first, *others = (
+                each.values("pk")
+                for each in (*found, Customer.objects.filter(changed), delivered_to)
+                if each is not None
+            )
             return Q(pk__in=first.union(*others, all=True))
-        return Q(
-            *(ExistsForEach(each.filter(pk=OuterRef("pk"))) for each in found), _connector="OR"
-        )
+        if delivered_to is not None:
+            by_phone |= Q(ExistsForEach(delivered_to.filter(pk=OuterRef("pk"))))
+        return changed | by_email | (Q(email="") & by_phone if email and phone else by_phone)
 
     @property
     def _can_narrow_accounts(self) -> bool:
@@ -288,10 +307,17 @@ class _Finder:
         return Consent.objects.filter(channel=self.segment.channel, is_granted=True).order_by()
 
     @cached_property
-    def _tagged(self) -> QuerySet[Contact]:
+    def _spellings(self) -> list[str]:
         names = ContactTag.objects.order_by().values_list("name", flat=True).distinct()
-        spellings = [name for name in names if spelling_key(name) == spelling_key(self.segment.tag)]
-        return Contact.objects.filter(tags__name__in=spellings)
+        return [name for name in names if spelling_key(name) == spelling_key(self.segment.tag)]
+
+    @property
+    def _tags(self) -> QuerySet[ContactTag]:
+        return ContactTag.objects.filter(name__in=self._spellings).order_by()
+
+    @property
+    def _tagged(self) -> QuerySet[Contact]:
+        return Contact.objects.filter(tags__name__in=self._spellings)
 
 
 def _descending(*columns: str) -> list[str]:
@@ -302,11 +328,26 @@ def _is_few(rows: QuerySet[Any, Any]) -> bool:
     return not rows[FEW:].exists()
 
 
-def _in(column: str, rows: QuerySet[Any], theirs: str) -> Q:
-    """Match where `column` is among those of `rows`, by the plan that suits how many they are."""
+def _narrow(
+    table: QuerySet[Any], members: QuerySet[Any], matching: Callable[[bool], Q]
+) -> _Narrowing:
+    """Choose between starting from a filter's `members`, and testing the rows of `table` in order.
+
+    A tag may be common and yet be on few of one table's rows, so a sample of those is tested.
+    """
+    if _is_few(members):
+        return _Narrowing(matching(True), is_listed=True)
+    passing = table.filter(matching(False), pk__in=table.values("pk")[:SAMPLE]).count()
+    most = min(BATCH * SAMPLE // (passing + 1) // FETCH_COST, 10 * FEW)
+    is_listed = most > FEW and not members[most:].exists()
+    return _Narrowing(matching(is_listed), is_listed)
+
+
+def _in(column: str, rows: QuerySet[Any], theirs: str, is_listed: bool) -> Q:
+    """Match where `column` is among those of `rows`, by listing them or by seeking each value."""
     if theirs != "pk":
         rows = rows.exclude(**{theirs: ""})
-    if _is_few(rows):
+    if is_listed:
         return Q(**{f"{column}__in": rows.values(theirs)})
     return Q(ExistsForEach(rows.filter(**{theirs: OuterRef(column)})))
 
