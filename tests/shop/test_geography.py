@@ -1,7 +1,7 @@
 import pytest
 
 from dallah.shop.geography.countries import countries
-from dallah.shop.geography.phones import parse_phone
+from dallah.shop.geography.phones import may_be_among, parse_phone
 from dallah.shop.money import parse_amount
 from dallah.shop.refusal import BadInput
 
@@ -25,6 +25,8 @@ SAUDI = countries()["SA"]
 )
 def test_phones_as_people_type_them(typed):
     assert parse_phone(typed, SAUDI) == "+966501234567"
+    assert may_be_among(typed, ["+966551112233", "+966501234567"])
+    assert not may_be_among(typed, ["+966551112233"])
 
 
 def test_a_foreign_phone_needs_only_its_code():

@@ -16,7 +16,7 @@ from dallah.shop.catalog.quantity_limits import MAX_LINES
 from dallah.shop.customers.addresses import PLACE_FIELDS
 from dallah.shop.customers.models import Customer
 from dallah.shop.geography.countries import countries
-from dallah.shop.geography.phones import parse_phone
+from dallah.shop.geography.phones import may_be_among, parse_phone
 from dallah.shop.refusal import BadInput, Refusal
 from dallah.shop.store.models import Store, current_store
 from dallah.shop.text import one_line
@@ -62,6 +62,8 @@ def carts_drafted_with(phones: Collection[str], emails: Collection[str] = ()) ->
     def matches(draft: dict[str, str]) -> bool:
         if (email := one_line(draft.get("email", "")).lower()) and email in emails:
             return True
+        if not may_be_among(draft.get("phone", ""), phones):
+            return False
         try:
             country = countries().get(draft.get("country_code", ""), home)
             return parse_phone(draft.get("phone", ""), country) in phones

@@ -1,6 +1,7 @@
 """Parses phone numbers as people type them, and stores them as E.164."""
 
 import re
+from collections.abc import Collection
 
 import phonenumbers
 from django.utils.translation import gettext as _
@@ -14,9 +15,7 @@ _PUNCTUATION = re.compile(r"[\s().\-/\u2010-\u2015\u2212]")
 
 def parse_phone(typed: str, country: Country, *, field: str = "phone") -> str:
     """Return a number as E.164. One without a calling code is read as a number of `country`."""
-    digits = _PUNCTUATION.sub("", bare(typed))
-    if digits.endswith("+"):  # where right-to-left keyboards often leave it
-        digits = f"+{digits[:-1]}"
+    digits = _digits_of(typed)
     if number := _valid_number(digits, country):
         return number
     message = _("Check the phone number. It should look like %(example)s.")
@@ -24,6 +23,18 @@ def parse_phone(typed: str, country: Country, *, field: str = "phone") -> str:
     if any(_valid_number(digits, other) for other in countries().values()):
         message += " " + _("Start another country's number with its calling code.")
     raise BadInput(message, field=field)
+
+
+def may_be_among(typed: str, phones: Collection[str]) -> bool:
+    """False if `parse_phone` cannot give one of these E.164 numbers. It is far quicker."""
+    digits = _digits_of(typed)
+    return any(digits[-4:] == phone[-4:] for phone in phones)
+
+
+def _digits_of(typed: str) -> str:
+    digits = _PUNCTUATION.sub("", bare(typed))
+    # Right-to-left keyboards often leave the plus at the end.
+    return f"+{digits[:-1]}" if digits.endswith("+") else digits
 
 
 def _valid_number(digits: str, country: Country) -> str:
