@@ -191,6 +191,7 @@ def _orders() -> list[Page]:
         "a full name": ("نوره فهد الحربي", row),
         "a rare name": ("بثينه", RARE_NAME),
         "two letters": ("بث", RARE_NAME),
+        "a rare letter": ("ظ", ""),
         "a phone": (f"0{phone[4:]}", RARE_NAME),
         "a phone's end": (phone[-4:], row),
         "a tracking number": (tracking_number(1).lower(), RARE_NAME),

@@ -46,6 +46,11 @@ def found(search, most=1000, **options):
     return newest(Customer.objects.all(), "id", search, most, **options)
 
 
+def candidates(search):
+    wanted = [(each, looking._trigram_sets(each, "default")) for each in search.lookups]
+    return looking._candidates(wanted, (), 1000, "default")
+
+
 def test_the_index_finds_what_reading_every_row_finds_through_edits_and_deletions():
     pick = random.Random(8)
 
@@ -60,7 +65,7 @@ def test_the_index_finds_what_reading_every_row_finds_through_edits_and_deletion
             Customer.objects.filter(pk=pk).update(name=text(20))
         Customer.objects.filter(pk__in=pick.sample(ids, 20)).delete()
         for _ in range(40):
-            search = by_name(text(pick.randint(2, 4)).replace("ـ", "").replace("ُ", "") + "ا")
+            search = by_name(text(pick.randint(0, 4)).replace("ـ", "").replace("ُ", "") + "ا")
             read = Customer.objects.filter(search.condition).order_by("-pk")
             assert found(search) == [each.pk for each in read]
             assert found(search, 3) == [each.pk for each in read[:3]]
@@ -174,7 +179,28 @@ def test_two_letters_are_looked_up_and_not_read_from_every_row():
         read = Customer.objects.filter(by_name(text).condition).order_by("-pk")
         assert found(by_name(text)) == [each.pk for each in read]
         assert {each.pk for each in rows} <= set(found(by_name(text)))
-        assert len(looking._candidates(by_name(text), 1000, "default")) < BATCH
+        assert len(candidates(by_name(text))) < BATCH
+
+
+def test_a_rare_letter_is_looked_up_on_sqlite_wherever_it_stands(monkeypatch):
+    wanted = add("ظ", "حافظ", "é ظَ1", "ظé", "Mr Q", "أمل")
+    last = Customer.objects.create(name="هند", email="x@example.iq")
+    add(*["هند"] * 2 * BATCH)
+    by_email = Search(models.Q(email__icontains="Q"), by_name("Q").lookups)
+
+    for search, rows in (
+        (by_name("ظ"), wanted[:4]),
+        (by_name("q"), wanted[4:5]),
+        (by_name("إ"), [wanted[1], wanted[5]]),
+        (by_email, [last]),
+    ):
+        assert found(search) == [each.pk for each in reversed(rows)]
+    if connection.vendor == "sqlite":
+        assert wanted[0].pk in (some := candidates(by_name("ظ")))
+        assert len(some) < BATCH
+    monkeypatch.setattr(looking, "MOST_CANDIDATES", BATCH + 10)  # so that the letter is common
+    assert found(by_name("ه"), 1) == [Customer.objects.latest("pk").pk]
+    assert len(found(by_name("ه"))) == 2 * BATCH + 1
 
 
 def test_a_common_name_in_a_tab_of_few_rows_reads_only_those():
@@ -208,6 +234,6 @@ def test_the_index_of_companies_follows_orders_that_gain_change_and_lose_theirs(
     for text in ("الافق", "nakheel"):
         search = Search(has_words("business__name", text), [IndexLookup(COMPANIES, [(text,)])])
         read = set(Order.objects.filter(search.text).values_list("number", flat=True))
-        false = set(looking._candidates(search, 1000, "default"))
+        false = set(candidates(search))
         assert (len(read) > 15, false - read) == (True, set())
         assert set(newest(Order.objects.all(), "number", search, 1000)) == read

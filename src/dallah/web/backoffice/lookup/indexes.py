@@ -115,3 +115,13 @@ def alternatives_of(parts: tuple[str, ...]) -> list[list[str]]:
             around = {trigram for each in _NEIGHBOURS for trigram in (each + pair, pair + each)}
             return [[trigram] for trigram in sorted(around)]
     return []
+
+
+def single_letters(parts: tuple[str, ...]) -> list[str]:
+    """Return the parts that are one Arabic or ASCII character, as the index spells them."""
+    return [letter for part in parts if (letter := SPELLING.apply(part).lower()) in _NEIGHBOURS]
+
+
+def trigrams_ending(letter: str) -> list[str]:
+    """Return those that end a text with `letter`. Anywhere else, it begins a trigram."""
+    return [each + letter + EDGE for each in _NEIGHBOURS]

@@ -8,7 +8,13 @@ from django.db.models import Case, Q, QuerySet, When
 
 from dallah.infra.statements import run
 from dallah.web.backoffice.lookup import on_postgresql, on_sqlite
-from dallah.web.backoffice.lookup.indexes import Index, alternatives_of, trigrams_of
+from dallah.web.backoffice.lookup.indexes import (
+    Index,
+    alternatives_of,
+    single_letters,
+    trigrams_ending,
+    trigrams_of,
+)
 
 LANGUAGES = {"sqlite": on_sqlite, "postgresql": on_postgresql}
 MOST_CANDIDATES = 30_000  # beyond that the search is so wide that reading the table is no slower
@@ -42,15 +48,15 @@ def newest(rows: QuerySet[Any], key: str, search: Search, most: int, *, of: str 
     """Return the first `most` distinct values of `of` (or `key`), in descending `key` order."""
     rows = rows.order_by(f"-{key}")
     plain = rows.filter(search.condition).values_list(of or key, flat=True)
-    choices = [choice for lookup in search.lookups for choice in lookup.choices]
-    if not search.lookups or not all(map(alternatives_of, choices)):
+    wanted = [(lookup, _trigram_sets(lookup, rows.db)) for lookup in search.lookups]
+    if not wanted or not all(trigrams for _lookup, trigrams in wanted):
         return _different(plain, most)
     if _reads_every_candidate(search, rows.db) and _is_common(rows, key, search.text, most):
         return _different(plain, most)
     checked = rows.filter(_unplanned(search.condition)).values_list(of or key, flat=True)
     count = most + on_sqlite.BATCH
     while count <= MOST_CANDIDATES:
-        keys = _candidates(search, count, rows.db)
+        keys = _candidates(wanted, search.keys, count, rows.db)
         found = _different(checked.filter(**{f"{key}__in": keys}), most)
         if len(found) == most or len(keys) < count:
             return found
@@ -89,7 +95,7 @@ def _unplanned(condition: Q) -> Case:
 
 
 def _different(values: QuerySet[Any, Any], most: int) -> list[Any]:
-    count = most
+    count = most + most // 4  # since some may be repeats, and asking again reads them all again
     while True:
         taken = list(values[:count])
         if len(found := list(dict.fromkeys(taken))) >= most or len(taken) < count:
@@ -97,10 +103,35 @@ def _different(values: QuerySet[Any, Any], most: int) -> list[Any]:
         count *= 2
 
 
-def _candidates(search: Search, count: int, alias: str) -> list[int]:
-    keys, database = set(search.keys), connections[alias]
-    for index, choices, column in search.lookups:
-        trigrams = [each for choice in choices for each in alternatives_of(choice)]
+def _trigram_sets(lookup: IndexLookup, alias: str) -> list[list[str]]:
+    """Return sets of trigrams, one of which every match has, or none if the index cannot help."""
+    found = [
+        alternatives_of(choice) or _with_letter(lookup.source, choice, alias)
+        for choice in lookup.choices
+    ]
+    return [each for sets in found for each in sets] if all(found) else []
+
+
+def _with_letter(index: Index, parts: tuple[str, ...], alias: str) -> list[list[str]]:
+    """Look up a rare letter as every trigram in the index that begins with it.
+
+    Reading the table soon finds a common one. PostgreSQL cannot list what its index holds.
+    """
+    database = connections[alias]
+    for letter in single_letters(parts) if database.vendor == "sqlite" else ():
+        run(on_sqlite.listing_trigrams(index), using=database)
+        sql = on_sqlite.counting_trigrams(index)
+        counts = dict(run(sql, letter, chr(ord(letter) + 1), MOST_CANDIDATES, using=database))
+        if sum(counts.values()) < MOST_CANDIDATES:
+            return [[trigram] for trigram in sorted({*counts, *trigrams_ending(letter)})]
+    return []
+
+
+def _candidates(
+    wanted: list[tuple[IndexLookup, list[list[str]]]], known: Sequence[int], count: int, alias: str
+) -> list[int]:
+    keys, database = set(known), connections[alias]
+    for (index, _choices, column), trigrams in wanted:
         sql, given = LANGUAGES[database.vendor].candidates(index, column or index.key, trigrams)
         keys.update(key for (key,) in run(sql, *given, count, using=database))
     return sorted(keys, reverse=True)[:count]

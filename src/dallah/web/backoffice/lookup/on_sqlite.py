@@ -63,6 +63,18 @@ def candidates(index: Index, column: str, choices: list[list[str]]) -> tuple[str
     return f"{keys} ORDER BY 1 DESC LIMIT %s", [match]
 
 
+def listing_trigrams(index: Index) -> str:
+    """Return SQL that lets this connection use `counting_trigrams`. It stores nothing."""
+    return f"""CREATE VIRTUAL TABLE IF NOT EXISTS temp.{index.name}_trigrams
+        USING fts5vocab(main, {index.name}, instance)"""
+
+
+def counting_trigrams(index: Index) -> str:
+    """Return SQL that counts the rows of each trigram in a half-open range, up to a total."""
+    return f"""SELECT term, count(*) FROM (SELECT term FROM {index.name}_trigrams
+        WHERE term >= %s AND term < %s LIMIT %s) GROUP BY term"""
+
+
 def _is_full(index: Index) -> str:
     """Few rows have a `document`, so they do not wait, which spares every search checking them."""
     return f"(SELECT count(*) FROM {index.name}_waiting) >= {1 if index.document else BATCH}"
