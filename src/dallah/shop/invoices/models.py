@@ -56,6 +56,9 @@ class Invoice(models.Model):
 
     class Meta:
         ordering = ["position"]
+        indexes = [
+            models.Index(name="credit_notes", fields=["number"], condition=models.Q(position__gt=0))
+        ]
 
     @property
     def is_credit_note(self) -> bool:
