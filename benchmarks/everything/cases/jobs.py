@@ -204,6 +204,10 @@ CAUSES: dict[str, Cause] = {
     "forget_words": _enqueued("forget_words", lambda s: [list(catalog.BRANDS)]),
     "prepare_export": lambda s: ask_for_orders(s, days=7),
     "run_order_batch": _confirm_twenty,
+    "select_bulk_products": _enqueued(
+        "select_bulk_products",
+        lambda s: [BulkEdit.objects.create(action="unpublish").pk, "", "SAR"],
+    ),
     "prepare_bulk_edit": _enqueued("prepare_bulk_edit", _edit_of_everything),
     "run_import": _import,
     "run_bulk_edit": _bulk_edit,

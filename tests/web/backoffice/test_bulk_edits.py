@@ -8,6 +8,8 @@ from dallah.shop.catalog.editing import delete_products
 from dallah.shop.catalog.models import Product, Variant
 from dallah.shop.pictures.models import Picture
 from dallah.web.backoffice import listing
+from dallah.web.backoffice.products import bulk
+from dallah.web.backoffice.products.jobs import select_bulk_products
 from tests.support import build
 from tests.support.html import Page
 from tests.support.together import together
@@ -279,3 +281,34 @@ def test_a_job_prepares_a_long_preview_once_and_nothing_is_confirmed_before(owne
     press(owner, path)
 
     assert (BulkItem.objects.count(), prices()) == (3, [11000] * 3)
+
+
+def test_a_job_selects_many_products_once_by_the_lists_filters(owner, monkeypatch):
+    monkeypatch.setattr(bulk, "MOST_PREVIEWED_IN_A_REQUEST", 1)
+    coffee = build.category()
+    for name, homes in (("هيل", [coffee]), ("هيل", [coffee]), ("هيل", []), ("بن", [coffee])):
+        build.product(name, price=10000, categories=homes)
+    path = preview(owner, "raise_prices", query=f"?q=هيل&category={coffee.pk}", rate="10")
+    press(owner, path)
+    assert owner.get(f"{path}progress/").json() == {"busy": True, "text": "", "done": 0, "total": 0}
+
+    build.run_jobs("select_bulk_products")
+    select_bulk_products.call(BulkEdit.objects.get().pk, "", "SAR")  # a repeat selects no more
+    build.run_jobs("prepare_bulk_edit")
+    press(owner, path)
+
+    assert prices() == [11000, 11000, 10000, 10000]
+    previewed = ("owner@example.com", [{"code": "bulk.previewed", "count": 2}])
+    assert previewed in LogEntry.objects.values_list("actor", "actions")
+
+
+def test_a_category_that_is_deleted_before_the_job_selects_nothing(owner, monkeypatch):
+    monkeypatch.setattr(bulk, "MOST_PREVIEWED_IN_A_REQUEST", 0)
+    build.product(categories=[coffee := build.category()])
+    path = preview(owner, "unpublish", query=f"?category={coffee.pk}")
+
+    delete_category(coffee.pk)
+    build.run_jobs()
+
+    assert "None of these products would change." in text(owner, path)
+    assert not BulkItem.objects.exists()

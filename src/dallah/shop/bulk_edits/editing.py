@@ -33,16 +33,37 @@ def preview_bulk_edit(edit: BulkEdit, product_ids: Sequence[int], currency: str)
 
     With many products, `edit` is left as preparing, for a job.
     """
-    _check(edit, product_ids)
+    if not product_ids:
+        raise BadInput(_("No product is selected. Go back to the list, and tick some."))
     edit.selected, is_small = len(product_ids), len(product_ids) <= MOST_PREVIEWED_IN_A_REQUEST
     with transaction.atomic():
-        edit.save()
+        begin_bulk_edit(edit)
         log.record(Action.BULK_PREVIEWED, edit, count=len(product_ids))
-        prune_bulk_edits.using(run_after=timezone.now() + KEEP_FOR).enqueue()
         if not is_small:
             prepare_bulk_edit.enqueue(edit.pk, list(product_ids), currency)
     if is_small:
         fill_preview(edit, product_ids, currency)
+
+
+def begin_bulk_edit(edit: BulkEdit) -> None:
+    """Save `edit` without its products. Enqueue in the same transaction a job that finds them."""
+    if edit.changes_prices and not 0 < edit.rate < WHOLE:
+        raise BadInput(_("Write a percentage above 0 and below 100."), field="rate")
+    if edit.changes_categories and not Category.objects.filter(pk=edit.category_id or 0).exists():
+        raise BadInput(_("Choose from the list."), field="category")
+    edit.save()
+    prune_bulk_edits.using(run_after=timezone.now() + KEEP_FOR).enqueue()
+
+
+def set_bulk_selection(edit_id: int, product_ids: Sequence[int], currency: str) -> None:
+    """Give a begun edit its products, and have them previewed. Only the first call counts."""
+    waiting = BulkEdit.objects.filter(pk=edit_id, state=State.PREPARING, selected=0)
+    state = State.PREPARING if product_ids else State.PREVIEW
+    with transaction.atomic():
+        if waiting.update(selected=len(product_ids), state=state):
+            edit = BulkEdit.objects.get(pk=edit_id)
+            log.record(Action.BULK_PREVIEWED, edit, actor=edit.actor, count=len(product_ids))
+            prepare_bulk_edit.enqueue(edit_id, list(product_ids), currency)
 
 
 def confirm_bulk_edit(edit_id: int, *, actor: str) -> None:
@@ -73,12 +94,3 @@ def count_outcomes(edit: BulkEdit) -> dict[str, int]:
     """Return how many products have each outcome, in the order of `Outcome`."""
     counts = dict(edit.items.values_list("outcome").annotate(count=Count("*")).order_by())
     return {each: counts[each] for each in Outcome.values if each in counts}
-
-
-def _check(edit: BulkEdit, product_ids: Sequence[int]) -> None:
-    if not product_ids:
-        raise BadInput(_("No product is selected. Go back to the list, and tick some."))
-    if edit.changes_prices and not 0 < edit.rate < WHOLE:
-        raise BadInput(_("Write a percentage above 0 and below 100."), field="rate")
-    if edit.changes_categories and not Category.objects.filter(pk=edit.category_id or 0).exists():
-        raise BadInput(_("Choose from the list."), field="category")

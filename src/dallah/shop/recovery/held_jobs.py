@@ -45,6 +45,7 @@ LOCAL = {
     "dallah.shop.tables.jobs.make_coming_months",
     "dallah.shop.import_export.jobs.run_import",
     "dallah.web.backoffice.exports.jobs.prepare_export",
+    "dallah.web.backoffice.products.jobs.select_bulk_products",
 }
 # Jobs that scan orders. They start at `first_unheld_id`, or only enqueue a job for each order.
 SWEEPS = {

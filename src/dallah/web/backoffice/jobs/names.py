@@ -49,6 +49,7 @@ NAMES = {
     "finish_spreading_sales": _("Applying a sale to its products"),
     "download_from_woocommerce": _("Downloading from WooCommerce"),
     "refresh_feeds": _("Updating the product feeds"),
+    "select_bulk_products": _("Changing products in bulk"),
     "prepare_bulk_edit": _("Changing products in bulk"),
     "run_bulk_edit": _("Changing products in bulk"),
     "run_order_batch": _("Changing orders in bulk"),

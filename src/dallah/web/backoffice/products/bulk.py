@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -14,6 +15,8 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from dallah.shop.bulk_edits.editing import (
+    MOST_PREVIEWED_IN_A_REQUEST,
+    begin_bulk_edit,
     confirm_bulk_edit,
     count_outcomes,
     preview_bulk_edit,
@@ -32,6 +35,7 @@ from dallah.web.backoffice.forms.base import Form, form_page, submitted
 from dallah.web.backoffice.forms.categories import category_choices
 from dallah.web.backoffice.forms.fields import PercentField
 from dallah.web.backoffice.listing import PAGE_SIZE, tabs_of
+from dallah.web.backoffice.products.jobs import select_bulk_products
 from dallah.web.backoffice.products.selection import Selection
 from dallah.web.backoffice.views import ListView
 
@@ -86,8 +90,7 @@ def start(request: StaffRequest) -> HttpResponse:
         edit.rounding = form.cleaned_data.get("rounding", Rounding.NATURAL)
         edit.category_id = form.cleaned_data.get("category")
         try:
-            ids = selection.product_ids() if takes_all else sorted(ticked)
-            preview_bulk_edit(edit, ids, request.store.currency)
+            _preview(request, edit, selection if takes_all else sorted(ticked))
         except Refusal as refusal:
             if not refusal.field:
                 return _back_to_list(request, str(refusal))
@@ -96,6 +99,18 @@ def start(request: StaffRequest) -> HttpResponse:
             return redirect("admin:bulk_edit", edit.pk)
     context = {"title": str(edit), "edit": edit, "ticked": 0 if takes_all else len(ticked)}
     return form_page(request, "backoffice/products/bulk_form.html", form, **context)
+
+
+def _preview(request: StaffRequest, edit: BulkEdit, chosen: Selection | list[int]) -> None:
+    """If the list's filters select many products, even finding them is left to a job."""
+    most = MOST_PREVIEWED_IN_A_REQUEST
+    ids = chosen if isinstance(chosen, list) else chosen.some_product_ids(most + 1)
+    if isinstance(chosen, list) or len(ids) <= most:
+        preview_bulk_edit(edit, ids, request.store.currency)
+        return
+    with transaction.atomic():
+        begin_bulk_edit(edit)
+        select_bulk_products.enqueue(edit.pk, request.GET.urlencode(), request.store.currency)
 
 
 def _back_to_list(request: HttpRequest, problem: str) -> HttpResponse:
@@ -222,5 +237,5 @@ def _progress(edit: BulkEdit, counts: dict[str, int]) -> dict[str, object]:
     numbers = {"done": total - counts.get(Outcome.WAITING, 0), "total": total}
     if edit.state == BulkEdit.State.PREPARING:
         numbers = {"done": edit.prepared, "total": edit.selected}
-    text = _("Products done: %(done)s of %(total)s") % numbers
+    text = _("Products done: %(done)s of %(total)s") % numbers if numbers["total"] else ""
     return {"busy": edit.state in BulkEdit.BUSY, "text": text, **numbers}

@@ -10,7 +10,8 @@ from dallah.shop.catalog.categories import Tree
 from dallah.shop.catalog.models import Brand, Membership, Product
 from dallah.shop.catalog.vat import products_without_vat_reason
 from dallah.web.backoffice.listing import search_of, tabs_of
-from dallah.web.backoffice.products.search import low_stock, matching
+from dallah.web.backoffice.lookup.newest import Search, newest
+from dallah.web.backoffice.products.search import lookups_for, low_stock, matching
 
 
 class Selection:
@@ -36,6 +37,13 @@ class Selection:
         self.is_widened = bool(
             (asked.get("category") and not self.category) or (asked.get("brand") and not self.brand)
         )
+
+    def some_product_ids(self, count: int) -> list[int]:
+        """Return up to `count` of `product_ids`, without reading the whole catalog."""
+        if self.search:
+            wanted = Search(matching(self.search), lookups_for(self.search), among=self.among)
+            return sorted(newest(Product.objects.all(), "id", wanted, count))
+        return sorted(Product.objects.filter(self.among).values_list("pk", flat=True)[:count])
 
     def product_ids(self) -> list[int]:
         """Return every product on all of the list's pages."""
