@@ -159,6 +159,9 @@ LARGE_FORMS: dict[tuple[str, str], Callable[[ShopScene], FilledForm]] = {
     ("product", "saving 250 variants"): lambda s: s.form(LARGEST, summary="قطعة مميزة"),
     ("category", "renaming a top one"): lambda s: s.form(Category.objects.first(), name_en="Top"),
     ("brand", "renaming one in use"): lambda s: s.form(Brand.objects.first(), name_en="First"),
+    ("sale_add", "on a top category"): lambda s: s.form(
+        name="العيد", rate="10", categories=Category.objects.earliest("pk").pk
+    ),
     ("bulk_edit_start", "every product"): _edit_everything,
     ("orders_bulk", "100 slips"): _bulk("slips", "confirmed"),
     ("courier", "up to 500 rows"): _upload_sheet,

@@ -8,7 +8,8 @@ from dallah.infra.outbox.models import Job
 from dallah.shop.catalog import repricing
 from dallah.shop.catalog.categories import delete_category, save_category
 from dallah.shop.catalog.editing import load_edits, save_products
-from dallah.shop.catalog.models import Product, Sale, Variant
+from dallah.shop.catalog.jobs import is_spreading_sales
+from dallah.shop.catalog.models import Sale, Variant
 from dallah.shop.catalog.offer import offer_for
 from dallah.shop.catalog.sales import add_to_sale, delete_sale, remove_from_sale, save_sale
 from dallah.shop.refusal import BadInput, Conflict
@@ -138,18 +139,42 @@ def test_a_deleted_sale_is_not_brought_back_by_saving_it():
     assert not Sale.objects.exists()
 
 
-def test_a_large_sale_is_finished_by_a_job(shop, monkeypatch):
+def test_a_job_reprices_a_large_sale_as_it_is_added_moved_out_of_and_deleted(monkeypatch):
     monkeypatch.setattr("dallah.shop.catalog.jobs.MOST_IN_A_REQUEST", 2)
     coffee = build.category()
-    for _ in range(3):
-        build.product(price=10000, categories=[coffee])
+    beans = build.category("بن", parent=coffee)
+    for home in (coffee, beans, beans, beans, beans):
+        build.product(price=10000, categories=[home])
 
-    build.sale(1000, categories=[coffee])
+    def after_the_job(before):
+        assert (prices(), is_spreading_sales()) == (before, True)
+        build.run_jobs()
+        assert not is_spreading_sales()
+        return prices()
 
-    prices = Product.objects.order_by("pk").values_list("sort_price", flat=True)
-    assert list(prices.all()) == [9000, 9000, 10000]
-    build.run_jobs()
-    assert list(prices.all()) == [9000] * 3
+    sale = build.sale(1000, categories=[coffee])
+    assert after_the_job([10000] * 5) == [9000] * 5
+    beans.parent = None
+    save_category(beans)
+    assert after_the_job([9000] * 5) == [9000, *[10000] * 4]
+    save_sale(sale, [beans.pk])
+    assert after_the_job([9000, *[10000] * 4]) == [10000, *[9000] * 4]
+    delete_sale(sale.pk)
+    assert after_the_job([10000, *[9000] * 4]) == [10000] * 5
+
+
+def test_a_small_sale_looks_only_at_the_products_that_it_covers_or_covered():
+    coffee, tools = build.category(), build.category("أدوات")
+    first, second, _other = (
+        build.product(price=10000, categories=c) for c in ([coffee], [tools], [])
+    )
+    sale = build.sale(1000, categories=[coffee])
+    Job.objects.all().delete()
+
+    save_sale(sale, [tools.pk])
+
+    assert (prices(), is_spreading_sales()) == ([10000, 9000, 10000], False)
+    assert Job.objects.get(task__endswith="spreading_sales").args == [[first.pk, second.pk]]
 
 
 def test_a_category_that_stays_in_place_or_is_deleted_empty_has_no_product_looked_at():

@@ -7,7 +7,7 @@ from django.utils import timezone
 from dallah.infra.mail.services import ServiceUnreachable
 from dallah.shop.cart.models import Cart
 from dallah.shop.catalog.models import StockItem
-from dallah.shop.follow_up import jobs
+from dallah.shop.follow_up import jobs, report
 from dallah.shop.follow_up.report import Recovered, recovered
 from dallah.shop.fulfilment.progress import deliver_order, undo_delivery
 from dallah.shop.fulfilment.undo import cancel_order
@@ -16,6 +16,7 @@ from dallah.shop.orders.models import Order
 from dallah.shop.reminders.models import Reminder
 from dallah.shop.reviews.moderation import switch_reviews
 from dallah.shop.store.editing import editing_store
+from dallah.web.backoffice.reminders import views
 from tests.support import build
 from tests.support.html import Page
 from tests.support.restoring import put_on_hold
@@ -204,3 +205,24 @@ def test_an_order_after_an_alert_counts_once_and_only_if_it_has_the_variant(prod
     order = build.order(("BN", 1))
 
     assert (before, recovered()["back_in_stock"]) == (Recovered(2), Recovered(2, 1, order.total))
+
+
+def test_a_job_works_out_the_figures_of_many_reminders(owner, product, monkeypatch):
+    for token in "abc":
+        about = {"kind": "checkout", "state": "sent", "email": "buyer@example.com"}
+        Reminder.objects.create(**about, token=token, sent_at=timezone.now())
+    build.order(("BN", 1))
+    figures = "Sent: 3 · Orders: 1"
+    assert figures in owner.get("/admin/reminders/").text
+    monkeypatch.setattr(views, "MOST_IN_A_REQUEST", 2)
+    monkeypatch.setattr(report, "_BATCH", 2)  # the order still counts once
+
+    waiting = owner.get("/admin/reminders/").text
+    asked = owner.get("/admin/reminders/?prepare=1", headers={"Accept": "text/html"})
+    build.run_jobs("prepare_export")
+
+    page = asked.headers["Location"]
+    assert ("Sent:" in waiting, "?prepare=1" in waiting) == (False, True)
+    assert figures in owner.get(f"{page}file/").text
+    progress = owner.get(f"{page}progress/").json()
+    assert (progress["done"], progress["total"]) == (3, 3)

@@ -44,3 +44,15 @@ def test_deleting_a_sale_restores_the_price(owner):
     press(owner, path)
 
     assert build.order(("A", 1)).subtotal == 12000
+
+
+def test_the_list_says_so_while_a_job_reprices_a_large_sale(owner, monkeypatch):
+    monkeypatch.setattr("dallah.shop.catalog.jobs.MOST_IN_A_REQUEST", 0)
+    build.product(categories=[coffee := build.category()])
+    build.sale(1000, categories=[coffee])
+
+    during = owner.get("/admin/sales/").text
+    build.run_jobs()
+
+    assert "Prices are being updated" in during
+    assert "Prices are being updated" not in owner.get("/admin/sales/").text

@@ -11,7 +11,7 @@ from dallah.infra.pagecache.versions import EVERYTHING
 from dallah.shop.accounts import log
 from dallah.shop.catalog.editing import editing_catalog
 from dallah.shop.catalog.edits import tidy_text
-from dallah.shop.catalog.jobs import reindex_products, spread_sales_after_commit
+from dallah.shop.catalog.jobs import reindex_products, reprice_category_after_commit
 from dallah.shop.catalog.models import Category, Membership
 from dallah.shop.catalog.slugs import forget_slugs, settle_slugs
 from dallah.shop.pictures.deletion import release_pictures
@@ -67,8 +67,8 @@ def save_category(category: Category) -> None:
         release_pictures({before.picture_id} - {category.picture_id})
         if (before.name, before.name_en) != (category.name, category.name_en):
             _reindex_members(category.pk)
-        if before.parent_id != category.parent_id:  # a sale covers all that is below a category
-            spread_sales_after_commit()
+        if before.parent_id != category.parent_id:
+            reprice_category_after_commit(category.pk)
         purge(EVERYTHING)  # every page has the menu
 
 
@@ -86,8 +86,7 @@ def delete_category(category_id: int) -> None:
         if Category.objects.filter(parent_id=category_id).exists():
             raise Conflict(_("This category has others inside it. Move or delete them first."))
         _reindex_members(category_id)
-        if Membership.objects.filter(category_id=category_id).exists():
-            spread_sales_after_commit()
+        reprice_category_after_commit(category_id)
         row = Category.objects.filter(pk=category_id)
         release_pictures(list(row.values_list("picture_id", flat=True)))
         log.record_deletion(row)

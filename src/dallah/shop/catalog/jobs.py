@@ -7,19 +7,21 @@ from django.utils import timezone
 from django_tasks import task
 
 from dallah.infra.database.batches import in_batches
+from dallah.infra.outbox.models import Job
 from dallah.infra.pagecache.purge import purge
 from dallah.shop.catalog.editing import editing_catalog, load_edits
 from dallah.shop.catalog.indexing import index_products
 from dallah.shop.catalog.listing_data import refresh_listing_data, stale_product_ids
-from dallah.shop.catalog.models import Product
+from dallah.shop.catalog.models import Product, Sale
 from dallah.shop.catalog.repricing import reprice, spread_sales
+from dallah.shop.catalog.sale_coverage import first_covered, first_members
 from dallah.shop.catalog.surrogate_keys import ASSORTMENT, LISTINGS
 from dallah.shop.catalog.webhook_events import announce
 from dallah.shop.search.index import compact_index
 
 # Long enough that the request has usually done the work, and the job finds nothing left.
 SAFETY_NET_AFTER = timedelta(seconds=30)
-MOST_IN_A_REQUEST = 5000  # products; a few seconds' work
+MOST_IN_A_REQUEST = 100  # products to reprice, at about half a millisecond each
 
 
 @task()
@@ -71,24 +73,38 @@ def mend_listing_data() -> None:
 
 
 @contextmanager
-def changing_coverage(among: Collection[int] | None = None) -> Iterator[None]:
-    """Open a catalog edit that may change which sales cover these products, or any product."""
+def changing_sale(sale: Sale) -> Iterator[None]:
+    """Open a catalog edit that may add, change or delete a sale, and so reprice its products."""
+
+    def covered() -> set[int]:
+        return first_covered(sale.pk, MOST_IN_A_REQUEST + 1) if sale.pk else set()
+
     with editing_catalog():
+        before = covered()
         yield
-        spread_sales_after_commit(among)
+        spread_sales_after_commit(before | covered())
 
 
-def spread_sales_after_commit(among: Collection[int] | None = None) -> None:
-    """Reprice these products, or any that need it, in batches once this catalog edit commits.
+def reprice_category_after_commit(category_id: int) -> None:
+    """Follow a category that moves or goes, since a sale covers all that is below a category."""
+    spread_sales_after_commit(first_members([category_id], MOST_IN_A_REQUEST + 1))
 
-    A job commits with the edit, in case this process dies before the last batch.
+
+def spread_sales_after_commit(product_ids: Collection[int]) -> None:
+    """Reprice these products once this catalog edit commits.
+
+    If they are too many for a request, a job looks at every product, so they need not all be given.
+    Otherwise a job still commits with the edit, in case this process dies before the last batch.
     """
-    ids = None if among is None else list(among)
-    later = finish_spreading_sales.using(run_after=timezone.now() + SAFETY_NET_AFTER)
-    later.enqueue(ids)
-    transaction.on_commit(lambda: _spread_or_enqueue(ids))
+    if len(product_ids) > MOST_IN_A_REQUEST:
+        finish_spreading_sales.enqueue(None)
+    elif ids := sorted(product_ids):
+        finish_spreading_sales.using(run_after=timezone.now() + SAFETY_NET_AFTER).enqueue(ids)
+        transaction.on_commit(lambda: spread_sales(ids))
 
 
-def _spread_or_enqueue(ids: list[int] | None) -> None:
-    if not spread_sales(ids, MOST_IN_A_REQUEST):
-        finish_spreading_sales.enqueue(ids)
+def is_spreading_sales() -> bool:
+    """True while a job has yet to reprice the products of a large sale."""
+    unfinished = Job.objects.filter(queue=finish_spreading_sales.queue_name, due_at__isnull=False)
+    jobs = unfinished.filter(task=finish_spreading_sales.module_path)
+    return [None] in jobs.values_list("args", flat=True)

@@ -14,18 +14,14 @@ from dallah.shop.catalog.surrogate_keys import LISTINGS, VARIANTS, product_key
 from dallah.shop.catalog.webhook_events import announce
 
 
-def spread_sales(among: Collection[int] | None = None, most: int | None = None) -> bool:
-    """Find, without a lock, the products whose `sale_terms` are stale, and reprice them.
-
-    Stops after `most` of them, and returns whether that was all.
-    """
+def spread_sales(among: Collection[int] | None = None) -> None:
+    """Find, without a lock, the products whose `sale_terms` are stale, and reprice them."""
     coverage = Coverage(timezone.now(), among)
     products = Product.objects.all() if among is None else Product.objects.filter(pk__in=among)
     stored = dict(products.exclude(sale_terms=[]).values_list("pk", "sale_terms"))
     ids = sorted(coverage.product_ids.union(stored))
     stale = [pk for pk in ids if stored.get(pk, []) != coverage.terms_for(pk)]
-    in_batches(stale[:most], reprice)
-    return most is None or len(stale) <= most
+    in_batches(stale, reprice)
 
 
 def reprice(product_ids: Sequence[int]) -> None:

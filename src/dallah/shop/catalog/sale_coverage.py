@@ -54,10 +54,33 @@ class Coverage:
         """Apply each category's sales to all its descendants."""
         chosen = Sale.categories.through.objects.filter(sale_id__in=list(self._terms))
         waiting = list(chosen.values_list("category_id", "sale_id"))
-        children: defaultdict[int | None, list[int]] = defaultdict(list)
-        for pk, parent_id in Category.objects.values_list("pk", "parent_id") if waiting else ():
-            children[parent_id].append(pk)
+        children = _children() if waiting else {}
         while waiting:
             category_id, sale_id = waiting.pop()
             self._by_category[category_id].add(sale_id)
-            waiting += [(child, sale_id) for child in children[category_id]]
+            waiting += [(child, sale_id) for child in children.get(category_id, ())]
+
+
+def first_members(category_ids: Iterable[int], count: int) -> set[int]:
+    """Return up to `count` of the products in these categories and their descendants."""
+    family = list(category_ids)
+    children = _children() if family else {}
+    for category_id in family:  # which grows as it is read
+        family += children.get(category_id, ())
+    members = Membership.objects.filter(category_id__in=set(family))
+    return set(members.values_list("product_id", flat=True).distinct()[:count])
+
+
+def first_covered(sale_id: int, count: int) -> set[int]:
+    """Return all the products that a sale covers, or at least `count` of them."""
+    chosen = Sale.products.through.objects.filter(sale_id=sale_id)
+    categories = Sale.categories.through.objects.filter(sale_id=sale_id)
+    members = first_members(categories.values_list("category_id", flat=True), count)
+    return members.union(chosen.values_list("product_id", flat=True)[:count])
+
+
+def _children() -> dict[int | None, list[int]]:
+    children: dict[int | None, list[int]] = {}
+    for pk, parent_id in Category.objects.values_list("pk", "parent_id"):
+        children.setdefault(parent_id, []).append(pk)
+    return children

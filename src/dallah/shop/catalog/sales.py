@@ -1,4 +1,4 @@
-"""Saves and deletes scheduled sales. `changing_coverage` then reprices their products."""
+"""Saves and deletes scheduled sales, and has their products repriced."""
 
 from collections.abc import Collection
 
@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
 from dallah.shop.accounts.log_values import Hidden, Value, bilingual
+from dallah.shop.catalog.editing import editing_catalog
 from dallah.shop.catalog.edits import tidy_text
-from dallah.shop.catalog.jobs import changing_coverage
+from dallah.shop.catalog.jobs import changing_sale, spread_sales_after_commit
 from dallah.shop.catalog.models import Category, Product, Sale
 from dallah.shop.money import WHOLE
 from dallah.shop.refusal import BadInput, Conflict
@@ -28,7 +29,7 @@ def save_sale(sale: Sale, category_ids: Collection[int]) -> None:
         raise BadInput(_("Write a percentage above 0 and below 100."), field="rate")
     if sale.starts and sale.ends and sale.ends <= sale.starts:
         raise BadInput(_("A sale must end after it starts."), field="ends")
-    with changing_coverage():
+    with changing_sale(sale):
         if sale.pk:
             _check_exists(sale)
         before = _logged_values(sale) if sale.pk else {}
@@ -39,20 +40,22 @@ def save_sale(sale: Sale, category_ids: Collection[int]) -> None:
 
 
 def add_to_sale(sale: Sale, product_ids: Collection[int]) -> None:
-    with changing_coverage(product_ids):
+    with editing_catalog():
         _check_exists(sale)
         sale.products.add(*Product.objects.filter(pk__in=product_ids).values_list("pk", flat=True))
         log.record(Action.SALE_PRODUCTS_ADDED, sale, count=len(product_ids))
+        spread_sales_after_commit(product_ids)
 
 
 def remove_from_sale(sale: Sale, product_ids: Collection[int]) -> None:
-    with changing_coverage(product_ids):
+    with editing_catalog():
         sale.products.remove(*product_ids)
         log.record(Action.SALE_PRODUCTS_REMOVED, sale, count=len(product_ids))
+        spread_sales_after_commit(product_ids)
 
 
 def delete_sale(sale_id: int) -> None:
-    with changing_coverage():
+    with changing_sale(Sale(pk=sale_id)):
         log.record_deletion(Sale.objects.filter(pk=sale_id))
         Sale.objects.filter(pk=sale_id).delete()
 

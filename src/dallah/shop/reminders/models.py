@@ -41,7 +41,10 @@ class Reminder(models.Model):
     sent_at = models.DateTimeField(null=True, db_index=True)
 
     class Meta:
-        indexes = [models.Index(name="reminder_due", fields=["state", "kind", "due_at"])]
+        indexes = [
+            models.Index(name="reminder_due", fields=["state", "kind", "due_at"]),
+            models.Index(name="reminder_report", fields=["state", "kind", "sent_at", "variant"]),
+        ]
 
     def __str__(self) -> str:
         return self.kind

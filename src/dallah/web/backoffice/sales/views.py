@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from dallah.shop.catalog.editing import editing_catalog
+from dallah.shop.catalog.jobs import is_spreading_sales
 from dallah.shop.catalog.models import Sale
 from dallah.shop.catalog.sales import delete_sale, save_sale
 from dallah.shop.pricing.quote import percent
@@ -30,6 +31,9 @@ class SaleList(ListView[Sale]):
             "period": period_words(record.starts, record.ends),
             "badge": period_badge(record.starts, record.ends),
         }
+
+    def get_context(self) -> dict[str, Any]:
+        return {"is_repricing": is_spreading_sales()}
 
 
 class SaleEdit(EditView[Sale]):
@@ -57,7 +61,7 @@ class SaleDelete(DeleteView[Sale]):
     model = Sale
     success_route = "admin:sales"
     edit_route = "admin:sale"
-    consequence = gettext_lazy("Its products go back to their prices at once. Past orders stay.")
+    consequence = gettext_lazy("Its products go back to their prices. Past orders stay.")
     lock = staticmethod(editing_catalog)
 
     def delete_record(self, record: Sale) -> None:
