@@ -9,12 +9,13 @@ from contextlib import ExitStack
 
 import psycopg
 import pytest
-from django.db import OperationalError
+from django.db import DataError, OperationalError
 from django.db.utils import ConnectionHandler
 
 from dallah.cluster.local.database import PgBouncer, Primary
 from dallah.cluster.local.supervisor import Supervisor
 from dallah.infra.database.config import databases
+from dallah.infra.database.postgresql.base import MOST_CURSORS
 from dallah.infra.database.time_limits import REQUEST, Limits, limited
 from tests.support import build
 from tests.support.database_faults import run
@@ -89,6 +90,27 @@ def test_a_lock_is_waited_for_only_so_long_and_the_session_keeps_no_setting(conn
 
     waiter.rollback()
     assert ask(waiter, "SHOW lock_timeout") == "0"
+
+
+def test_a_repeated_statement_is_right_after_an_error_and_with_other_types(connect):
+    connection, divide = connect(), "SELECT 6 / %s"
+    for _ in range(4):
+        assert connection.run_repeated(divide, [2]) == ([(3,)], 1)
+    with pytest.raises(DataError):
+        connection.run_repeated(divide, [0])
+
+    answers = [connection.run_repeated(divide, [n]).rows for n in (2**40, 0.5, None, 3)]
+    assert answers == [[(0,)], [(12.0,)], [(None,)], [(2,)]]
+    assert connection.run_repeated("UPDATE stock SET n = %s", [5]) == ([], 1)
+
+
+def test_a_connection_keeps_few_cursors_and_no_large_result(connect):
+    connection = connect()
+    for number in range(MOST_CURSORS + 5):
+        connection.run_repeated(f"SELECT {number}", [])
+    assert len(connection.run_repeated("SELECT generate_series(1, 1000)", []).rows) == 1000
+
+    assert list(connection.connection.cursors) == [f"SELECT {n + 5}" for n in range(MOST_CURSORS)]
 
 
 def test_a_frozen_instance_loses_its_locks(connect):
@@ -185,9 +207,8 @@ def test_repeats_are_prepared_only_with_no_pooler_between(configure, django_db_b
         connection = ConnectionHandler({"default": {}, "trial": databases()["default"]})["trial"]
         try:
             for number in range(5):
-                with connection.cursor_for_repeats() as cursor:
-                    cursor.execute("SELECT %s::text", [str(number)])
-                    assert cursor.fetchall() == [(str(number),)]
+                result = connection.run_repeated("SELECT %s::text", [str(number)])
+                assert result == ([(str(number),)], 1)
                 ask(connection, "SELECT 'through Django'")
             prepared = ask(connection, "SELECT array_agg(statement) FROM pg_prepared_statements")
         finally:

@@ -117,6 +117,8 @@ class RateLimit:
 
 def address_key(address: str) -> str:
     """Return the key for one client: an IPv4 address, or the /64 that an IPv6 subscriber holds."""
+    if ":" not in address:
+        return address
     try:
         parsed = ip_address(address)
     except ValueError:

@@ -4,13 +4,14 @@ from uuid import UUID
 import pytest
 from django.db import connection, transaction
 
-from dallah.shop.checkout.queries import load_checkout_config, lock_checkout_config
+from dallah.shop.checkout.queries import load_checkout_config, read_for_order
 from dallah.shop.orders.models import OrderKey
 from dallah.shop.payments.methods import payment_methods
 from dallah.shop.payments.models import Option
 from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.store.editing import editing_store
 from dallah.shop.store.models import Store, current_store
+from tests.support import build
 from tests.support.together import together
 
 pytestmark = pytest.mark.usefixtures("shop")
@@ -48,6 +49,7 @@ def test_a_shop_with_no_settings_has_the_defaults(new_shop):
 
 def test_an_order_waits_for_settings_that_are_being_saved():
     editing, read = threading.Event(), threading.Event()
+    sku = build.product().variants.get().sku
 
     def edit():
         with editing_store() as store:
@@ -57,15 +59,15 @@ def test_an_order_waits_for_settings_that_are_being_saved():
 
     def order():
         editing.wait()
-        with transaction.atomic():
-            fee = lock_checkout_config("a key", "its digest")[0].store.cod_fee
+        fee = build.order((sku, 1)).cod_fee
         read.set()
         return fee
 
     assert together(2, lambda n: (edit, order)[n]()) == [None, 900]
 
 
-def test_the_key_is_found_by_its_index_in_the_statement_that_reads_the_settings():
+@pytest.mark.parametrize("cart", ["", "a token"])
+def test_the_key_is_found_by_its_index_in_the_statement_that_reads_the_settings(cart):
     sent = []
 
     def note(execute, sql, parameters, *rest):
@@ -78,9 +80,9 @@ def test_the_key_is_found_by_its_index_in_the_statement_that_reads_the_settings(
     with transaction.atomic(), connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             cursor.execute("ANALYZE orders_orderkey")
-        assert lock_checkout_config("new", "another digest")[1] is None
+        assert read_for_order("another digest").used_key is None
         with connection.execute_wrapper(note):
-            used = lock_checkout_config("used", "digest 7").used_key
+            used = read_for_order("digest 7", cart).used_key
         sql, parameters = sent[-1]
         cursor.execute(f"{connection.ops.explain_prefix} {sql}", parameters)
         steps = [row[-1] for row in cursor.fetchall() if " used" in row[-1]]

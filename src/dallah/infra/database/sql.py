@@ -10,13 +10,18 @@ shopper's path, the job worker and imports use plain SQL, which each package kee
 import json
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 
 from dallah.infra.database.replicas import read_alias
 
 _KEYS_AT_ONCE = 5000
+
+
+class Result(NamedTuple):
+    rows: list[Any]
+    changed: int  # how many rows the statement wrote or found
 
 
 @cache
@@ -30,17 +35,32 @@ def has_returning() -> bool:
     return bool(connection.features.can_return_columns_from_insert)
 
 
-def open_cursor(alias: str = DEFAULT_DB_ALIAS, *, prepare: bool = False) -> Any:
-    """With `prepare`, PostgreSQL keeps the plan of a statement that recurs."""
-    database: Any = connections[alias]
-    return database.cursor_for_repeats() if prepare and not on_sqlite() else database.cursor()
+def open_cursor() -> Any:
+    return connections[DEFAULT_DB_ALIAS].cursor()
 
 
 def fetch_all(sql: str, parameters: Sequence[Any] = (), *, prepare: bool = False) -> list[Any]:
-    """Run a query on the database that the ORM would read, and return the driver's own rows."""
-    with open_cursor(read_alias(), prepare=prepare) as cursor:
+    """Run a query on the database that the ORM would read, and return the driver's own rows.
+
+    With `prepare`, PostgreSQL keeps the plan of a statement that recurs.
+    """
+    return _rows(read_alias(), sql, parameters, prepare)
+
+
+def execute_returning(sql: str, parameters: Sequence[Any], *, prepare: bool = False) -> list[Any]:
+    """Run a write on the primary, and return the rows of its RETURNING clause."""
+    return _rows(DEFAULT_DB_ALIAS, sql, parameters, prepare)
+
+
+def _rows(alias: str, sql: str, parameters: Sequence[Any], prepare: bool) -> list[Any]:
+    database: Any = connections[alias]
+    found: list[Any]
+    if prepare and not on_sqlite():
+        found = database.run_repeated(sql, parameters).rows
+        return found
+    with database.cursor() as cursor:
         cursor.execute(sql, parameters)
-        found: list[Any] = cursor.fetchall()
+        found = cursor.fetchall()
         return found
 
 
@@ -54,7 +74,10 @@ def fetch_among(sql: str, keys: Iterable[Any], *, prepare: bool = False) -> list
 
 def execute(sql: str, parameters: Sequence[Any], *, prepare: bool = False) -> int:
     """Run a write on the primary, and return how many rows it changed."""
-    with open_cursor(prepare=prepare) as cursor:
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    if prepare and not on_sqlite():
+        return int(database.run_repeated(sql, parameters).changed)
+    with database.cursor() as cursor:
         cursor.execute(sql, parameters)
         return int(cursor.rowcount)
 

@@ -16,6 +16,15 @@ class Limits(NamedTuple):
     # instance outlasts it.
     idle: float
 
+    def as_settings(self) -> dict[str, int]:
+        """Return PostgreSQL's settings for a transaction, in milliseconds."""
+        seconds = {
+            "statement_timeout": self.statement,
+            "lock_timeout": self.lock,
+            "idle_in_transaction_session_timeout": self.idle,
+        }
+        return {name: round(value * 1000) for name, value in seconds.items()}
+
 
 REQUEST = Limits(pool=2, statement=30, lock=10, idle=7)
 JOB = Limits(pool=10, statement=120, lock=30, idle=20)

@@ -7,18 +7,19 @@ Unlike the ORM, these functions send no signal and do not call `pre_save`.
 # ruff: noqa: S608 (only the names of tables and columns go into the statements)
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import nullcontext
 from datetime import date, time, timedelta
 from decimal import Decimal
 from functools import cache
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from types import NoneType
 from typing import Any
 from uuid import UUID
 
 from django.db import models, transaction
 from django.db.models import Model
+from django.utils.functional import Promise
 
 from dallah.infra.database.rows import (
     chosen_fields,
@@ -29,6 +30,7 @@ from dallah.infra.database.rows import (
 )
 from dallah.infra.database.sql import (
     execute,
+    execute_returning,
     listed,
     on_sqlite,
     open_cursor,
@@ -41,7 +43,9 @@ _MOST_PARAMETERS = 999  # in one statement, on the oldest SQLite that Django run
 # Past this many rows the database is sent one JSON value, since thousands of parameters take longer
 # to compile and to bind than to store.
 _MOST_ROWS_AS_PARAMETERS = 50
-_WRITTEN_AS_TEXT = (date, time, timedelta, Decimal, UUID)
+_WRITTEN_AS_TEXT = (date, time, timedelta, Decimal, UUID, Promise)
+# Django would hand these fields' values to PostgreSQL's driver as they are.
+_NATIVE_IN_JSON = (models.DateTimeField, models.UUIDField, models.JSONField)
 _INEXACT_IN_JSON = (models.BinaryField, models.FloatField, models.DecimalField)
 _MOST_ROWS_PREPARED = 10  # each number of rows is another statement for PostgreSQL to keep
 
@@ -101,14 +105,15 @@ def _run_inserts(
     if replace:
         changes = ", ".join(f'"{field.column}" = excluded."{field.column}"' for field in fields)
         ending = f' ON CONFLICT ("{model._meta.pk.column}") DO UPDATE SET {changes}'
-    if auto and not on_sqlite():
-        ending += f' RETURNING "{auto.column}"'
     ids: list[int] = []
-    together = transaction.atomic(savepoint=False) if len(sources) > 1 else nullcontext()
-    with together, open_cursor(prepare=count <= _MOST_ROWS_PREPARED) as cursor:
+    prepare = count <= _MOST_ROWS_PREPARED
+    with transaction.atomic(savepoint=False) if len(sources) > 1 else nullcontext():
         for source, parameters in sources:
-            cursor.execute(f"INSERT INTO {table} ({names}) {source}{ending}", parameters)
-            ids += _new_ids(cursor) if auto else ()
+            sql = f"INSERT INTO {table} ({names}) {source}{ending}"
+            if auto:
+                ids += _insert_for_ids(sql, parameters, auto.column, prepare)
+            else:
+                execute(sql, parameters, prepare=prepare)
     return ids
 
 
@@ -167,9 +172,12 @@ def insert_statement(rows: Sequence[Model]) -> tuple[str, list[str]]:
     """Return an INSERT for PostgreSQL, whose text is the same for any number of rows."""
     model = type(rows[0])
     auto = model._meta.auto_field if rows[0].pk is None else None
-    fields, plan, table, names, _marks = _insert_parts(model, auto)
-    sql = f"INSERT INTO {table} ({names}) SELECT {names} FROM {_given(table)}"
-    return sql, [_as_json(fields, _db_values(rows, plan))]
+    sql, columns, read, converted = _json_insert_parts(model, auto)
+    objects = [dict(zip(columns, read(row), strict=False)) for row in rows]
+    for field in converted:
+        for each in objects:
+            each[field.column] = field.get_db_prep_save(each[field.column], shared_dialect())
+    return sql, [_encode(objects)]
 
 
 def update(
@@ -227,10 +235,14 @@ def _plan(fields: Iterable[Any]) -> list[_Column]:
     return [(field.attname, plain_type(field), field) for field in fields]
 
 
-def _new_ids(cursor: Any) -> Iterable[int]:
-    if on_sqlite():  # it has one writer, so the ids of one statement follow each other
-        return range(cursor.lastrowid - cursor.rowcount + 1, cursor.lastrowid + 1)
-    return sorted(pk for (pk,) in cursor.fetchall())
+def _insert_for_ids(sql: str, parameters: list[Any], column: str, prepare: bool) -> Iterable[int]:
+    if not on_sqlite():
+        found = execute_returning(f'{sql} RETURNING "{column}"', parameters, prepare=prepare)
+        return sorted(pk for (pk,) in found)
+    with open_cursor() as cursor:
+        cursor.execute(sql, parameters)
+        last = cursor.lastrowid  # SQLite has one writer, so one statement's ids follow each other
+        return range(last - cursor.rowcount + 1, last + 1)
 
 
 def _given(table: str) -> str:
@@ -240,7 +252,7 @@ def _given(table: str) -> str:
 def _as_json(fields: Sequence[Any], values: Iterable[Sequence[Any]]) -> str:
     names = [field.column for field in fields]
     objects = [dict(zip(names, row, strict=True)) for row in values]
-    return json.dumps(objects, ensure_ascii=False, default=_json_value)
+    return _encode(objects)
 
 
 def _json_value(value: Any) -> Any:
@@ -248,6 +260,26 @@ def _json_value(value: Any) -> Any:
     if isinstance(value, bytes):
         return f"\\x{value.hex()}"
     return str(value) if isinstance(value, _WRITTEN_AS_TEXT) else value.obj
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, default=_json_value, separators=(",", ":")).encode
+
+
+@cache
+def _json_insert_parts(
+    model: type[Model], left_out: object
+) -> tuple[str, list[str], Callable[[Model], Any], list[Any]]:
+    """Return the statement, its columns, their getter, and the fields that must be converted."""
+    fields, plan, table, names, _marks = _insert_parts(model, left_out)
+    converted = [
+        field
+        for _name, plain, field in plan
+        if plain is NoneType and type(getattr(field, "target_field", field)) not in _NATIVE_IN_JSON
+    ]
+    # The spare name makes the getter return a tuple even for one field.
+    read = attrgetter(*(field.attname for field in fields), "_meta")
+    sql = f"INSERT INTO {table} ({names}) SELECT {names} FROM {_given(table)}"
+    return sql, [field.column for field in fields], read, converted
 
 
 @cache

@@ -12,7 +12,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 
-from django.utils import timezone, translation
+from django.utils import timezone
 
 from dallah.infra.database.rows import new_row
 from dallah.infra.rate_limit import RateLimit, RateLimited
@@ -62,7 +62,7 @@ def add_to_cart(
         if mark in (made := cart.attempts.split()):
             return cart
         lines = _with_more(cart.read_lines(), item, store)
-        cart.names[str(variant.pk)] = [_name_in(language, variant) for language in ("ar", "en")]
+        cart.names[str(variant.pk)] = [variant.full_label_in(language) for language in ("ar", "en")]
         _renew(cart, client)
         if save_unless_changed(cart, lines, " ".join([*made, *marks][-ATTEMPTS_KEPT:])):
             return cart
@@ -129,11 +129,6 @@ def hold_coupon(token: str, code: str, *, client: str = "") -> Cart:
     _renew(cart, client)
     cart.save(force_insert=True)
     return cart
-
-
-def _name_in(language: str, variant: Variant) -> str:
-    with translation.override(language):
-        return variant.full_label
 
 
 def _renew(cart: Cart, client: str) -> None:

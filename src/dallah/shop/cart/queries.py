@@ -24,6 +24,7 @@ _VARIANT = Columns(Variant, "v")
 _PRODUCT = Columns(Product, "p", after=_VARIANT, without=_NOT_NEEDED)
 _STOCK = Columns(StockItem, "s", after=_PRODUCT)
 _ITS_CART = Columns(Cart, "c", after=_STOCK, without=("attempts", "updated_at"))
+CART_COLUMNS = _ITS_CART.sql
 _WITH_PRODUCT_AND_STOCK = """LEFT JOIN catalog_product p ON p.id = v.product_id
     LEFT JOIN catalog_stockitem s ON s.id = v.stock_id"""
 _PICTURE = Columns(Picture, "picture", only=("id", "sizes"), in_json=True)
@@ -48,14 +49,14 @@ def cart_with_items(token: str) -> tuple[Cart, list[LineItem]]:
 
     An unknown token gives an empty cart that has no token.
     """
-    return _cart_and_items(_cart_rows(token, _ITS_CART.sql))
+    return cart_and_items(_cart_rows(token, CART_COLUMNS))
 
 
 def cart_with_pictures(token: str) -> tuple[Cart, list[LineItem], dict[int, Picture | None]]:
     """As `cart_with_items`, with each variant's picture or else its product's first, by its id."""
-    found = _cart_rows(token, f"{_ITS_CART.sql}, v.id, v.picture_id, {_READY_PICTURES}")
+    found = _cart_rows(token, f"{CART_COLUMNS}, v.id, v.picture_id, {_READY_PICTURES}")
     pictures = {pk: _choose_picture(own, gallery) for *_, pk, own, gallery in found if pk}
-    return *_cart_and_items(found), pictures
+    return *cart_and_items(found), pictures
 
 
 def find_cart(token: str) -> Cart | None:
@@ -84,16 +85,21 @@ def delete_cart(token: str) -> None:
 
 
 def _cart_rows(token: str, columns: str) -> list[Any]:
+    sql = f"SELECT {columns} FROM cart_cart c {item_joins()} WHERE c.token = %s"
+    return fetch_all(sql, [token], prepare=True) if token else []
+
+
+def item_joins() -> str:
+    """Return the joins from the cart `c` to the other tables of `CART_COLUMNS`."""
     if on_sqlite():
         held = "IN (SELECT json_extract(value, '$[0]') FROM json_each(c.lines))"
     else:
         held = "= ANY(ARRAY(SELECT (value ->> 0)::bigint FROM jsonb_array_elements(c.lines)))"
-    sql = f"""SELECT {columns} FROM cart_cart c LEFT JOIN catalog_variant v ON v.id {held}
-        {_WITH_PRODUCT_AND_STOCK} WHERE c.token = %s"""
-    return fetch_all(sql, [token], prepare=True) if token else []
+    return f"LEFT JOIN catalog_variant v ON v.id {held} {_WITH_PRODUCT_AND_STOCK}"
 
 
-def _cart_and_items(found: Sequence[Any]) -> tuple[Cart, list[LineItem]]:
+def cart_and_items(found: Sequence[Any]) -> tuple[Cart, list[LineItem]]:
+    """As `cart_with_items`, from rows that begin with `CART_COLUMNS`."""
     cart = _ITS_CART.of(found[0]) if found else Cart(attempts="")
     variants = {variant.pk: variant for variant in _for_sale(found)}
     lines = [line for line in cart.read_lines() if line.variant_id in variants]

@@ -4,12 +4,13 @@ from typing import TypedDict
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from dallah.shop.paths import brand_path, category_path, product_path
 from dallah.shop.pictures.models import Picture
 from dallah.shop.store.vat_reasons import VatReason
-from dallah.shop.text import localized
+from dallah.shop.text import in_language, localized
 
 LOW_STOCK = 5
 MAX_STOCK = 1_000_000_000
@@ -358,17 +359,24 @@ class Variant(models.Model):
     @property
     def label(self) -> str:
         """The chosen values in the active language; empty for a product without options."""
+        return self.label_in(get_language())
+
+    @property
+    def full_label(self) -> str:
+        return self.full_label_in(get_language())
+
+    def label_in(self, language: str | None) -> str:
         names = (
-            localized(value["name"], value["name_en"])
+            in_language(language, value["name"], value["name_en"])
             for option, choice in zip(self.product.options, self.choices, strict=False)
             for value in option["values"]
             if value["name"] == choice
         )
         return " · ".join(names)
 
-    @property
-    def full_label(self) -> str:
-        return f"{self.product.label} ({self.label})" if self.choices else self.product.label
+    def full_label_in(self, language: str | None) -> str:
+        name = in_language(language, self.product.name, self.product.name_en)
+        return f"{name} ({self.label_in(language)})" if self.choices else name
 
 
 class ProductPicture(models.Model):

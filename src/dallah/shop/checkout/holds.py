@@ -37,11 +37,12 @@ class ClientHashes(NamedTuple):
 
 def hash_client(client: str) -> ClientHashes:
     """Hash a client's address and network. `client` comes from `address_key`."""
-    address, network = (
-        salted_hmac("order-address", key, algorithm="sha256").hexdigest()[:32]
-        for key in (client, network_key(client))
-    )
-    return ClientHashes(address, network)
+    address, network = _keyed_hash(client), network_key(client)
+    return ClientHashes(address, address if network == client else _keyed_hash(network))
+
+
+def _keyed_hash(key: str) -> str:
+    return salted_hmac("order-address", key, algorithm="sha256").hexdigest()[:32]
 
 
 def holding_orders() -> QuerySet[Order]:

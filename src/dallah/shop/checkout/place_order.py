@@ -8,15 +8,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 
-from django.db import connection, transaction
+from django.db import connection
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from dallah.infra.database.combined_writes import combine_writes
+from dallah.infra.database.locks import atomic_with_locks
 from dallah.infra.database.rows import new_row
 from dallah.shop.cart.contents import with_current_addons
-from dallah.shop.cart.queries import cart_with_items, delete_cart
+from dallah.shop.cart.queries import delete_cart
 from dallah.shop.catalog.browse import sellable_variants
 from dallah.shop.catalog.line_items import LineItem
 from dallah.shop.catalog.quantity_limits import check_quantities
@@ -33,7 +34,7 @@ from dallah.shop.checkout.choices import (
 from dallah.shop.checkout.holds import ClientHashes, hash_client
 from dallah.shop.checkout.items import LineRequest, items_of
 from dallah.shop.checkout.line_prices import record_set_prices
-from dallah.shop.checkout.queries import LockedConfig, lock_checkout_config
+from dallah.shop.checkout.queries import OrderInputs, read_for_order
 from dallah.shop.checkout.write_order import write_order
 from dallah.shop.money import format_money
 from dallah.shop.orders.events import emit_event
@@ -42,6 +43,7 @@ from dallah.shop.orders.notifications import announce_order
 from dallah.shop.orders.status import step
 from dallah.shop.pricing.quote import Quote
 from dallah.shop.refusal import BadInput, Conflict
+from dallah.shop.store.editing import STORE_LOCK
 
 
 class KeyReused(BadInput):
@@ -85,11 +87,12 @@ def place_order(request: OrderRequest) -> Order:
     raises `Order.DoesNotExist`.
     """
     count_order = order_limits.ORDERS_BY_ADDRESS.for_transaction(request.client)
-    with transaction.atomic():
-        locked = lock_checkout_config(request.key, _digest(request.key))
-        if not locked.used_key:
-            return _new_order(request, locked, count_order)
-        order = _first_order(locked.used_key, request.content)
+    # The settings cannot change meanwhile, and any other order under this key ends first.
+    with atomic_with_locks(shared=STORE_LOCK, exclusive=f"order-key:{request.key}"):
+        inputs = read_for_order(_digest(request.key), request.cart)
+        if not inputs.used_key:
+            return _new_order(request, inputs, count_order)
+        order = _first_order(inputs.used_key, request.content)
         if request.cart:
             delete_cart(request.cart)
         return order
@@ -114,19 +117,19 @@ def _first_order(used: OrderKey, content: str) -> Order:
     return Order.objects.get(pk=used.order_id)
 
 
-def _items(request: OrderRequest) -> list[LineItem]:
+def _items(request: OrderRequest, in_cart: Sequence[LineItem]) -> list[LineItem]:
     if not request.cart:
         return items_of(request.lines, sellable_variants())
-    _cart, items = cart_with_items(request.cart)
-    if not items:
+    if not in_cart:
         raise EmptyCart(_("Your cart is empty."))
-    return [with_current_addons(item) for item in items]
+    return [with_current_addons(item) for item in in_cart]
 
 
 def _new_order(
-    request: OrderRequest, locked: LockedConfig, count_order: Callable[[], None]
+    request: OrderRequest, inputs: OrderInputs, count_order: Callable[[], None]
 ) -> Order:
-    items, now, (store, rates, methods) = _items(request), timezone.now(), locked.config
+    items, now = _items(request, inputs.cart_items), timezone.now()
+    store, rates, methods = inputs.config
     code, served = request.buyer.country_code, served_countries(rates, store)
     country = country_or_first(code, served) if request.cart else country_for(items, code, served)
     offered = price_choices(
@@ -156,8 +159,12 @@ def _new_order(
     if offered.refusals or method is None:
         raise offered.refusals[0]
     _check_price(request, priced)
-    client = ClientHashes() if request.actor else hash_client(request.client)
-    holds = [] if request.actor else order_limits.check_buyer(buyer.phone, client, method, now)
+    client, holds = ClientHashes(), []
+    if not request.actor:
+        client = hash_client(request.client)
+        holds = order_limits.check_buyer(
+            buyer.phone, client, method, now, blocks_phones=inputs.blocks_phones
+        )
     digests = {"idempotency_key": _digest(request.key), "request_digest": _digest(request.content)}
     with combine_writes():
         order = write_order(
@@ -178,7 +185,7 @@ def _new_order(
             announce_order(order, store)
         if request.cart:
             delete_cart(request.cart)
-    emit_event(order, OrderEvent.PLACED, has_webhooks=locked.has_webhooks)
+    emit_event(order, OrderEvent.PLACED, has_webhooks=inputs.has_webhooks)
     if request.actor:
         record_set_prices(order, priced, request.actor)
         if order.status == Status.PENDING:  # staff have just spoken to the buyer

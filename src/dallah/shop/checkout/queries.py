@@ -3,17 +3,18 @@
 # ruff: noqa: S608 (only column names and fixed fragments go into the statements)
 
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
-from dallah.infra.database.locks import lock_number
 from dallah.infra.database.rows import Columns, db_value
-from dallah.infra.database.sql import fetch_all, on_sqlite
+from dallah.infra.database.sql import fetch_all
+from dallah.shop.cart.queries import CART_COLUMNS, cart_and_items, item_joins
+from dallah.shop.catalog.line_items import LineItem
 from dallah.shop.orders.models import Order, OrderKey
 from dallah.shop.payments.methods import Method, methods_among
 from dallah.shop.payments.models import Option
 from dallah.shop.pricing.models import ShippingRate
 from dallah.shop.pricing.queries import RATE
-from dallah.shop.store.editing import STORE_LOCK
 from dallah.shop.store.models import Store
 from dallah.shop.webhooks.queries import HAS_ENABLED_ENDPOINTS
 
@@ -26,8 +27,11 @@ _TABLES = """(VALUES (1), (2), (3)) part
     LEFT JOIN pricing_shippingrate rate ON part.column1 = 2 AND rate.is_active
     LEFT JOIN payments_option pay ON part.column1 = 3 AND pay.enabled"""
 _CONFIG = f"SELECT {_OPTION.sql} FROM {_TABLES}"
-_CONFIG_AND_KEY = f"""SELECT {_KEY.sql}, {HAS_ENABLED_ENDPOINTS} FROM {_TABLES}
+_ORDER_COLUMNS = f"{_KEY.sql}, {HAS_ENABLED_ENDPOINTS}, EXISTS (SELECT 1 FROM orders_blockedphone)"
+_ORDER_TABLES = f"""{_TABLES}
     LEFT JOIN orders_orderkey used ON part.column1 = 1 AND used.idempotency_key = %s"""
+_FOR_ORDER = f"SELECT {_ORDER_COLUMNS} FROM {_ORDER_TABLES}"
+_CART_AT = _KEY.span.stop + 3
 # Whether an order is a hold: see `holds`. The status is in a CASE so that no planner prefers the
 # index on it, which covers every waiting order, to the index on the network.
 IS_HOLD = """(orders_order.paid = 0 AND CASE
@@ -59,12 +63,14 @@ class CheckoutConfig(NamedTuple):
     methods: list[Method]
 
 
-class LockedConfig(NamedTuple):
+class OrderInputs(NamedTuple):
     """What an order's transaction reads first."""
 
     config: CheckoutConfig
     used_key: OrderKey | None  # the stored row of an idempotency key that has made an order
+    cart_items: list[LineItem]
     has_webhooks: bool
+    blocks_phones: bool  # whether the shop has blocked any
 
 
 class HeldUnits(NamedTuple):
@@ -84,18 +90,26 @@ def load_checkout_config() -> CheckoutConfig:
     return _config(fetch_all(_CONFIG, prepare=True))
 
 
-def lock_checkout_config(key: str, digest: str) -> LockedConfig:
-    """Read the settings, which then cannot change, and the stored row of a key that was used.
+def read_for_order(key_digest: str, cart_token: str = "") -> OrderInputs:
+    """Read in one statement all that an order needs before it is priced.
 
-    It first waits for any other transaction that is ordering under the same idempotency key.
+    Take the order's locks first, in a statement of their own, so that this one sees what their
+    last holders wrote.
     """
-    if not on_sqlite():
-        numbers = [lock_number(STORE_LOCK), lock_number(f"order-key:{key}")]
-        sql = "SELECT pg_advisory_xact_lock_shared(%s), pg_advisory_xact_lock(%s)"
-        fetch_all(sql, numbers, prepare=True)
-    found = fetch_all(_CONFIG_AND_KEY, [digest], prepare=True)
-    used_key = next(filter(None, map(_KEY.if_joined, found)), None)
-    return LockedConfig(_config(found), used_key, has_webhooks=bool(found[0][-1]))
+    if cart_token:
+        rows = fetch_all(_for_order_with_cart(), [key_digest, cart_token], prepare=True)
+        items = cart_and_items([row[_CART_AT:] for row in rows if row[_CART_AT - 1]])[1]
+    else:
+        rows, items = fetch_all(_FOR_ORDER, [key_digest], prepare=True), []
+    used_key = next(filter(None, map(_KEY.if_joined, rows)), None)
+    has_webhooks, blocks_phones = map(bool, rows[0][_KEY.span.stop :][:2])
+    return OrderInputs(_config(rows), used_key, items, has_webhooks, blocks_phones)
+
+
+@cache
+def _for_order_with_cart() -> str:
+    return f"""SELECT {_ORDER_COLUMNS}, c.token IS NOT NULL, {CART_COLUMNS} FROM {_ORDER_TABLES}
+        LEFT JOIN cart_cart c ON part.column1 = 1 AND c.token = %s {item_joins()}"""
 
 
 def _config(found: list[Any]) -> CheckoutConfig:

@@ -4,13 +4,10 @@ import secrets
 from collections.abc import Mapping
 from datetime import datetime
 
-from django.utils import translation
-
 from dallah.infra.database.combined_writes import insert_or_defer
 from dallah.infra.database.rows import new_row
 from dallah.infra.database.writes import insert
 from dallah.infra.uuid7 import uuid7
-from dallah.shop.catalog.models import Variant
 from dallah.shop.catalog.stock import take_stock
 from dallah.shop.checkout.buyer import Buyer
 from dallah.shop.checkout.holds import ClientHashes
@@ -121,8 +118,8 @@ def _copy(order: Order, position: int, line: QuoteLine) -> OrderLine:
         sku=variant.sku,
         name=variant.product.name,
         name_en=variant.product.name_en,
-        options=_options(variant, "ar"),
-        options_en=_options(variant, "en"),
+        options=variant.label_in("ar"),
+        options_en=variant.label_in("en"),
         quantity=line.quantity,
         unit_price=line.unit_price,
         addons=[each._asdict() for each in line.addons],
@@ -147,10 +144,3 @@ def _domestic_terms(line: QuoteLine) -> DomesticTerms:
         taxable=line.item.is_taxable,
         vat_reason=line.item.effective_vat_reason,
     )
-
-
-def _options(variant: Variant, language: str) -> str:
-    if not variant.choices:
-        return ""
-    with translation.override(language):
-        return variant.label

@@ -43,7 +43,10 @@ class Country:
 
     def find_place(self, typed: str) -> Place | None:
         """The place named `typed`, in either language and any usual spelling."""
-        return _places_by_spelling(self.code).get(_spelling(typed))
+        if not typed:
+            return None
+        places = _places_by_spelling(self.code)
+        return places.get(typed) or places.get(_spelling(typed))
 
 
 @cache
@@ -58,7 +61,8 @@ def countries() -> dict[str, Country]:
 @cache
 def _places_by_spelling(code: str) -> dict[str, Place]:
     places = countries()[code].places
-    return {_spelling(name): place for place in places for name in (place.name, place.name_en)}
+    found = {_spelling(name): place for place in places for name in (place.name, place.name_en)}
+    return found | {place.name: place for place in places}  # as the checkout's list sends them
 
 
 def _spelling(name: str) -> str:

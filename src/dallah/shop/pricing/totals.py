@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from django.utils.translation import gettext as _
 
-from dallah.shop.money import format_money
+from dallah.shop.money import money_writer
 from dallah.shop.pricing.agreed_terms import AppliedOffer
 from dallah.shop.pricing.quote import percent
 
@@ -66,16 +66,16 @@ def _discounts(of: Totalled) -> list[tuple[str, int]]:
     ]
 
 
-def total_rows(of: Totalled) -> list[Row]:
-    def money(amount: int) -> str:
-        return format_money(amount, of.currency)
+def _no_fee(of: Totalled) -> str:
+    return _("Free") if of.shipping_label else _("Shown at checkout")
 
-    rate = {"rate": percent(of.tax_rate)}
+
+def total_rows(of: Totalled) -> list[Row]:
+    money, rate = money_writer(of.currency), {"rate": percent(of.tax_rate)}
     rows = [Row("part", _("Subtotal"), money(of.subtotal))]
     rows += [Row("part", label, f"−{money(amount)}") for label, amount in _discounts(of) if amount]
     if of.requires_shipping:
-        free = _("Free") if of.shipping_label else _("Shown at checkout")
-        rows.append(Row("part", _("Shipping"), money(of.shipping) if of.shipping else free))
+        rows.append(Row("part", _("Shipping"), money(of.shipping) if of.shipping else _no_fee(of)))
     if of.cod_fee:
         rows.append(Row("part", _("Cash on delivery fee"), money(of.cod_fee)))
     if of.tax and not of.tax_included:

@@ -1,7 +1,7 @@
 """The Jinja2 environment of the storefront and of mail."""
 
-from datetime import datetime, tzinfo
-from functools import cache
+from datetime import date, datetime, tzinfo
+from functools import cache, lru_cache
 from typing import Any
 
 from django.contrib.staticfiles.storage import staticfiles_storage
@@ -74,7 +74,12 @@ def _translated(context: EvalContext, message: str, /, **values: object) -> str:
 
 
 def _day(moment: datetime, zone: tzinfo) -> str:
-    return date_format(moment.astimezone(zone), "j F")
+    return _day_in(translation.get_language(), moment.astimezone(zone).date())
+
+
+@lru_cache(maxsize=64)
+def _day_in(_language: str | None, day: date) -> str:
+    return date_format(day, "j F")
 
 
 def _time(moment: datetime, zone: tzinfo) -> str:

@@ -71,12 +71,20 @@ class ByLanguage(Environment):
         super().__init__(**options)
         self.as_html = as_html
         self._languages: dict[str | None, Environment] = {}
+        self._loaded: dict[Any, Template] = {}
 
     def get_template(self, name: Any, parent: Any = None, globals: Any = None) -> Template:  # noqa: A002
         if self.overlayed:
-            return super().get_template(name, parent, globals)
+            if globals or self.auto_reload:
+                return super().get_template(name, parent, globals)
+            # A page asks for a dozen, and Jinja's own cache takes a lock and reorders itself.
+            if name not in self._loaded:
+                self._loaded[name] = super().get_template(name, parent)
+            return self._loaded[name]
         if (language := get_language()) not in self._languages:
-            self._languages[language] = self.overlay()
+            overlay = self.overlay()
+            overlay._loaded = {}
+            self._languages[language] = overlay
         return self._languages[language].get_template(name, parent, globals)
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:

@@ -36,7 +36,7 @@ def theme_folder(part: str) -> Path:
 
 def theme_templates() -> Mapping[str, str]:
     """Return the theme's templates. They are read once, so all processes have the same ones."""
-    return _read(theme_folder("templates"))
+    return _templates_in(settings().data)
 
 
 def theme_stylesheet() -> str:
@@ -102,8 +102,8 @@ class _FallbackTemplate(Template):
 
 
 @cache
-def _read(folder: Path) -> dict[str, str]:
-    found = {}
+def _templates_in(data: Path) -> dict[str, str]:
+    folder, found = data / "theme" / "templates", {}
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix()
         if path.suffix in _KINDS and "/." not in f"/{name}" and not path.is_dir():

@@ -54,7 +54,8 @@ WAYS_OUT = {"cart": "/cart", "sign-in": "/account/sign-in?next=checkout"}
 @require_http_methods(["GET", "HEAD", "POST"])
 def checkout_page(request: HttpRequest) -> HttpResponse:
     token, posted_key = cart_token(request), request.POST.get("key", "")
-    is_of_earlier_cart = bool(posted_key) and posted_key != checkout_key(token)
+    key = checkout_key(token)
+    is_of_earlier_cart = bool(posted_key) and posted_key != key
     if is_of_earlier_cart and (order := if_own(order_for_cart_key(posted_key), request)):
         response = after_checkout(request, order)
         return response if find_cart(token) else forget_cart(response)
@@ -64,7 +65,7 @@ def checkout_page(request: HttpRequest) -> HttpResponse:
     refusal: Refusal | RateLimited | None = None
     if typed and token:
         try:
-            if order := _act(request, token, typed):
+            if order := _act(request, token, key, typed):
                 return _after_order(request, order, typed)
         except (Refusal, RateLimited) as error:
             refusal = error
@@ -75,14 +76,14 @@ def checkout_page(request: HttpRequest) -> HttpResponse:
     # The cart is read before the key: if the cart is gone because another tab has just ordered
     # it, then that order is sure to be found.
     is_gone = token and not contents.token
-    if is_gone and (order := if_own(order_for_cart_key(checkout_key(token)), request)):
+    if is_gone and (order := if_own(order_for_cart_key(key), request)):
         return forget_cart(after_checkout(request, order))
     if not contents.quote.lines:
         was_emptied = "fit" in request.POST and contents.token and not contents.withdrawn
         return see_other(local("/cart?emptied")) if was_emptied else without_cart(request)
     if typed and isinstance(refusal, RateLimited):
         typed["coupon"] = contents.coupon  # or the page itself would say whether a new code is good
-    page = CheckoutPage(renderer, config, contents, typed)
+    page = CheckoutPage(renderer, config, contents, key, typed)
     return _respond(page, refusal, may_keep=not is_of_earlier_cart)
 
 
@@ -121,7 +122,7 @@ def _after_order(request: HttpRequest, order: Order, typed: Typed) -> HttpRespon
     return forget_guest(request, response)
 
 
-def _act(request: HttpRequest, token: str, typed: Typed) -> Order | None:
+def _act(request: HttpRequest, token: str, key: str, typed: Typed) -> Order | None:
     """Do what the pressed button asks."""
     if typed["coupon"].strip():
         COUPON_TRIES.hit(client_of(request))
@@ -132,15 +133,15 @@ def _act(request: HttpRequest, token: str, typed: Typed) -> Order | None:
         set_quantities(token, allowed, store, client=client_of(request))
     elif request.POST.keys().isdisjoint(("update", "go", "address")):
         CHECKOUTS.hit(client_of(request))
-        return _submit(request, token, typed)
+        return _submit(request, token, key, typed)
     CART_CHANGES.hit(client_of(request))
     return None
 
 
-def _submit(request: HttpRequest, token: str, typed: Typed) -> Order | None:
+def _submit(request: HttpRequest, token: str, key: str, typed: Typed) -> Order | None:
     customer = customer_of(request)
     wanted = OrderRequest(
-        key=checkout_key(token),
+        key=key,
         cart=token,
         buyer=buyer_of(typed),
         choices=choices_of(typed),

@@ -1,19 +1,24 @@
 """Drawing the checkout: the cart's price, the choices on offer, and what has been typed."""
 
+from collections.abc import Callable
+
 from django.http import HttpResponse
 from django.utils import timezone
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from markupsafe import Markup
 
 from dallah.shop.cart.contents import CartContents
 from dallah.shop.cart.drafts import save_draft
-from dallah.shop.checkout.business import invoices_businesses
+from dallah.shop.checkout.business import BUSINESS_FIELDS, invoices_businesses
 from dallah.shop.checkout.choices import country_or_first, price_choices, served_countries
-from dallah.shop.checkout.place_order import checkout_key, fingerprint
+from dallah.shop.checkout.place_order import fingerprint
 from dallah.shop.checkout.queries import CheckoutConfig
+from dallah.shop.customers.models import Address
 from dallah.shop.customers.order_consent import CHECKOUT_WORDING
 from dallah.shop.money import format_money
 from dallah.shop.pages.models import ContentPage
+from dallah.web.rendering.theme import theme_templates
 from dallah.web.storefront.account.prefill import (
     address_values,
     last_business,
@@ -35,6 +40,17 @@ from dallah.web.storefront.forms import whole_number
 from dallah.web.storefront.page_renderer import PageRenderer
 
 POLICY_SLUGS = ("terms", "returns", "privacy", "shipping")
+# The fields that the template draws together, in `cached_while_blank`.
+_GROUPS = {
+    "contact": ("name", "phone", "email"),
+    "place": ("city", "other_city", "district", "line1", "short_address"),
+    "business": ("is_business", *BUSINESS_FIELDS),
+    "note": ("note",),
+}
+_FIELD_TEMPLATES = frozenset(
+    f"storefront/{name}.html" for name in ("checkout", "address_fields", "business_fields")
+)
+_blank_fields: dict[tuple[object, ...], str] = {}
 
 
 class CheckoutPage:
@@ -45,12 +61,14 @@ class CheckoutPage:
         renderer: PageRenderer,
         config: CheckoutConfig,
         contents: CartContents,
+        key: str,
         typed: Typed | None,
     ) -> None:
         """With nothing `typed` yet, the draft and the shopper's known details are filled in."""
         self._renderer, request = renderer, renderer.request
         self.request, self.contents, self.customer = request, contents, customer_of(request)
-        self.config, self.coupon_notice = config, ""
+        self.config, self.coupon_notice, self._has_errors = config, "", False
+        self._key = key  # the cart's `checkout_key`
         self.addresses = list(self.customer.addresses.all()) if self.customer else []
         known = self._known_details()
         self.is_remembered = bool(known) and not self.customer
@@ -62,14 +80,17 @@ class CheckoutPage:
             | with_draft(known, contents.draft)
             | {"coupon": contents.coupon}
         )
-        asked = whole_number(request.POST.get("address") or request.GET.get("address"))
-        self.chosen_address = next((each for each in self.addresses if each.pk == asked), None)
+        self.chosen_address = self._asked_address() if self.addresses else None
         if self.chosen_address:
             self.typed |= address_values(self.chosen_address)
         self.countries = served_countries(config.rates, config.store)
         self.country = country_or_first(self.typed["country_code"], self.countries)
         self.city = city_of(self.typed)
         self._price()
+
+    def _asked_address(self) -> Address | None:
+        asked = whole_number(self.request.POST.get("address") or self.request.GET.get("address"))
+        return next((each for each in self.addresses if each.pk == asked), None)
 
     def _known_details(self) -> Typed:
         if self.customer is None:
@@ -104,6 +125,20 @@ class CheckoutPage:
     @property
     def is_pickup(self) -> bool:
         return bool(self.offered.quote.rate and self.offered.quote.rate.is_pickup)
+
+    def cached_while_blank(self, group: str, *settings: object, caller: Callable[[], str]) -> str:
+        """Draw a `{% call %}` block of fields, only once for all shoppers who have left it blank.
+
+        The block may depend only on its fields, the language, the country and `settings`. A theme
+        could show anything there, so its fields are always drawn.
+        """
+        is_blank = not (self._has_errors or any(map(self.typed.get, _GROUPS[group])))
+        if not is_blank or not _FIELD_TEMPLATES.isdisjoint(theme_templates()):
+            return caller()
+        key = (group, get_language(), self.country.code, *settings)
+        if key not in _blank_fields:
+            _blank_fields[key] = caller()
+        return _blank_fields[key]
 
     def drop_coupon(self, reason: str) -> None:
         """Take a refused coupon out of the form and the total, and say so atop the page."""
@@ -147,6 +182,7 @@ class CheckoutPage:
         for field, message in self.refusals.items():
             if field == "coupon" or (field == "city" and self.city):
                 errors.setdefault(field, message)
+        self._has_errors = bool(errors)
         notices = (self.contents.withdrawn_notice, self.coupon_notice, notice)
         response = self._renderer.render(
             "checkout.html",
@@ -155,7 +191,7 @@ class CheckoutPage:
             contents=self.contents,
             terms=self.offered,
             pictures=self.contents.pictures,
-            key=checkout_key(self.contents.token),
+            key=self._key,
             seen=seen,
             # Whatever the refusal, a form that comes back with another total must say so.
             changed=changed or (status != 200 and self.request.POST.get("seen") != seen),

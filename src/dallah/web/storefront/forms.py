@@ -28,7 +28,7 @@ def same_origin(view: View[P]) -> View[P]:
 
 
 def _is_same_origin(request: HttpRequest) -> bool:
-    site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
+    site, origin = request.META.get("HTTP_SEC_FETCH_SITE"), request.META.get("HTTP_ORIGIN")
     if site not in (None, "same-origin", "none"):
         return False
     # Browsers send Origin with every POST. A client without it is no browser, so no CSRF risk.

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -6,15 +7,20 @@ from django.db.backends.postgresql import base
 
 from dallah.infra.database.postgresql.pool import Connection, Pool
 from dallah.infra.database.postgresql.schema import DatabaseSchemaEditor
+from dallah.infra.database.sql import Result
 from dallah.infra.database.time_limits import Limits, current_limits
 
 PREPARED_AFTER = 2  # runs on one connection
+MOST_CURSORS = 64  # of one connection
+MOST_ROWS_KEPT = 50  # a cursor holds its last result, so one with more is let go
 
+_Cursor: Any = base.ServerBindingCursor
 _pools: dict[str, Pool] = base.DatabaseWrapper._connection_pools  # type: ignore[attr-defined]
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     SchemaEditorClass = DatabaseSchemaEditor
+    sets_time_limits = True  # as a transaction begins; see `locks.atomic_with_locks`
 
     @property
     def pool(self) -> Pool | None:
@@ -33,7 +39,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def set_autocommit(self, autocommit: bool, *arguments: Any, **options: Any) -> None:
         super().set_autocommit(autocommit, *arguments, **options)
-        if not autocommit and (limits := current_limits()):  # a transaction begins
+        if not autocommit and self.sets_time_limits and (limits := current_limits()):
             try:
                 with self.wrap_database_errors:
                     self.connection.execute(_setting(limits))
@@ -41,15 +47,29 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 self.close()  # Django does not know of this transaction, and would not end it
                 raise
 
-    def cursor_for_repeats(self) -> Any:
-        """A cursor whose statements are prepared once they recur, if the session is ours alone."""
-        self.close_if_health_check_failed()
-        self.ensure_connection()
+    def run_repeated(self, sql: str, parameters: Sequence[Any]) -> Result:
+        """Run a statement that is prepared once it recurs, if the session is ours alone.
+
+        Each statement also keeps its cursor, since psycopg then keeps the adapters of its
+        parameters and columns.
+        """
+        if self.connection is None:
+            self.ensure_connection()
         if getattr(self.connection, "prepare_threshold", None) is None:
-            return self.cursor()
+            with self.cursor() as plain:
+                plain.execute(sql, parameters)
+                return _result(plain)
+        cursors = self.connection.cursors
         with self.wrap_database_errors:
-            cursor = base.ServerBindingCursor(self.connection)  # type: ignore[call-arg]
-        return self._prepare_cursor(cursor)  # type: ignore[attr-defined]
+            # psycopg knows a repeat only by the identity of its text.
+            sql, cursor = cursors.pop(sql, None) or (sql, _Cursor(self.connection))
+            self._prepare_cursor(cursor).execute(sql, parameters)  # type: ignore[attr-defined]
+            result = _result(cursor)
+        if result.changed <= MOST_ROWS_KEPT:
+            cursors[sql] = sql, cursor
+            if len(cursors) > MOST_CURSORS:
+                del cursors[next(iter(cursors))]
+        return result
 
     def can_combine_writes(self) -> bool:
         """Whether one statement may write to several tables. Citus restricts such statements."""
@@ -76,9 +96,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
 @cache
 def _setting(limits: Limits) -> str:
     """One message with no query in it, so that the transaction can still choose its isolation."""
-    seconds = {
-        "statement_timeout": limits.statement,
-        "lock_timeout": limits.lock,
-        "idle_in_transaction_session_timeout": limits.idle,
-    }
-    return "; ".join(f"SET LOCAL {name} = {value * 1000:.0f}" for name, value in seconds.items())
+    return "; ".join(f"SET LOCAL {name} = {value}" for name, value in limits.as_settings().items())
+
+
+def _result(cursor: Any) -> Result:
+    return Result([] if cursor.rownumber is None else cursor.fetchall(), cursor.rowcount)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 import psycopg
+from django.utils.functional import cached_property
 from psycopg.errors import IdleInTransactionSessionTimeout
 from psycopg_pool import ConnectionPool, PoolTimeout
 
@@ -23,6 +24,15 @@ class Connection(psycopg.Connection[Any]):
     answered_at = 0.0
     is_known_to_lack_citus = False
     lender: "Pool | None" = None
+
+    @cached_property
+    def cursors(self) -> dict[str, tuple[str, Any]]:
+        """The cursors of recurring statements, by their text, with the latest used last."""
+        return {}
+
+    def set_autocommit(self, value: bool) -> None:
+        if value != self.autocommit:  # Django sets it each time that it borrows a connection
+            super().set_autocommit(value)
 
     def has_just_answered(self) -> bool:
         """Then a failure is no likelier than in the middle of a request. A goodbye is readable."""
