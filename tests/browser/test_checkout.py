@@ -310,3 +310,23 @@ def test_a_companys_fields_appear_only_for_those_who_ask(new_shopper, coffee, sc
 
     expect(page.get_by_text("311111111111113")).to_be_visible()
     assert Order.objects.get().business == build.business()
+
+
+def test_back_to_a_refused_checkout_shows_what_was_typed_and_no_error(coffee, new_shopper):
+    page = to_checkout(new_shopper(), coffee)
+    fill(page, phone="05012")
+    place(page)
+    page.goto("/en/cart")
+
+    page.go_back()
+
+    assert values(page, ["name", "phone"]) == {"name": TYPED["name"], "phone": "05012"}
+
+
+def test_a_pasted_international_number_fits_its_field_on_a_small_phone(coffee, new_shopper):
+    page = to_checkout(new_shopper(), coffee)
+    page.set_viewport_size({"width": 360, "height": 740})
+
+    page.fill("#phone", "+966 50 888 4568")
+
+    assert page.locator("#phone").evaluate("field => field.scrollWidth <= field.clientWidth")

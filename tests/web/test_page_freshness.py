@@ -8,9 +8,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from dallah.shop.catalog.editing import delete_products
+from dallah.shop.catalog.editing import delete_products, load_edits, save_products
+from dallah.shop.catalog.edits import Count
 from dallah.shop.catalog.jobs import reprice_products
 from dallah.shop.catalog.models import Rating
+from dallah.shop.fulfilment.undo import cancel_order
 from dallah.shop.orders.models import Order
 from dallah.shop.pictures.uploads import add_picture
 from dallah.shop.reviews.moderation import switch_reviews
@@ -90,6 +92,31 @@ def test_new_deleted_and_renamed_things_show_at_once(visitor):
     assert card_names(visitor.get(first.path)) == []
 
 
+@pytest.mark.parametrize("path", ["/", "/products/grinder"])
+def test_a_product_that_comes_back_into_stock_returns_to_the_rows_that_left_it_out(visitor, path):
+    for number in range(4):
+        build.product(f"قديم {number}")
+    kettle = build.product("غلاية", sku="A", stock=1)
+    build.product("مطحنة", slug="grinder")
+
+    def is_on_sale():
+        cards = visitor.get(path).text.split('<li class="card')[1:]
+        return any("غلاية" in card for card in cards if not card.startswith(" sold-out"))
+
+    seen = [is_on_sale()]
+    order = build.order(("A", 1))
+    seen.append(is_on_sale())
+    cancel_order(order.pk, actor="owner")
+    seen.append(is_on_sale())
+    for quantity in (0, 5, 0, None):
+        edit = load_edits([kettle.pk])[kettle.pk]
+        edit.variants[0].count = Count(quantity)
+        save_products([edit], actor="owner")
+        seen.append(is_on_sale())
+
+    assert seen == [True, False, True, False, True, False, True]
+
+
 def test_a_change_of_settings_loads_no_product_again(visitor):
     coffee = build.category(slug="coffee")
     build.product("بن يمني", categories=[coffee])
@@ -159,6 +186,20 @@ def test_a_cached_page_ends_when_a_sale_starts_and_when_it_ends(visitor, travel)
     travel(101)
     reprice_products.call()
     assert card_names(visitor.get("/products?sort=price-asc")) == ["مخفض", "ثابت"]
+
+
+def test_lists_follow_a_sale_at_its_very_end_without_waiting_for_the_next_minute(visitor, travel):
+    product, ends = build.product("مخفض", price=12000), timezone.now() + timedelta(seconds=40)
+    build.edit_product(product, variant={"sale_price": 500, "sale_ends": ends})
+    reprice_products.call()
+
+    seen = []
+    for seconds in (30, 41):
+        travel(seconds)
+        build.run_jobs()
+        seen.append([card_names(visitor.get(path)) for path in ("/offers", "/products?max=50")])
+
+    assert seen == [[["مخفض"], ["مخفض"]], [[], []]]
 
 
 def test_a_category_sale_ends_on_cached_pages_and_at_checkout_together(new_visitor, travel):

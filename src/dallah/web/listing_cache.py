@@ -59,16 +59,14 @@ def page_ids(
 
 
 def newest_product_ids(
-    request: HttpRequest, category_ids: tuple[int, ...], limit: int
+    request: HttpRequest, category_ids: tuple[int, ...], limit: int, *, in_stock: bool
 ) -> list[int]:
-    """Return the newest products that can be bought."""
-
     def load() -> tuple[list[int], list[str]]:
-        filters = Filters(category_ids, in_stock=True)
-        counts = listing_counts(request, filters)
-        return listing_ids(filters, "newest", counts, 0, limit), [ASSORTMENT, IN_STOCK]
+        filters = Filters(category_ids, in_stock=in_stock)
+        ids = listing_ids(filters, "newest", listing_counts(request, filters), 0, limit)
+        return ids, [LISTINGS, IN_STOCK] if in_stock else [ASSORTMENT]
 
-    return get_or_set(request.META, ("newest", category_ids, limit), load)
+    return get_or_set(request.META, ("newest", category_ids, limit, in_stock), load)
 
 
 def summaries_of(request: HttpRequest, ids: Sequence[int]) -> list[ProductSummary]:

@@ -21,14 +21,23 @@ from dallah.shop.search.index import compact_index
 
 # Long enough that the request has usually done the work, and the job finds nothing left.
 SAFETY_NET_AFTER = timedelta(seconds=30)
+PLANNED_AHEAD = timedelta(seconds=90)  # longer than two runs of `reprice_products` are apart
+MOST_PLANNED = 10
 MOST_IN_A_REQUEST = 100  # products to reprice, at about half a millisecond each
 
 
 @task()
-def reprice_products() -> None:
-    """Move products whose sale has started or ended to their new place in price order."""
-    due = Product.objects.filter(reprice_at__lte=timezone.now())
-    in_batches(list(due.values_list("pk", flat=True)), reprice)
+def reprice_products(*, plans_ahead: bool = True) -> None:
+    """Move products whose sale has started or ended to their new place in the lists.
+
+    It recurs each minute, and enqueues a run for the very moment of each change that is near.
+    """
+    now, products = timezone.now(), Product.objects.order_by()
+    in_batches(list(products.filter(reprice_at__lte=now).values_list("pk", flat=True)), reprice)
+    if plans_ahead:
+        near = products.filter(reprice_at__gt=now, reprice_at__lte=now + PLANNED_AHEAD)
+        for moment in near.values_list("reprice_at", flat=True).distinct()[:MOST_PLANNED]:
+            reprice_products.using(run_after=moment).enqueue(plans_ahead=False)
 
 
 @task()

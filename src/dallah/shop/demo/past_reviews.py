@@ -25,8 +25,11 @@ def write_past_reviews() -> None:
     switch_reviews(enabled=True, asks=True)
     store = current_store()
     delivered = Order.objects.filter(status=Status.DELIVERED).order_by("pk")
+    written = set[tuple[int, Opinion]]()
     for order, opinion in zip(delivered[:_REVIEWED_ORDERS], cycle(_OPINIONS)):
         for product, _review in reviewable(order, store)[:1]:
-            write_reviews(order.pk, {product.pk: opinion})
+            if (product.pk, opinion) not in written:
+                written.add((product.pk, opinion))
+                write_reviews(order.pk, {product.pk: opinion})
     for review in Review.objects.order_by("-pk")[_LEFT_WAITING:]:
         moderate(review.pk, Review.Status.APPROVED, _APOLOGY if review.stars < 4 else "")

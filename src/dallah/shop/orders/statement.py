@@ -67,6 +67,8 @@ def _taken_off(order: Order, amount: int) -> Row:
     money = format_money(abs(amount), order.currency)
     if amount < 0:
         return Row("part", _("Kept from returned items"), money)
+    if order.status == Status.CANCELLED:
+        return Row("part", _("Cancelled, so not charged"), f"−{money}")
     return Row("part", _("Taken off the order"), f"−{money}")
 
 

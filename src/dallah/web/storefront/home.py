@@ -137,9 +137,9 @@ class HomePage:
                 return get_or_set(request.META, "on_offer", _load_offers)
             case Source.CATEGORY if category:
                 family = self.renderer.tree.family_ids(category)
-                return newest_product_ids(request, family, section.count)
+                return newest_product_ids(request, family, section.count, in_stock=True)
             case Source.NEWEST:
-                return newest_product_ids(request, (), section.count)
+                return newest_product_ids(request, (), section.count, in_stock=True)
         return []  # its category has been deleted
 
     def _row(self, section: Section) -> list[ProductSummary]:

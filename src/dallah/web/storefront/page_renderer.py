@@ -69,7 +69,7 @@ class PageRenderer:
             "here": here,
             "announcement": self.around.navigation.announcement_at(self.now),
         }
-        again = self.request.method == "POST"
+        context["is_posted"] = again = self.request.method == "POST"
         for_script = pixels.for_script(self.pixel_ids, template, context, again=again)
         context["pixels"] = for_script
         page = templates().get_template(f"storefront/{template}").render(context)

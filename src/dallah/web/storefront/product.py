@@ -30,6 +30,7 @@ from dallah.web.storefront.page_renderer import PageRenderer, permanent_redirect
 from dallah.web.storefront.structured_data import product_data, review_data
 
 RELATED = 4
+RELATED_CANDIDATES = 24  # the newest products, among which those in stock are chosen
 NEWEST_REVIEWS = 6
 LONGEST_BLURB = 160
 
@@ -69,7 +70,7 @@ def _render(
 ) -> HttpResponse:
     product, detail = product_rows.product, detail_from_rows(product_rows)
     trail = max(map(renderer.tree.trail, product_rows.category_ids), key=len, default=[])
-    related = _related(renderer, product, trail)
+    neighbours = _neighbours(renderer, product, trail)
     offer_notes, offer_keys = notes_for_product(renderer, detail)
 
     wanted = whole_number(renderer.request.GET.get("variant"))
@@ -100,6 +101,7 @@ def _render(
         refused=refused,
         addon_fields=addon_fields(product.addons, refused.addons if refused else ()),
         addon_prices=_for_addons_script(detail, renderer.store.currency) if product.addons else {},
+        prices_differ=len({its.price for _variant, its in detail.offers}) > 1,
         is_shipped=any(each.requires_shipping for each, _offer in detail.offers),
         trail=trail,
         description=description,
@@ -114,11 +116,11 @@ def _render(
         reviews=reviews,
         sold_out=[each for each, _offer in detail.offers if each.quantity == 0],
         alert_wording=stock_alerts.WORDING,
-        related=related,
+        related=[each for each in neighbours if not each.sold_out][:RELATED],
         offer_notes=offer_notes,
     )
     keys = [ASSORTMENT, *offer_keys]
-    return response if refused else renderer.public(response, [detail, *related], keys)
+    return response if refused else renderer.public(response, [detail, *neighbours], keys)
 
 
 def _for_engines(main: str, english: str, usual_english: str) -> str:
@@ -143,14 +145,16 @@ def _label(named: Option | OptionValue) -> str:
     return localized(named["name"], named["name_en"])
 
 
-def _related(
+def _neighbours(
     renderer: PageRenderer, product: Product, trail: list[Category]
 ) -> list[ProductSummary]:
+    """Return the candidates for related products. The page depends on the sold-out ones too."""
     # The wider family, so that a product alone in its category still has neighbours.
-    family = renderer.tree.family_ids(trail[-2:][0]) if trail else ()
-    newest = newest_product_ids(renderer.request, family, RELATED + 1)
-    found = summaries_of(renderer.request, [pk for pk in newest if pk != product.pk][:RELATED])
-    return [each for each in found if not each.sold_out]  # an edit can empty one that is cached
+    request, family = renderer.request, renderer.tree.family_ids(trail[-2:][0]) if trail else ()
+    newest = newest_product_ids(request, family, RELATED_CANDIDATES, in_stock=False)
+    ids = [pk for pk in newest if pk != product.pk]
+    first = summaries_of(request, ids[:RELATED])
+    return summaries_of(request, ids) if any(each.sold_out for each in first) else first
 
 
 def _for_script(detail: ProductDetail, store: Store) -> list[dict[str, object]]:

@@ -374,6 +374,12 @@ function dismissSubmenus(event) {
   }
 }
 
+// A page that answers a form becomes an ordinary entry of the history, or Back to it would show the browser's error.
+function forgetSentForm(path) {
+  if (path) history.replaceState(null, "", path === location.pathname ? location.href : path);
+}
+
+forgetSentForm(document.currentScript.dataset.pagePath);
 for (const type of ["click", "keyup"]) addEventListener(type, dismissSubmenus);
 addEventListener("pageshow", showUnpaidOrder);
 followCart();
