@@ -15,6 +15,7 @@ from dallah.shop.store.models import Store
 
 WORDING = gettext_lazy("We will send you one message when it is back, and nothing else.")
 MOST_WAITING = 10  # for one address
+_UNSENT = (Reminder.State.WAITING, Reminder.State.QUEUED)
 
 
 def ask_for_alert(variant: Variant, contact: str, store: Store, language: str) -> None:
@@ -26,14 +27,13 @@ def ask_for_alert(variant: Variant, contact: str, store: Store, language: str) -
     email, phone = _read_contact(contact, store)
     with transaction.atomic():
         lock("stock alerts")
-        waiting = reminders_to([email, phone]).filter(
-            kind=Reminder.Kind.STOCK, state__in=(Reminder.State.WAITING, Reminder.State.QUEUED)
-        )
-        if waiting.filter(variant=variant).exists():
+        # An address has few reminders. Given their kind and state, SQLite would read everyone's.
+        own = reminders_to([email, phone]).order_by("-pk").only("kind", "state", "variant")
+        waiting = [e for e in own if e.kind == Reminder.Kind.STOCK and e.state in _UNSENT]
+        if any(each.variant_id == variant.pk for each in waiting):
             return
         # The oldest makes room, so that a stranger cannot use up an address's places for good.
-        oldest = list(waiting.order_by("-pk").values_list("pk", flat=True)[MOST_WAITING - 1 :])
-        Reminder.objects.filter(pk__in=oldest).delete()
+        Reminder.objects.filter(pk__in=[each.pk for each in waiting[MOST_WAITING - 1 :]]).delete()
         Reminder.objects.create(
             kind=Reminder.Kind.STOCK,
             token=new_token(),
