@@ -46,7 +46,15 @@ def words_of(search: str) -> tuple[str, ...]:
 
 def has_words(column: str, search: str) -> Q:
     """Match rows with every word in `column`, ignoring hamzas, vowel marks and inner spaces."""
-    return Q(*((f"{column}__iregex", _pattern_of(word)) for word in words_of(search)))
+    return Q(*(_has_word(column, word) for word in words_of(search)))
+
+
+def _has_word(column: str, word: str) -> Q:
+    """One letter may have to be sought in every row, and SQLite matches patterns in Python."""
+    if len(word) == 1 and (word.isascii() or word.lower() == word.upper()):
+        spellings = next((letters for letters in ALIKE if word in letters), word)
+        return Q(*((f"{column}__icontains", each) for each in spellings), _connector=Q.OR)
+    return Q((f"{column}__iregex", _pattern_of(word)))
 
 
 def _pattern_of(word: str) -> str:
