@@ -589,7 +589,7 @@ READ_ONLY = {
     *("carriers", "orders_parcels", "orders_labels"),
     *("order_batches", "order_batch", "order_batch_progress"),
     *("downloads", "download", "download_progress", "download_file"),
-    *("feeds", "bulk_edits", "bulk_edit_progress"),
+    *("feeds", "bulk_edits", "bulk_edit_progress", "sales_progress"),
     *("product_stock", "categories", "courier", "courier_sheet", "sales", "coupons", "customers"),
     *("customer", "invoices", "invoice_pdf", "import_progress", "import_refused", "export"),
     *("import_example", "search_misses", "synonyms", "pages", "shipping", "webhooks"),

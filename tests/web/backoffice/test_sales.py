@@ -52,7 +52,9 @@ def test_the_list_says_so_while_a_job_reprices_a_large_sale(owner, monkeypatch):
     build.sale(1000, categories=[coffee])
 
     during = owner.get("/admin/sales/").text
+    assert owner.get("/admin/sales/progress/").json()["busy"]
     build.run_jobs()
 
     assert "Prices are being updated" in during
+    assert not owner.get("/admin/sales/progress/").json()["busy"]
     assert "Prices are being updated" not in owner.get("/admin/sales/").text

@@ -10,6 +10,7 @@ _ONE = "sales/<int:sale_id>/"
 AREA = Area(
     pages=[
         Page("sales/", views.SaleList, "sales", Right.EDIT_CATALOG),
+        Page("sales/progress/", views.progress, "sales_progress", Right.EDIT_CATALOG),
         Page("sales/add/", views.SaleEdit, "sale_add", Right.EDIT_CATALOG),
         Page(_ONE, views.SaleEdit, "sale", Right.EDIT_CATALOG),
         Page(f"{_ONE}products/", choose_products, "sale_products", Right.EDIT_CATALOG),

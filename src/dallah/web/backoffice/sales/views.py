@@ -1,15 +1,18 @@
 from typing import Any
 
 from django.db.models import Count, QuerySet
+from django.http import JsonResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_safe
 
 from dallah.shop.catalog.editing import editing_catalog
 from dallah.shop.catalog.jobs import is_spreading_sales
 from dallah.shop.catalog.models import Sale
 from dallah.shop.catalog.sales import delete_sale, save_sale
 from dallah.shop.pricing.quote import percent
+from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.sales.forms import SaleForm
 from dallah.web.backoffice.sales.period import period_badge, period_words
 from dallah.web.backoffice.views import DeleteView, EditView, ListView
@@ -33,7 +36,7 @@ class SaleList(ListView[Sale]):
         }
 
     def get_context(self) -> dict[str, Any]:
-        return {"is_repricing": is_spreading_sales()}
+        return {"progress": _repricing()}
 
 
 class SaleEdit(EditView[Sale]):
@@ -66,3 +69,14 @@ class SaleDelete(DeleteView[Sale]):
 
     def delete_record(self, record: Sale) -> None:
         delete_sale(record.pk)
+
+
+@require_safe
+def progress(request: StaffRequest) -> JsonResponse:
+    return JsonResponse(_repricing())
+
+
+def _repricing() -> dict[str, object]:
+    """Return what `transfer.js` reads."""
+    text = _("Prices are being updated. Some products may still show their old price.")
+    return {"busy": is_spreading_sales(), "text": text}
