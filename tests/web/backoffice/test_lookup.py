@@ -13,12 +13,13 @@ from django.test.utils import CaptureQueriesContext
 from dallah.infra.database.writes import insert
 from dallah.infra.statements import run
 from dallah.infra.uuid7 import uuid7
+from dallah.shop.catalog.models import Product
 from dallah.shop.customers.models import Customer
 from dallah.shop.orders.models import Order
 from dallah.web.backoffice.listing import has_words, words_of
 from dallah.web.backoffice.lookup import indexes, on_postgresql, on_sqlite
 from dallah.web.backoffice.lookup import newest as looking
-from dallah.web.backoffice.lookup.indexes import COMPANIES, INDEXES
+from dallah.web.backoffice.lookup.indexes import COMPANIES, INDEXES, SPELLING
 from dallah.web.backoffice.lookup.newest import IndexLookup, Search, newest
 from dallah.web.backoffice.lookup.on_sqlite import BATCH
 from tests.support import build
@@ -237,3 +238,24 @@ def test_the_index_of_companies_follows_orders_that_gain_change_and_lose_theirs(
         false = set(candidates(search))
         assert (len(read) > 15, false - read) == (True, set())
         assert set(newest(Order.objects.all(), "number", search, 1000)) == read
+
+
+@pytest.mark.parametrize("repaired", [False, True])
+def test_imported_rows_are_indexed_in_the_same_spelling_as_others(repaired):
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL has no triggers for this.")
+    if repaired:
+        run("DROP TRIGGER lookup_product_removed")
+        emit_post_migrate_signal(0, False, "default", plan=["a migration"])
+    names = [f"ب{letter}ت" for letter in (*SPELLING.dropped, *SPELLING.replaced)]
+    names += [f"x{n}" for n in range(BATCH - len(names))]
+    run("CREATE VIRTUAL TABLE temp.indexed USING fts5vocab(main, lookup_product, instance)")
+
+    made = Product.objects.bulk_create(Product(name=n, slug=at) for at, n in enumerate(names))
+
+    texts = {each.pk: SPELLING.apply(f"|{each.name}||") for each in made}
+    wanted = {(pk, text[at : at + 3]) for pk, text in texts.items() for at in range(len(text) - 2)}
+    assert set(run("SELECT doc, term FROM indexed")) == wanted
+    Product.objects.all().delete()
+    assert run("SELECT doc FROM indexed") == []
+    run("DROP TABLE indexed")

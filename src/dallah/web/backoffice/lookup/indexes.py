@@ -84,6 +84,7 @@ INDEXES = (
     *(ORDERS, COMPANIES, INVOICES, CUSTOMERS, ADDRESSES, CONTACTS, PAST_ORDERS),
     *(PRODUCTS, VARIANTS),
 )
+IMPORTED = (PRODUCTS, VARIANTS, CONTACTS, PAST_ORDERS)  # whose rows come many at a time
 
 # Ordinary indexes that the back office's migrations put on other apps' tables, by name.
 PLAIN_INDEXES = {

@@ -7,15 +7,18 @@ waiting or indexed, and a search takes all that are waiting as candidates.
 
 # ruff: noqa: S608 (only the names of tables and columns go into the statements)
 
+import re
 from functools import reduce
 
 from dallah.web.backoffice.lookup.indexes import Index, Spelling
 
 BATCH = 64
 MOST_NESTED_CALLS = 15  # in one SELECT, since the stack of SQLite's parser is short
+RARE = "[\u0640\u064b-\u200c]"  # tatweel, and what comes after the Arabic alphabet
 
 
 def creating(index: Index) -> list[str]:
+    """A released migration runs these statements, so they cannot change."""
     name, table, key, columns, spelling, document = index
     waiting, watched = f"{name}_waiting", (key, document) if document else (key, *columns)
     changed = " OR ".join(f"old.{column} IS NOT new.{column}" for column in watched)
@@ -39,6 +42,30 @@ def creating(index: Index) -> list[str]:
         f"CREATE TRIGGER {name}_removed AFTER DELETE ON {table} BEGIN {forget} END",
         f"""CREATE TRIGGER {name}_changed AFTER UPDATE OF {", ".join(watched)} ON {table}
             WHEN {changed} BEGIN {forget} {wait} END""",
+    ]
+
+
+def speeding_up(index: Index) -> list[str]:
+    """Replace the trigger for new rows with one that indexes the same text in half the time.
+
+    Each replacement copies the whole text, and most are of rare characters, so one test skips
+    those. And a limit of 0 ends a query before it has opened anything, which a condition does not.
+    """
+    name, table, key, _columns, spelling, _document = index
+    text, waiting = index.text(), f"{name}_waiting"
+    pairs = [*((old, "") for old in spelling.dropped), *spelling.replaced.items()]
+    usual = _replacing(text, [pair for pair in pairs if not re.fullmatch(RARE, pair[0])])
+    whole = _folded(spelling, "0", text, "").removeprefix("id, ")
+    return [
+        f"DROP TRIGGER {name}_added",
+        f"""CREATE TRIGGER {name}_added AFTER INSERT ON {table} BEGIN
+        INSERT OR IGNORE INTO {waiting} VALUES (new.{key});
+        INSERT INTO {name} (rowid, text)
+            SELECT {key}, CASE WHEN {text} GLOB '*{RARE}*' THEN (SELECT {whole}) ELSE {usual} END
+            FROM {table} WHERE {key} IN {waiting} ORDER BY 1
+            LIMIT CASE WHEN {_is_full(index)} THEN -1 ELSE 0 END;
+        DELETE FROM {waiting} WHERE {_is_full(index)};
+        END""",
     ]
 
 
@@ -92,11 +119,11 @@ def _folded(spelling: Spelling, key: str, text: str, source: str) -> str:
         for pairs in ([(old, "") for old in spelling.dropped], list(spelling.replaced.items()))
         for at in range(0, len(pairs), MOST_NESTED_CALLS)
     ]
-
-    def replacing(text: str, pairs: list[tuple[str, str]]) -> str:
-        return reduce(lambda sql, pair: f"replace({sql}, '{pair[0]}', '{pair[1]}')", pairs, text)
-
-    rows = f"SELECT {key} AS id, {replacing(text, steps[0])} AS bare {source}"
+    rows = f"SELECT {key} AS id, {_replacing(text, steps[0])} AS bare {source}"
     for step in steps[1:-1]:
-        rows = f"SELECT id, {replacing('bare', step)} AS bare FROM ({rows})"
-    return f"id, {replacing('bare', steps[-1])} FROM ({rows})"
+        rows = f"SELECT id, {_replacing('bare', step)} AS bare FROM ({rows})"
+    return f"id, {_replacing('bare', steps[-1])} FROM ({rows})"
+
+
+def _replacing(text: str, pairs: list[tuple[str, str]]) -> str:
+    return reduce(lambda sql, pair: f"replace({sql}, '{pair[0]}', '{pair[1]}')", pairs, text)

@@ -10,7 +10,7 @@ from django.db import connections
 
 from dallah.infra.statements import run
 from dallah.web.backoffice.lookup import on_sqlite
-from dallah.web.backoffice.lookup.indexes import INDEXES, PLAIN_INDEXES
+from dallah.web.backoffice.lookup.indexes import IMPORTED, INDEXES, PLAIN_INDEXES
 
 
 def restore_indexes(using: str, plan: Sequence[object] = (), **_: object) -> None:
@@ -25,7 +25,10 @@ def restore_indexes(using: str, plan: Sequence[object] = (), **_: object) -> Non
     for index in built:
         # The whole index is rebuilt, since rows may have changed while it had no triggers.
         if not present.issuperset(on_sqlite.trigger_names(index)):
-            for statement in (*on_sqlite.dropping(index), *on_sqlite.creating(index)):
+            statements = [*on_sqlite.dropping(index), *on_sqlite.creating(index)]
+            if index in IMPORTED:
+                statements += on_sqlite.speeding_up(index)
+            for statement in statements:
                 run(statement, using=database)
     for name, definition in PLAIN_INDEXES.items():
         run(f"CREATE INDEX IF NOT EXISTS {name} ON {definition}", using=database)
