@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 from django.db import connection, transaction
 
-from dallah.infra.database.bulk import bulk_writing
+from dallah.infra.database.bulk import LONGEST_LOG, bulk_writing
 from dallah.infra.database.sqlite import checkpoints
 from dallah.infra.database.sqlite.checkpoints import LOG_BYTES
+from tests.support.live import wait_for
 
 VERSION = sqlite3.sqlite_version_info
 HAS_THE_BUG = {(3, 44): (3, 44, 6), (3, 50): (3, 50, 7)}.get(VERSION[:2], (3, 51, 3)) > VERSION
@@ -158,7 +159,28 @@ def test_bulk_work_makes_its_checkpoints_in_another_thread(write_a_megabyte, mon
         for _ in range(12):
             with batch():
                 write_a_megabyte()
-            assert log_bytes() < LOG_BYTES + 1_100_000
+        (other,) = wait_for(lambda: threads)
 
-    (other,) = threads - {threading.current_thread()}
+    assert other is not threading.current_thread()
     assert not other.is_alive()
+
+
+def test_bulk_work_waits_for_a_slow_checkpoint_only_when_the_log_is_long(
+    write_a_megabyte, monkeypatch
+):
+    real, sizes = checkpoints.checkpoint, []
+
+    def slow(database, path):
+        wait_for(lambda: log_bytes() > LONGEST_LOG or len(sizes) > 20)
+        real(database, path)
+
+    monkeypatch.setattr(checkpoints, "checkpoint", slow)
+
+    with bulk_writing() as batch:
+        for _ in range(40):
+            with batch():
+                write_a_megabyte()
+            sizes.append(log_bytes())
+
+    assert 20_000_000 < max(sizes) < LONGEST_LOG + 2_200_000
+    assert sizes != sorted(sizes)

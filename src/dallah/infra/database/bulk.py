@@ -11,6 +11,7 @@ from dallah.infra.database.sqlite import checkpoints
 from dallah.infra.database.sqlite_file import connect
 from dallah.infra.statements import run, value
 
+LONGEST_LOG = 6 * checkpoints.LOG_BYTES
 _SETTINGS = {
     "cache_size": -32_000,  # kilobytes; the indexes of a large catalog outgrow the usual 2 MB
     "temp_store": 2,  # statement journals in memory
@@ -24,7 +25,8 @@ _SETTINGS = {
 def bulk_writing() -> Iterator[Callable[[], AbstractContextManager[None]]]:
     """Enter what it yields around each transaction.
 
-    The checkpoint after a transaction is made by another thread, while this one prepares the next.
+    The checkpoint after a transaction is made by another thread. The next transaction waits for it
+    only once the log is long, since only a write that follows a whole one starts the log afresh.
     """
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         yield nullcontext
@@ -33,9 +35,13 @@ def bulk_writing() -> Iterator[Callable[[], AbstractContextManager[None]]]:
 
     @contextmanager
     def batch() -> Iterator[None]:
-        for checkpoint in latest:  # only a write that follows a whole one starts the log afresh
-            checkpoint.result()
-        yield
+        if checkpoints.log_bytes(path) > LONGEST_LOG:
+            for checkpoint in latest:
+                checkpoint.result()
+            yield
+        else:
+            with connection.without_checkpoints():  # type: ignore[attr-defined]
+                yield
         latest[:] = [thread.submit(checkpoints.checkpoint_if_due, other, path)]
 
     usual = {name: value(f"PRAGMA {name}") for name in _SETTINGS}

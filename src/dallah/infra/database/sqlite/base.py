@@ -1,6 +1,7 @@
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -23,7 +24,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.execute_wrappers.append(self._checkpoint_before_writing)
-        self._may_borrow = True
+        self._may_borrow = self._makes_checkpoints = True
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         if self._may_borrow and (borrowed := pool.take()):
@@ -56,8 +57,17 @@ class DatabaseWrapper(base.DatabaseWrapper):
         # In this order, since the last connection to close deletes two of them.
         return next((f for f in files if not os.access(f, os.W_OK) and f.exists()), None)
 
+    @contextmanager
+    def without_checkpoints(self) -> Iterator[None]:
+        """For a caller that has another thread make them."""
+        self._makes_checkpoints = False
+        try:
+            yield
+        finally:
+            self._makes_checkpoints = True
+
     def checkpoint_if_due(self) -> None:
-        if self.connection and not self.connection.in_transaction:
+        if self._makes_checkpoints and self.connection and not self.connection.in_transaction:
             checkpoints.checkpoint_if_due(self.connection, self.settings_dict["NAME"])
 
     def _checkpoint_before_writing(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:

@@ -32,9 +32,16 @@ def checkpoint_if_due(database: sqlite3.Connection, path: Path | str) -> None:
 
     As with SQLite's automatic ones, a failure is not the caller's: the commits stay in the log.
     """
-    with suppress(OSError, sqlite3.Error):
-        if os.path.getsize(f"{path}-wal") > LOG_BYTES:  # noqa: PTH202 (it runs before every write)
+    if log_bytes(path) > LOG_BYTES:
+        with suppress(OSError, sqlite3.Error):
             checkpoint(database, Path(path))
+
+
+def log_bytes(path: Path | str) -> int:
+    try:
+        return os.path.getsize(f"{path}-wal")  # noqa: PTH202 (it runs before every write)
+    except OSError:
+        return 0
 
 
 def checkpoint(database: sqlite3.Connection, path: Path) -> None:
