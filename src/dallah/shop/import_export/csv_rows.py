@@ -25,11 +25,13 @@ class _Strict(csv.excel):
 def csv_rows(source: IO[bytes], delimiter: str, start: int = 0) -> Iterator[tuple[int, list[str]]]:
     """Each row from byte `start` that is not blank, with the number that a spreadsheet shows."""
     size, number = source.seek(0, os.SEEK_END), 0
-    source.seek(start)
+    reached = source.seek(start)  # it is counted, since each `tell` is a system call
 
     def lines() -> Iterator[str]:
+        nonlocal reached
         while line := source.readline(MAX_ROW_BYTES + 1):
-            if source.tell() - start > MAX_ROW_BYTES:
+            reached += len(line)
+            if reached - start > MAX_ROW_BYTES:
                 raise too_long(number)
             yield line.decode()
 
@@ -43,12 +45,13 @@ def csv_rows(source: IO[bytes], delimiter: str, start: int = 0) -> Iterator[tupl
                 raise too_long(number) from None
             source.seek(start)
             cells = _loosely(source.readline().decode(), delimiter, number)
+            reached = source.tell()
             reader = csv.reader(lines(), _Strict, delimiter=delimiter)
         if len(cells) > MAX_COLUMNS:
             raise too_wide(number)
-        if source.tell() - start > MAX_CELL and max(map(len, cells)) > MAX_CELL:
+        if reached - start > MAX_CELL and max(map(len, cells)) > MAX_CELL:
             raise too_long(number)
-        start = source.tell()
+        start = reached
         if any(cells):
             yield number, cells
 
