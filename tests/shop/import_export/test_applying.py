@@ -66,7 +66,7 @@ def test_a_category_deleted_meanwhile_is_made_again(meanwhile):
 
 def test_rows_far_apart_change_one_products_variants():
     build.product_with_options()
-    filler = "".join(f"S{n},بن {n},5,1\n" for n in range(120))
+    filler = "".join(f"S{n},بن {n},5,1\n" for n in range(220))
 
     run(f"sku,name,price,stock\nCO-250,,1,1\n{filler}CO-500,,2,2\n")
 

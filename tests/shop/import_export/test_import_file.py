@@ -1,11 +1,14 @@
 import pytest
 
+from dallah.infra.database.batches import Pace
 from dallah.infra.pagecache.models import Purge
 from dallah.shop.catalog.categories import save_category
+from dallah.shop.catalog.editing import delete_products
 from dallah.shop.catalog.models import Category, Product, StockMove
 from dallah.shop.catalog.surrogate_keys import product_key
 from dallah.shop.import_export import applying
 from dallah.shop.integrity import find_problems
+from dallah.shop.search.models import Document
 from tests.support import build
 from tests.support.sheets import catalog, run
 
@@ -199,3 +202,23 @@ def test_a_name_finds_its_product_whatever_its_address(earlier):
     report = run("name,price\nشاي,7")
 
     assert (report.created, catalog("sku", "price")[-1]) == (0, ("A", 700))
+
+
+def test_large_batches_store_what_single_rows_store(monkeypatch):
+    text = "sku,name,price,stock,category,brand\n" + "".join(
+        f"S{n},قهوة {n % 7},{5 + n},{n % 4},بن > صنف {n % 3},ماركة {n % 2}\n" for n in range(130)
+    )
+
+    def stored(size):
+        monkeypatch.setattr(Pace, "size", property(lambda _: size, lambda *_: None), raising=False)
+        run(text)
+        terms = dict(Document.objects.values_list("id", "terms"))
+        columns = ("product__slug", "sku", "price", "stock__quantity", "product__categories__name")
+        rows = [(terms[pk], *rest) for pk, *rest in catalog("product_id", *columns)]
+        assert list(find_problems()) == []
+        delete_products(list(terms))
+        return rows
+
+    together = stored(180)
+
+    assert (len(together), together) == (130, stored(30))

@@ -21,6 +21,7 @@ from django.db import models, transaction
 from django.db.models import Model
 from django.utils.functional import Promise
 
+from dallah.infra.database.background_writes import background_writes
 from dallah.infra.database.rows import (
     chosen_fields,
     mark_as_stored,
@@ -98,13 +99,18 @@ def insert_values(
 
 def _run_inserts(
     model: type[Model], auto: Any, sources: list[_Source], count: int, *, replace: bool
-) -> list[int]:
+) -> Sequence[int]:
     """Insert `count` rows, and return their values of `auto`, if the database is to fill that."""
     fields, _unused, table, names, _marks = _insert_parts(model, auto)
     ending = ""
     if replace:
         changes = ", ".join(f'"{field.column}" = excluded."{field.column}"' for field in fields)
         ending = f' ON CONFLICT ("{model._meta.pk.column}") DO UPDATE SET {changes}'
+    is_large = count > _MOST_ROWS_AS_PARAMETERS and len(sources) == 1
+    if is_large and (background := background_writes()):
+        ((source, parameters),) = sources
+        sql = f"INSERT INTO {table} ({names}) {source}{ending}"
+        return background.submit(sql, parameters, model._meta.db_table, count if auto else 0)
     ids: list[int] = []
     prepare = count <= _MOST_ROWS_PREPARED
     with transaction.atomic(savepoint=False) if len(sources) > 1 else nullcontext():
@@ -155,6 +161,12 @@ def _packed_sources(model: type[Model], auto: Any, given: Sequence[Any]) -> list
 
 def _db_column(values: Sequence[Any], plain: type, field: Any) -> Sequence[Any]:
     """Return one field's values as parameters."""
+    first = values[0]
+    # Equal values are stored alike, except in JSON, where 1 is not true and keys have an order.
+    is_comparable = first == [] or not isinstance(field, models.JSONField)
+    if is_comparable and values.count(first) == len(values):
+        same = None if first is None else field.get_db_prep_save(first, shared_dialect())
+        return [same] * len(values)
     if {plain, NoneType}.issuperset(map(type, values)):
         return values
     dialect, found = shared_dialect(), []
@@ -188,9 +200,8 @@ def update(
         return
     model = type(rows[0])
     table, key = f'"{model._meta.db_table}"', model._meta.pk
-    if not (
-        fields := chosen_fields(model, only, [*without, key.name])
-    ):  # the key is all that it has
+    fields = chosen_fields(model, only, [*without, key.name])
+    if not fields:  # the key is all that it has
         return
     values = _db_values(rows, _plan([*fields, key]))
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)

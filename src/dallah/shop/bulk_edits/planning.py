@@ -8,8 +8,8 @@ from typing import NamedTuple
 from dallah.infra.database.rows import values_among
 from dallah.shop.bulk_edits.models import BulkEdit, BulkItem
 from dallah.shop.bulk_edits.prices import Prices, change_prices
-from dallah.shop.catalog.editing import memberships_of
 from dallah.shop.catalog.models import Category, Product, Variant
+from dallah.shop.catalog.queries import memberships_of
 from dallah.shop.money import LARGEST_AMOUNT, decimals
 
 Action = BulkEdit.Action

@@ -21,7 +21,7 @@ from dallah.infra.pagecache.versions import EVERY_PAGE
 from dallah.shop.accounts import log
 from dallah.shop.catalog.brand_names import assign_brands
 from dallah.shop.catalog.edits import ProductEdit, VariantEdit, tidy_and_check
-from dallah.shop.catalog.indexing import index_products
+from dallah.shop.catalog.indexing import Indexer
 from dallah.shop.catalog.listing_data import PRICE_COLUMNS, save_filter_entries
 from dallah.shop.catalog.models import (
     FilterEntry,
@@ -34,7 +34,7 @@ from dallah.shop.catalog.models import (
 )
 from dallah.shop.catalog.offer import place_in_price_order
 from dallah.shop.catalog.product_log import logging_products
-from dallah.shop.catalog.queries import lock_products
+from dallah.shop.catalog.queries import lock_products, memberships_of
 from dallah.shop.catalog.sale_coverage import Coverage
 from dallah.shop.catalog.slugs import forget_slugs, settle_slugs
 from dallah.shop.catalog.stock_counts import apply_counts
@@ -103,16 +103,17 @@ def write_products(
     stored = [edit.product.id for edit in edits if edit.product.id]
     if assign_brands(edits):
         purge([EVERY_PAGE])  # the footer links to the brands once there is one
+    indexer = Indexer([edit for edit in edits if edit.reindex])
     came_or_went = _save_product_rows(edits, stored, slug_numbers)
     sold_out = apply_counts(edits, stored, reason, actor)
     _leave_out_sold_out_prices(edits, sold_out)
     save_variants(edits, stored)
-    revalued = save_filter_entries([(edit.product, _variants_of(edit)) for edit in edits], stored)
     moved = _save_categories([edit for edit in edits if edit.category_ids is not None], stored)
     _save_galleries([edit for edit in edits if edit.gallery is not None], stored)
+    indexer.write()  # before any query, which would wait for the `background_writes` above
+    revalued = save_filter_entries([(edit.product, _variants_of(edit)) for edit in edits], stored)
     ids = [edit.product.id for edit in edits]
     announce("product.updated", ids)
-    index_products([edit for edit in edits if edit.reindex])
     lists = [LISTINGS] + [ASSORTMENT] * (came_or_went or moved) + [VARIANTS] * revalued
     purge([*lists, *map(product_key, ids)])
 
@@ -152,10 +153,10 @@ def _save_product_rows(
     rearranged = any(before[each.id][3:] != (each.brand_id, each.featured) for each in kept)
     same = all(before[each.id][:3] == (each.slug, each.status, each.import_key) for each in kept)
     coverage = Coverage(now, stored)
-    for edit in edits:
-        edit.product.sale_terms = coverage.terms_for(edit.product.id, edit.category_ids)
-        place_in_price_order(edit.product, _variants_of(edit), now, sold_out=())
-        edit.product.updated_at = now
+    for edit, product in zip(edits, products, strict=True):
+        product.sale_terms = coverage.terms_for(product.id, edit.category_ids)
+        place_in_price_order(product, _variants_of(edit), now, sold_out=())
+        product.updated_at = now
     rewritten = [edit.product for edit in edits if edit.product.id and edit.rewrite]
     update(rewritten, without=("slug", "status", "import_key") if same else ())
     update([edit.product for edit in edits if not edit.rewrite], only=_DERIVED_COLUMNS)
@@ -191,11 +192,6 @@ def _save_categories(edits: Sequence[ProductEdit], older: list[int]) -> bool:
         Membership.objects.filter(product_id__in=ids).delete()
     insert_values(Membership, ("product_id", "category_id"), sorted(wanted))
     return True
-
-
-def memberships_of(product_ids: Collection[int]) -> set[tuple[int, int]]:
-    """Return the `(product id, category id)` pairs of these products."""
-    return set(values_among(Membership, "product_id", product_ids, "product_id", "category_id"))
 
 
 def _picture_ids(product_ids: Collection[int]) -> set[int]:

@@ -8,9 +8,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
+from django.db.models import Model
+
 from dallah.infra.database.rows import Columns, values_among
 from dallah.infra.database.sql import (
     among,
+    each_of,
     execute,
     fetch_all,
     fetch_among,
@@ -21,7 +24,14 @@ from dallah.infra.database.sql import (
     open_cursor,
     table_of,
 )
-from dallah.shop.catalog.models import Brand, Product, ProductPicture, StockItem, Variant
+from dallah.shop.catalog.models import (
+    Brand,
+    Membership,
+    Product,
+    ProductPicture,
+    StockItem,
+    Variant,
+)
 from dallah.shop.pictures.models import Picture
 
 _PRODUCT = Columns(Product, "p", without=("import_key", "reprice_at", "created_at", "updated_at"))
@@ -138,13 +148,19 @@ def galleries(product_ids: Collection[int]) -> defaultdict[int, list[ProductPict
     return found
 
 
-def category_names(product_ids: Collection[int]) -> list[tuple[int, str, str]]:
-    """Return a product's id with a category's two names, for each category that it is in."""
-    sql = f"""SELECT member.product_id, category.name, category.name_en
-        FROM catalog_product_categories member
-        JOIN catalog_category category ON category.id = member.category_id
-        WHERE {among("member.product_id", "bigint")} ORDER BY category.id"""
-    return fetch_among(sql, product_ids)
+def memberships_of(product_ids: Collection[int]) -> set[tuple[int, int]]:
+    """Return the `(product id, category id)` pairs of these products."""
+    return set(values_among(Membership, "product_id", product_ids, "product_id", "category_id"))
+
+
+def slug_holders(model: type[Model], slugs: Iterable[str]) -> dict[str, int]:
+    """Return the id of the row that has each slug, or else had it. Free slugs are left out."""
+    sql = f"""SELECT value, coalesce(
+        (SELECT id FROM {model._meta.db_table} WHERE slug = value),
+        (SELECT target_id FROM catalog_oldslug
+            WHERE kind = '{model.__name__.lower()}' AND slug = value)
+        ) FROM ({each_of()}) AS given"""
+    return {slug: pk for slug, pk in fetch_among(sql, slugs) if pk}
 
 
 def old_slug_targets(kind: str, slugs: Iterable[str]) -> dict[str, int]:

@@ -8,9 +8,8 @@ from typing import TypeVar
 from django.db import connection
 from django.db.models import Q
 
-from dallah.infra.database.rows import values_among
 from dallah.shop.catalog.models import Brand, Category, OldSlug, Product
-from dallah.shop.catalog.queries import old_slug_targets
+from dallah.shop.catalog.queries import slug_holders
 from dallah.shop.text import bare
 
 Slugged = TypeVar("Slugged", Product, Category, Brand)
@@ -42,9 +41,11 @@ def settle_slugs(
     wishes: list[str] = [
         (row.slug and slugify(row.slug)) or slugify(row.name) or kind for row in moving
     ]
-    holders = _holders_among(model, set(wishes))
+    # A slug that has been numbered before is known to be taken, and not by a new row.
+    unknown = {w for row, w in zip(moving, wishes, strict=True) if row.id or w not in reached}
+    holders = dict.fromkeys(set(wishes) - unknown, 0) | slug_holders(model, unknown)
     asked = _next_numbers(wishes, holders, reached)
-    holders |= _holders_among(model, asked)
+    holders |= slug_holders(model, asked)
     scanned = set()
     for row, wish in zip(moving, wishes, strict=True):
         me = row.id or -id(row)
@@ -70,11 +71,6 @@ def _next_numbers(wishes: list[str], taken: Container[str], reached: dict[str, i
         if times > 1 or wish in taken
         for number in range(1, times + 1)
     }
-
-
-def _holders_among(model: type[Slugged], slugs: set[str]) -> dict[str, int]:
-    old = old_slug_targets(model.__name__.lower(), slugs)
-    return old | dict(values_among(model, "slug", slugs, "slug", "id"))
 
 
 def _numbered(wish: str) -> Q:

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from dallah.infra.database.writes import insert
 from dallah.shop.catalog.browse import ProductDetail, load_details, load_published
-from dallah.shop.catalog.editing import memberships_of
+from dallah.shop.catalog.queries import memberships_of
 from dallah.shop.feeds.context import FeedContext, brand_key, category_key
 from dallah.shop.feeds.deflate import PieceWriter
 from dallah.shop.feeds.items import items_of

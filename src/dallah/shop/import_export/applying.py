@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from django.utils.translation import gettext as _
 
+from dallah.infra.database.background_writes import writing_in_background
 from dallah.shop.catalog.editing import editing_catalog, write_products
 from dallah.shop.catalog.models import StockMove
 from dallah.shop.import_export.categories import CategoryResolver
@@ -25,7 +26,7 @@ def apply(
 ) -> tuple[int, int]:
     """Save the batch, and return how many records created a product and how many updated one."""
     # Under a savepoint, SQLite would keep a second copy of every page that it changes.
-    with editing_catalog(savepoint=False) as store:
+    with editing_catalog(savepoint=False) as store, writing_in_background():
         if store.currency != currency:
             raise Conflict(_("The shop's currency changed during the import. Import again."))
         changes = _still_true(planned, run, refuse)

@@ -19,6 +19,7 @@ class CategoryResolver:
     def __init__(self) -> None:
         self._ids: dict[tuple[int | None, str], int] = {}  # by parent and name
         self._paths: dict[int, tuple[int | None, str]] = {}
+        self._found: dict[Path, int] = {}
         rows = list(
             Category.objects.order_by("pk").values_list("pk", "parent_id", "name", "name_en")
         )
@@ -29,10 +30,13 @@ class CategoryResolver:
             self._ids.setdefault((parent_id, english.casefold()), pk)
 
     def find(self, path: Path) -> int | None:
-        found = None
+        if found := self._found.get(path):
+            return found
         for name in path:
             if (found := self._ids.get((found, name.casefold()))) is None:
                 break
+        if found:
+            self._found[path] = found
         return found
 
     def still_has(self, paths: Iterable[Path]) -> bool:

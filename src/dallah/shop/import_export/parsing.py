@@ -35,7 +35,7 @@ from dallah.shop.refusal import BadInput
 MAX_CATEGORIES = 2000
 INVENTED_SKU = re.compile(r"D[0-9]+-[0-9]+")
 
-_ROWS_A_BUNDLE = 100
+_ROWS_A_BUNDLE = 200
 
 
 class RecordFile:
@@ -72,8 +72,8 @@ class RecordFile:
         elif len(bundle) == 1:
             raise limits.too_much()
         else:  # the process that reads a bundle back has no cap on its memory
-            for record in bundle:
-                self._write([record])
+            self._write(bundle[: len(bundle) // 2])
+            self._write(bundle[len(bundle) // 2 :])
 
 
 @dataclass

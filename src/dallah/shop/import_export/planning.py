@@ -8,9 +8,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from dallah.shop.catalog.brand_names import BrandFinder
-from dallah.shop.catalog.editing import memberships_of
 from dallah.shop.catalog.edits import Count, ProductEdit, tidy_and_check
 from dallah.shop.catalog.models import OptionValue
+from dallah.shop.catalog.queries import memberships_of
 from dallah.shop.import_export.categories import CategoryResolver, check_path
 from dallah.shop.import_export.galleries import Galleries, PlannedPictures
 from dallah.shop.import_export.imported_stock import Figures, StockFigures

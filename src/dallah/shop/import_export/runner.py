@@ -29,8 +29,8 @@ from dallah.shop.import_export.three_way import MergeRules
 from dallah.shop.refusal import BadInput
 from dallah.shop.transfer.models import IssuedExport
 
-_LIGHTEST_BATCH, _HEAVIEST_BATCH = 75, 2400
-_MOST_WAITING = 1000  # records; so that a few changes among many do not wait for the end
+_LIGHTEST_BATCH, _HEAVIEST_BATCH = 75, 3000
+_MOST_WAITING = 1500  # records; so that a few changes among many do not wait for the end
 
 
 class Progress(NamedTuple):
@@ -56,8 +56,8 @@ class Runner:
         )
         self._is_own_export = cache(lambda token: IssuedExport.objects.filter(pk=token).exists())
         # On PostgreSQL a batch holds up only the orders for its own products.
-        length = 0.8 if connection.vendor == "sqlite" else 4
-        self._pace = Pace(_LIGHTEST_BATCH, _HEAVIEST_BATCH, gap=0.6, length=length)
+        length = 1 if connection.vendor == "sqlite" else 4
+        self._pace = Pace(_LIGHTEST_BATCH, _HEAVIEST_BATCH, gap=0.5, length=length)
         self._waiting: deque[tuple[int, int, Change]] = deque()  # with its place and its cost
         self._weight = self._planned = 0
         self._has_moved_pictures = False

@@ -7,9 +7,9 @@ from operator import attrgetter
 from dallah.infra.database.rows import models_among, values_among
 from dallah.infra.network.public_url import public_url
 from dallah.infra.settings import settings
-from dallah.shop.catalog.editing import memberships_of
 from dallah.shop.catalog.edits import Count, ProductEdit
 from dallah.shop.catalog.models import Brand, OptionValue, ProductPicture
+from dallah.shop.catalog.queries import memberships_of
 from dallah.shop.import_export.baseline import PRODUCT_COLUMNS, VARIANT_COLUMNS
 from dallah.shop.import_export.records import Path, ProductRecord, VariantRecord
 from dallah.shop.pictures.models import Picture

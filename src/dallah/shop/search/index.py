@@ -1,15 +1,15 @@
 """Writes the search index, inside the transaction that changes the products."""
 
 from collections.abc import Collection, Iterable
-from operator import attrgetter
+from typing import NamedTuple
 
 from django.db import transaction
 
 from dallah.infra.database.batches import Pace
 from dallah.infra.database.locks import lock
-from dallah.infra.database.rows import new_row, values_among
+from dallah.infra.database.rows import values_among
 from dallah.infra.database.sql import on_sqlite
-from dallah.infra.database.writes import insert
+from dallah.infra.database.writes import insert_values
 from dallah.infra.pagecache.purge import purge
 from dallah.shop.search import vocabulary
 from dallah.shop.search.analyser import VERSION, catalog_words, code_term
@@ -22,13 +22,21 @@ from dallah.shop.search.terms import HEAD, INDEX_KEY, TEXT, is_word, place_of
 LONGEST_TEXT = 20_000  # characters
 MOST_FORGOTTEN_AT_ONCE = 100  # each costs a search, so more are left to a job
 WORTH_COMPACTING = 1000  # documents
-_COLUMNS = ("place", "id", "version", "names", "terms")
-_columns_of = attrgetter(*_COLUMNS)
+
+
+class DocumentRow(NamedTuple):
+    """The columns of a `Document`. Rows sort by their place."""
+
+    place: int
+    id: int
+    version: int
+    names: str
+    terms: str
 
 
 def document(
     document_id: int, *, names: str, codes: Iterable[str], text: str, brand: str = ""
-) -> Document:
+) -> DocumentRow:
     """Build a product's index row. It runs no query, so it may be called before the transaction.
 
     The `brand` matches as well as a word of the names does, but does not make them longer.
@@ -42,25 +50,24 @@ def document(
     parts += dict.fromkeys(map(code_term, filter(None, codes)))
     others = dict.fromkeys(catalog_words(text[:LONGEST_TEXT]))
     parts += [TEXT + word for word in others if word not in terms]
-    texts = {"names": " ".join(words), "terms": " ".join(parts)}
-    return new_row(Document, id=document_id, place=place, version=VERSION, **texts)
+    return DocumentRow(place, document_id, VERSION, " ".join(words), " ".join(parts))
 
 
-def replace_documents(ids: Collection[int], documents: Iterable[Document]) -> None:
+def replace_documents(ids: Collection[int], documents: Iterable[DocumentRow]) -> None:
     """Remove the documents with these `ids` from the index, and add `documents`."""
-    new = {_columns_of(each): each for each in documents}
+    new = set(documents)
     with transaction.atomic(savepoint=False):
         lock("search")
-        old = set(values_among(Document, "id", ids, *_COLUMNS))
+        old = set(values_among(Document, "id", ids, *DocumentRow._fields))
         # Sorted and batched: FTS5 flushes a segment per statement, and whenever the rowid falls.
-        going, coming = sorted(old - new.keys()), sorted(new.keys() - old)
+        going, coming = sorted(old - new), sorted(new - old)
         if going:
             delete_documents([row[0] for row in going])
-        insert([new[row] for row in coming])
+        insert_values(Document, DocumentRow._fields, coming)
+        had, has = (_words_in(row[-1] for row in side) for side in (going, coming))
         if going or coming:
             purge([INDEX_KEY])
         note_changes({row[1] for row in (*going, *coming)})
-        had, has = (_words_in(row[-1] for row in side) for side in (going, coming))
         if has:
             vocabulary.add_terms(has, afresh=any(row[2] != VERSION for row in going))
         if len(gone := had - has) > MOST_FORGOTTEN_AT_ONCE:
