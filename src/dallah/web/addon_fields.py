@@ -63,6 +63,8 @@ def read_addon_fields(data: QueryDict, prefix: str = "") -> list[AddonRequest]:
     requests = []
     for field, values in data.lists():
         answer, _colon, name = field.partition(":")
+        if not answer.endswith((_TICK, _CHOICE, _TEXT)):
+            continue
         for value in (printable(each)[:_LONGEST_VALUE] for each in values if each.strip()):
             if answer == prefix + _TICK:
                 requests.append(AddonRequest(name))

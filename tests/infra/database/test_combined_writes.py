@@ -1,7 +1,12 @@
+from datetime import datetime
+from uuid import uuid4
+from zoneinfo import ZoneInfo
+
 import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from dallah.infra.database.combined_writes import combine_writes, execute_or_defer, insert_or_defer
 from dallah.infra.outbox.models import Job, Schedule
@@ -28,6 +33,19 @@ def write(now):
 
 def test_postgresql_gets_one_statement_that_stores_what_four_would():
     assert write(timezone.now()) == (1 if connection.vendor == "postgresql" else 4)
+
+
+def test_values_that_are_not_plain_are_stored_as_the_orm_would_store_them():
+    when = datetime(2026, 3, 1, 0, 30, 0, 7, ZoneInfo("Asia/Riyadh"))
+    values = {"task": gettext_lazy("Total"), "state": Job.State.DEAD, "lease": uuid4()}
+    values |= {"created_at": when, "args": [0.1, 1e300, (1, "\u2028")], "kwargs": {1: True}}
+    Job.objects.create(**values)
+
+    with transaction.atomic(), combine_writes():
+        insert_or_defer([Job(**values)])
+
+    by_the_orm, combined = (row[1:] for row in Job.objects.order_by("pk").values_list())
+    assert combined == by_the_orm
 
 
 def test_a_server_that_may_have_citus_gets_each_write_alone():

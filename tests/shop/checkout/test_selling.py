@@ -33,7 +33,8 @@ def test_one_statement_reads_what_three_would(django_assert_num_queries):
         store, rates, methods = load_checkout_config()
 
     active = ShippingRate.objects.filter(is_active=True).order_by("position", "pk")
-    assert fields(store) == fields(Store.objects.get())
+    assert fields(store) == fields(Store.objects.defer(*store.get_deferred_fields()).get())
+    assert (store.cod_fee, store.name) == (700, "متجر")
     assert [fields(rate) for rate in rates] == [fields(rate) for rate in active]
     assert [method.name for method in methods] == ["الدفع عند الاستلام", "تحويل 2", "تحويل 1"]
     assert [m.code for m in methods] == [m.code for m in payment_methods(current_store())]

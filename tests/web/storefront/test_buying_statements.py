@@ -83,3 +83,11 @@ def test_the_page_shows_a_new_fee_at_once_and_an_order_never_uses_a_cached_one(p
     assert (refused.status_code, Order.objects.count()) == (409, 0)
     visitor.post("/en/checkout", data=shopping.filled(refused))
     assert Order.objects.get().cod_fee == 1700
+
+
+def test_the_checkout_sends_the_count_only_to_a_browser_that_has_another(product, visitor):
+    shopping.add(visitor, product.pk, quantity=2)
+    assert "set-cookie" not in visitor.get("/checkout").headers
+
+    stale = {"Cookie": f"cart={visitor.cookies['cart']}; cart_count=5"}
+    assert visitor.get("/checkout", headers=stale).cookies["cart_count"] == "2"

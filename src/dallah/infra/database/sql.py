@@ -54,13 +54,12 @@ def execute_returning(sql: str, parameters: Sequence[Any], *, prepare: bool = Fa
 
 def _rows(alias: str, sql: str, parameters: Sequence[Any], prepare: bool) -> list[Any]:
     database: Any = connections[alias]
-    found: list[Any]
     if prepare and not on_sqlite():
-        found = database.run_repeated(sql, parameters).rows
-        return found
+        result: Result = database.run_repeated(sql, parameters)
+        return result.rows
     with database.cursor() as cursor:
         cursor.execute(sql, parameters)
-        found = cursor.fetchall()
+        found: list[Any] = cursor.fetchall()
         return found
 
 

@@ -20,6 +20,7 @@ from uuid import UUID
 from django.db import models, transaction
 from django.db.models import Model
 from django.utils.functional import Promise
+from pydantic_core import to_json
 
 from dallah.infra.database.background_writes import background_writes
 from dallah.infra.database.rows import (
@@ -189,7 +190,7 @@ def insert_statement(rows: Sequence[Model]) -> tuple[str, list[str]]:
     for field in converted:
         for each in objects:
             each[field.column] = field.get_db_prep_save(each[field.column], shared_dialect())
-    return sql, [_encode(objects)]
+    return sql, [to_json(objects, fallback=_unwrapped).decode()]
 
 
 def update(
@@ -263,7 +264,7 @@ def _given(table: str) -> str:
 def _as_json(fields: Sequence[Any], values: Iterable[Sequence[Any]]) -> str:
     names = [field.column for field in fields]
     objects = [dict(zip(names, row, strict=True)) for row in values]
-    return _encode(objects)
+    return json.dumps(objects, ensure_ascii=False, default=_json_value)
 
 
 def _json_value(value: Any) -> Any:
@@ -273,7 +274,10 @@ def _json_value(value: Any) -> Any:
     return str(value) if isinstance(value, _WRITTEN_AS_TEXT) else value.obj
 
 
-_encode = json.JSONEncoder(ensure_ascii=False, default=_json_value, separators=(",", ":")).encode
+def _unwrapped(value: Any) -> Any:
+    """As `_json_value`, for pydantic's encoder, which would take the bytes inside for text."""
+    inside = _json_value(value)
+    return _json_value(inside) if isinstance(inside, bytes) else inside
 
 
 @cache

@@ -48,6 +48,8 @@ class CartContents:
 
     @property
     def withdrawn_notice(self) -> str:
+        if not self.withdrawn:
+            return ""
         named = _("“%(name)s” is no longer on sale, so we took it out of your order.")
         # A cart that an earlier release filled has no names.
         unnamed = _("We took out what is no longer on sale.")

@@ -19,6 +19,8 @@ class LineItem(NamedTuple):
 
     @property
     def key(self) -> int:
+        if not self.addons:
+            return self.variant.pk
         return line_key(self.variant.pk, (each.request for each in self.addons))
 
 

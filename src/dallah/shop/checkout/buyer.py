@@ -6,7 +6,9 @@ from functools import partial
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+from django.utils.functional import Promise
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from dallah.shop.checkout.business import BadBusiness, read_business
 from dallah.shop.geography.countries import Country
@@ -18,6 +20,8 @@ from dallah.shop.text import one_line
 
 LONGEST = {"name": 100, "email": 254, "city": 100, "district": 100, "line1": 200, "note": 500}
 LONGEST["short_address"] = 300  # people paste their whole address
+_NO_NAME = gettext_lazy("Enter your name.")
+_NO_STREET = gettext_lazy("Enter the street and the building.")
 
 
 @dataclass(frozen=True)
@@ -64,12 +68,12 @@ def validate_buyer(
     `seller_number` is the shop's VAT number, which a business may not give as its own.
     """
     readers: dict[str, Callable[[str], str]] = {
-        "name": lambda text: _required(text, _("Enter your name.")),
+        "name": lambda text: _required(text, _NO_NAME),
         "phone": lambda text: parse_phone(text, country),
         "email": _email,
         "country_code": lambda text: country.code,
         "city": lambda text: _city(text, country),
-        "line1": lambda text: _required(text, _("Enter the street and the building.")),
+        "line1": lambda text: _required(text, _NO_STREET),
         "short_address": lambda text: "",
     }
     if country.has_short_address:
@@ -96,9 +100,9 @@ def validate_buyer(
     return Buyer(**values, business=business)
 
 
-def _required(text: str, message: str) -> str:
+def _required(text: str, message: Promise | str) -> str:
     if not any(character.isalnum() for character in text):
-        raise BadInput(message)
+        raise BadInput(str(message))
     return text
 
 

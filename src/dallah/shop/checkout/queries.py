@@ -18,7 +18,15 @@ from dallah.shop.pricing.queries import RATE
 from dallah.shop.store.models import Store
 from dallah.shop.webhooks.queries import HAS_ENABLED_ENDPOINTS
 
-_STORE = Columns(Store, "store", after=RATE)
+# The shop's look and contact details, which no price or rule depends on.
+_NOT_NEEDED = (
+    *("tagline", "tagline_en", "about", "about_en", "banner", "logo", "colour", "second_colour"),
+    *("uses_second_colour", "look", "font", "shows_name", "email", "phone", "whatsapp"),
+    *("registration_number", "business_center_number", "seller_address", "seller_street"),
+    *("seller_building_number", "seller_district", "seller_city", "seller_postal_code"),
+    *("reviews_enabled", "asks_for_reviews", "asks_for_reviews_since"),
+)
+_STORE = Columns(Store, "store", after=RATE, without=_NOT_NEEDED)
 _OPTION = Columns(Option, "pay", after=_STORE)
 _KEY = Columns(OrderKey, "used", after=_OPTION)
 # Loads three small tables in one statement. Each result row belongs to one of them.

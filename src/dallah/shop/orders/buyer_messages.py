@@ -5,7 +5,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from dallah.shop.money import format_money
+from dallah.shop.money import money_writer
 from dallah.shop.orders.models import CLOSED, COD, UNSENT, Order, OrderEvent, Status
 from dallah.shop.orders.parts import goods_left
 
@@ -156,10 +156,11 @@ def buyer_message(
     order: Order, kind: str, amount: int | None = None, method: str = "", text: str = ""
 ) -> BuyerMessage:
     """`kind` is an event in `BUYER_EVENTS`, a hold, or any status."""
+    money = money_writer(order.currency)
     facts = {
         "number": order.number,
-        "amount": format_money(order.total if amount is None else amount, order.currency),
-        "total": format_money(order.total - order.credited, order.currency),
+        "amount": money(order.total if amount is None else amount),
+        "total": money(order.total - order.credited),
     }
     if kind in (OrderEvent.PLACED, OrderEvent.METHOD_CHANGED):
         kind = Status.PENDING if order.is_cod else Status.AWAITING_PAYMENT
@@ -181,10 +182,10 @@ def buyer_message(
     elif kind in (OrderEvent.RETURN_ACCEPTED, OrderEvent.RETURN_DECLINED):
         sentences.append(text and f"\u2068{text}\u2069")  # what staff wrote to the buyer
     elif order.cash_to_collect and not order.hold:
-        cash = format_money(order.cash_to_collect, order.currency)
+        cash = money(order.cash_to_collect)
         sentences.append(_("You pay %(amount)s when you receive it.") % {"amount": cash})
     elif order.owed and kind in CLOSED:
-        owed = format_money(order.owed, order.currency)
+        owed = money(order.owed)
         sentences.append(_("We will refund %(owed)s to you.") % {"owed": owed})
     return BuyerMessage(subject % facts, " ".join(filter(None, sentences)))
 

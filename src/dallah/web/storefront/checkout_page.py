@@ -205,7 +205,8 @@ class CheckoutPage:
             marketing_wording=CHECKOUT_WORDING,
             policies=_policies(self._renderer.around.page_links),
         )
-        return show_count(response, self.contents.count)
+        is_shown = self.request.COOKIES.get("cart_count") == str(self.contents.count)
+        return response if is_shown else show_count(response, self.contents.count)
 
 
 def _policies(pages: list[ContentPage]) -> list[ContentPage]:

@@ -10,6 +10,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from dallah.infra.settings import settings
 from dallah.shop.text import ascii_digits, one_line
+from dallah.web.responses.bare_page import HTML
 
 P = ParamSpec("P")
 View = Callable[Concatenate[HttpRequest, P], HttpResponse]
@@ -28,7 +29,8 @@ def same_origin(view: View[P]) -> View[P]:
 
 
 def _is_same_origin(request: HttpRequest) -> bool:
-    site, origin = request.META.get("HTTP_SEC_FETCH_SITE"), request.META.get("HTTP_ORIGIN")
+    site: str | None = request.META.get("HTTP_SEC_FETCH_SITE")
+    origin: str | None = request.META.get("HTTP_ORIGIN")
     if site not in (None, "same-origin", "none"):
         return False
     # Browsers send Origin with every POST. A client without it is no browser, so no CSRF risk.
@@ -43,4 +45,4 @@ def whole_number(text: str | None) -> int | None:
 
 
 def see_other(path: str) -> HttpResponse:
-    return HttpResponseRedirect(path, status=303)
+    return HttpResponseRedirect(path, status=303, content_type=HTML)

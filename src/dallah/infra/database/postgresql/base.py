@@ -37,6 +37,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
             _pools.setdefault(self.alias, made)  # another thread may have been first
         return _pools[self.alias]
 
+    def close_if_unusable_or_obsolete(self) -> None:
+        """A borrowed connection goes back whatever its state, since the pool checks that."""
+        if self.connection is not None and self.pool:
+            self.close()
+        else:
+            super().close_if_unusable_or_obsolete()
+
     def set_autocommit(self, autocommit: bool, *arguments: Any, **options: Any) -> None:
         super().set_autocommit(autocommit, *arguments, **options)
         if not autocommit and self.sets_time_limits and (limits := current_limits()):
