@@ -19,7 +19,7 @@ KEEP_FETCHED_FOR = timedelta(days=35)  # a vendor may fetch as seldom as once a 
 KEEP_VIEWED_FOR = timedelta(days=2)
 STALLED_AFTER = timedelta(minutes=10)
 _NOTE_EVERY = timedelta(minutes=10)  # so that a flood of fetches does not write to the database
-_PARTS_AT_ONCE = 20
+_PARTS_AT_ONCE = 50
 
 
 class FeedNotReady(Exception):

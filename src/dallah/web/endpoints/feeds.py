@@ -32,7 +32,8 @@ class _Download:
 
     def __init__(self, client: str, *, as_gzip: bool) -> None:
         self.client = client
-        self.file = SpooledTemporaryFile(_PIECE_BYTES)  # noqa: SIM115 (the response closes it)
+        # The response closes it.
+        self.file = SpooledTemporaryFile(_PIECE_BYTES, buffering=_PIECE_BYTES)  # noqa: SIM115
         self.as_gzip = as_gzip
 
     def __iter__(self) -> Iterator[bytes]:
