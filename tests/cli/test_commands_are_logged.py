@@ -51,7 +51,9 @@ def run(shop, tmp_path, monkeypatch):
         name = command.split()[0]
         typer.main.get_command(app).get_command(None, name)
         module = sys.modules[f"dallah.cli.{Commands.modules[name]}"]
-        monkeypatch.setattr(module, "open_shop", lambda: None)  # the test's shop is open already
+        monkeypatch.setattr(
+            module, "open_shop", lambda **_: None
+        )  # the test's shop is open already
         return CliRunner().invoke(app, command.split())
 
     return run

@@ -23,6 +23,7 @@ def test_the_web_processes_alert_without_a_worker_and_only_a_worker_beats(live):
         def beats():
             return [request for request in outside.requests if request[2] == "/ping"]
 
+        live.staff_headers()  # which makes the shop
         assert live.run("deploy", "test-alert").stdout == "webhook: sent.\n"
         assert heard("test") == ["test"]
         live.sql(

@@ -16,6 +16,8 @@ def on_sqlite(request, tmp_path):
 
 
 def test_a_backup_of_an_empty_shop_or_named_as_if_encrypted_warns(on_sqlite):
+    on_sqlite.run("token", "create", "first")
+
     done = on_sqlite.run("backup", "shop.age", "--json")
 
     empty, plain = json.loads(done.stdout)["warnings"]

@@ -49,7 +49,7 @@ def test_an_interrupted_first_start_goes_on_and_then_the_folder_counts_as_used(l
     (live.data / "secret_key").write_text("k" * 64)
     lose_database(live, "without tables")
 
-    live.run("check")
+    live.run("token", "create", "first")
 
     lose_database(live, "missing")
     assert "A shop has used" in live.run("check", status=2).stderr

@@ -119,7 +119,7 @@ def test_a_shop_moves_through_pgbouncer_and_carries_on(source, url, primary):
 @pytest.mark.slow
 def test_a_killed_move_runs_again_into_a_database_that_was_only_migrated(source, url):
     assert "`dallah move`" in source.run("check", status=2, DALLAH_DATABASE_URL=url).stderr
-    source.run("check", DALLAH_DATABASE_URL=url, DALLAH_DATA=str(source.folder / "new"))
+    source.run("theme", "list", DALLAH_DATABASE_URL=url, DALLAH_DATA=str(source.folder / "new"))
     empty = source.run("check", "--deploy", "--json", status=1, DALLAH_DATABASE_URL=url)
     assert "orders_left_behind" in [each["code"] for each in json.loads(empty.stdout)["problems"]]
     waiting = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock'"

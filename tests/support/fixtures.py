@@ -144,7 +144,7 @@ def migrated_database(tmp_path_factory):
     @functools.cache
     def path():
         made = LiveShop(tmp_path_factory.mktemp("empty"), "")
-        made.run("token", "list")
+        made.run("theme", "list")
         made.http.close()
         return made.data / "shop.sqlite3"
 

@@ -19,7 +19,7 @@ from tests.support.alerts import forget_alerts
 def run(shop, configure, monkeypatch, tmp_path):
     """Runs `check --deploy` on a shop that is ready."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(check, "open_shop", lambda: None)
+    monkeypatch.setattr(check, "open_shop", lambda **_: None)
     monkeypatch.setattr(os, "geteuid", lambda: 999)
     monkeypatch.setattr(checks, "PLENTY", 0)  # whatever this machine's disk holds
     monkeypatch.setattr(readiness, "find_cdn_faults", lambda given: [])  # it has tests of its own

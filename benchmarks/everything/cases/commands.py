@@ -49,7 +49,7 @@ def _copy_template(s: ShopScene) -> Command:
 
 COMMANDS: dict[str, Callable[[ShopScene], Command | Start]] = {
     AUDIT: lambda s: Command(["check"], "Nothing is wrong."),
-    "dallah check, --deploy": lambda s: Command(["check", "--deploy"], "To mend", (1,)),
+    "dallah check, --deploy": lambda s: Command(["check", "--deploy"], "To fix", (1,)),
     "dallah serve": lambda s: Start("server"),
     "dallah worker": lambda s: Start("worker"),
     "dallah export, as CSV": lambda s: Command(["export", "products.csv"]),

@@ -46,7 +46,7 @@ def backup(
 
 def _back_up(typed: str | None, force: bool) -> tuple[dict[str, object], str]:
     _refuse_slips(typed)
-    open_shop(upgrade=False)  # so that a backup can be taken before upgrading
+    open_shop(upgrade=False, create="never")  # so that a backup can be taken before upgrading
     from dallah.infra.backups import rotation
     from dallah.infra.backups.make import backup_lock
     from dallah.infra.backups.status import last_restore

@@ -3,16 +3,23 @@
 import atexit
 import os
 import sys
+from typing import Literal
 
 
-def open_shop(*, upgrade: bool = True) -> None:
-    """Check the settings, start Django, and create or upgrade the database as needed."""
+def open_shop(
+    *, upgrade: bool = True, create: Literal["always", "on_postgresql", "never"] = "always"
+) -> None:
+    """Check the settings, start Django, and create or upgrade the database as needed.
+
+    `create` says when a missing shop is made. Otherwise it is refused, as a wrong folder. A
+    cluster's set-up commands take "on_postgresql", since they may run before its first server.
+    """
     from dallah.infra.processes.heap import collect_less_often
 
     collect_less_often()
 
     from dallah.infra.backups.config import check_settings
-    from dallah.infra.database.lost import mark_folder_as_used, require_database
+    from dallah.infra.database.lost import mark_folder_as_used, require_database, require_shop
     from dallah.infra.filesystem.data_folder import make_data_folder
     from dallah.infra.filesystem.permissions import require_run_folder
     from dallah.infra.filesystem.restore_lock import lock_folder_shared
@@ -25,6 +32,8 @@ def open_shop(*, upgrade: bool = True) -> None:
         print(warning, file=sys.stderr)
     check_settings()
     storage_location()
+    if create == "never" or (create == "on_postgresql" and not settings().database_url):
+        require_shop()
     lock_folder_shared(make_data_folder())
     require_run_folder()
     require_database()

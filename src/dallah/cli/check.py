@@ -18,7 +18,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Audit the data: stock against its ledger, filters, totals, payments, cash, numbers."""
-    open_shop()
+    open_shop(create="never")
     ok = _check_deploy(as_json) if deploy else _check_data(as_json)
     raise typer.Exit(0 if ok else 1)
 
@@ -51,7 +51,7 @@ def _check_deploy(as_json: bool) -> bool:
                 )
                 print("  - " + "\n    ".join(lines))
             print()
-    print(f"To mend before going live: {len(problems)}." if problems else "The shop is ready.")
+    print(f"To fix before going live: {len(problems)}." if problems else "The shop is ready.")
     return not problems
 
 

@@ -22,7 +22,7 @@ def copy_back(
     as_json: AsJson = False,
 ) -> None:
     """Bring back the orders that another copy of the database has, and keep all that are here."""
-    open_shop(upgrade=False)
+    open_shop(upgrade=False, create="never")
 
     from dallah.shop.recovery import copy_back as copying
     from dallah.shop.recovery.source import opened_source

@@ -23,7 +23,7 @@ WithoutBackup = Annotated[
 @app.command()
 def status(as_json: AsJson = False) -> None:
     """Show how the order tables are stored."""
-    open_shop()
+    open_shop(create="never")
     from dallah.cli.db_dialogue import Dialogue
 
     Dialogue(as_json=as_json).finish()
@@ -32,7 +32,7 @@ def status(as_json: AsJson = False) -> None:
 @app.command()
 def sums(as_json: AsJson = False) -> None:
     """Build the reports' sums again from the orders. The shop can go on selling meanwhile."""
-    open_shop()
+    open_shop(create="never")
     from dallah.shop.reports.summing import rebuild_sums
 
     orders = rebuild_sums()
@@ -48,7 +48,7 @@ def partition(
     as_json: AsJson = False,
 ) -> None:
     """Split the order tables by month. If they are split, make any months that are missing."""
-    open_shop()
+    open_shop(create="on_postgresql")
     from dallah.cli import db_steps
     from dallah.cli.db_dialogue import Dialogue
 
@@ -81,7 +81,7 @@ def archive(
         raise UsageError(
             "Give either --before MONTH, with or without --to FOLDER, or --restore PATH."
         )
-    open_shop()
+    open_shop(create="never")
     from dallah.cli import db_steps
     from dallah.cli.db_dialogue import Dialogue
 
@@ -120,7 +120,7 @@ def shard(
     """Distribute orders over Citus's workers. If they are distributed, add workers or rebalance."""
     if undo and (node or coordinator or shards or rebalance):
         raise UsageError("--undo takes none of --node, --coordinator, --shards and --rebalance.")
-    open_shop()
+    open_shop(create="on_postgresql")
     from dallah.cli import db_steps
     from dallah.cli.db_dialogue import Dialogue
 

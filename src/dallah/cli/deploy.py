@@ -192,7 +192,7 @@ def _write_cluster(
 @app.command()
 def owner_link(as_json: AsJson = False) -> None:
     """Print a new link that creates the first owner's account."""
-    open_shop()
+    open_shop(create="on_postgresql")
     from dallah.infra.network.public_url import public_url
     from dallah.shop.accounts.first_owner import LINK_LIFE, has_owner, owner_link_path
 
@@ -209,7 +209,7 @@ def owner_link(as_json: AsJson = False) -> None:
 @app.command("test-alert")
 def send_test_alert(as_json: AsJson = False) -> None:
     """Send an alert that says it is a test, and show how each way of sending it went."""
-    open_shop()
+    open_shop(create="never")
     from dallah.infra.alerts.channels import send_test
     from dallah.web.middleware.alerts import audience
 

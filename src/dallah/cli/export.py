@@ -22,7 +22,7 @@ def export(
     kind = file.suffix.lower().removeprefix(".")
     if kind not in ("csv", "xlsx"):
         raise SetupError(f"Cannot tell the format of {file}; end its name in .csv or .xlsx.")
-    open_shop()
+    open_shop(create="never")
     from dallah.shop.accounts import log
     from dallah.shop.accounts.log_actions import Action
     from dallah.shop.import_export.export import Export

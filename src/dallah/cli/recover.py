@@ -11,7 +11,7 @@ def recover(
     ] = None,
 ) -> None:
     """Print a link at which a locked-out owner sets a new password."""
-    open_shop()
+    open_shop(create="never")
     from dallah.infra.network.public_url import public_url
     from dallah.shop.accounts.first_owner import LINK_LIFE
     from dallah.shop.accounts.recovery import start_recovery

@@ -17,7 +17,7 @@ app = typer.Typer(help="Watch over a standby region, and promote it.", no_args_i
 @app.command()
 def status(as_json: AsJson = False) -> None:
     """Show what this region is, and how far copying has got. Exits with 1 if it has stopped."""
-    open_shop(upgrade=False)
+    open_shop(upgrade=False, create="never")
 
     from dallah.infra.region.state import this_region
     from dallah.shop.recovery.messages import status_lines
@@ -42,7 +42,7 @@ def promote(
     as_json: AsJson = False,
 ) -> None:
     """Make this region take orders, because the other is lost. It cannot be undone."""
-    open_shop(upgrade=False)
+    open_shop(upgrade=False, create="never")
 
     from dallah.infra.region.promotion import check_may_promote
     from dallah.infra.region.state import this_region
@@ -77,7 +77,7 @@ def copy_files(
     as_json: AsJson = False,
 ) -> None:
     """Copy the pictures and invoices that this region lacks, from DALLAH_HOME_STORAGE_URL."""
-    open_shop(upgrade=False)
+    open_shop(upgrade=False, create="on_postgresql")
 
     from django.db import OperationalError, connection
 

@@ -43,7 +43,7 @@ def list_tokens(
     as_json: AsJson = False,
 ) -> None:
     """Show each token's name, role and dates."""
-    open_shop()
+    open_shop(create="never")
     from dallah.shop.accounts.models import ApiToken
 
     tokens = list(
@@ -62,7 +62,7 @@ def list_tokens(
 @app.command()
 def revoke(name: Name) -> None:
     """Stop a token from working, at once."""
-    open_shop()
+    open_shop(create="never")
     from dallah.shop.accounts import log
     from dallah.shop.accounts.tokens import revoke_token
 

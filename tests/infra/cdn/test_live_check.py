@@ -17,7 +17,7 @@ ITS_CODES = ("browsers_", "cdn_", "no_live_reply")
 
 @pytest.fixture
 def edge(new_visitor, configure, monkeypatch):
-    monkeypatch.setattr(check, "open_shop", lambda: None)
+    monkeypatch.setattr(check, "open_shop", lambda **_: None)
 
     def ask_origin(path):
         with closing(connection):  # this thread's own

@@ -92,7 +92,7 @@ def test_an_owner_resets_another_members(owner, signed_in, visitor):
 def test_the_command_lets_a_locked_out_owner_in_once(owner, visitor, new_visitor, monkeypatch):
     enrol(owner)
     locked = [sign_in(visitor, password="wrong").status_code for _ in range(8)][-1]
-    monkeypatch.setattr(recover, "open_shop", lambda: None)  # the test's shop is open already
+    monkeypatch.setattr(recover, "open_shop", lambda **_: None)  # the test's shop is open already
 
     link = re.search(r"/admin/recover/\S+", CliRunner().invoke(app, ["recover"]).output)[0]
     form_at(visitor, link, "password").submit(NEW_PASSWORD)

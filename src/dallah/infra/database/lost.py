@@ -6,6 +6,7 @@ from contextlib import suppress
 from dallah.infra.database.config import has_schema
 from dallah.infra.errors import reason_of
 from dallah.infra.filesystem.data_folder import give_to_owner, run_path
+from dallah.infra.filesystem.restore_lock import restore_marker
 from dallah.infra.settings import SetupError, settings
 
 # Written once the database is ready. A folder of an earlier release, or one whose `run/` was
@@ -32,6 +33,25 @@ def folder_was_used() -> bool:
     return any(any(settings().data.glob(pattern)) for pattern in _SIGNS_OF_USE)
 
 
+def require_shop() -> None:
+    """Refuse a place where no shop has been. It makes nothing, so call it before anything does."""
+    data = settings().data
+    try:
+        next(data.iterdir(), None)
+    except FileNotFoundError:
+        pass
+    except OSError:
+        return  # a folder that cannot be entered has its own message
+    if folder_was_used() or restore_marker().exists() or has_schema():
+        return
+    if settings().database_url:
+        place, fix = "the database in DALLAH_DATABASE_URL", "Check that address"
+    else:
+        place = str(data)
+        fix = "Run this from the shop's folder, or set DALLAH_DATA to its data folder"
+    raise SetupError(f"There is no shop in {place}. {fix}. `dallah serve` starts a new shop.")
+
+
 def require_database() -> None:
     """Call it before connecting, since SQLite deletes a log that lies beside an empty file."""
     if folder_was_used() and not has_schema():
@@ -42,12 +62,12 @@ def lost_database() -> SetupError:
     data = settings().data
     if settings().database_url:
         fault = "the database in DALLAH_DATABASE_URL is empty"
-        mend = "Check that address. To bring a SQLite shop there, run `dallah move`."
+        fix = "Check that address. To bring a SQLite shop there, run `dallah move`."
     else:
         fault = "its database, shop.sqlite3, is missing or empty"
-        mend = "Put the file back, or set DALLAH_DATABASE_URL if the shop is on PostgreSQL."
+        fix = "Put the file back, or set DALLAH_DATABASE_URL if the shop is on PostgreSQL."
     return SetupError(
-        f"A shop has used {data}, but {fault}. {mend}\n"
+        f"A shop has used {data}, but {fault}. {fix}\n"
         "If the database is lost, restore a backup (`dallah backup --list` lists them):\n"
         "  dallah restore BACKUP.tar.gz --live\n"
         "To start a new shop on purpose, move this folder aside, or set DALLAH_DATA to a new one."
