@@ -141,3 +141,25 @@ def test_systemd_accepts_the_service_and_rates_it_well_confined(tmp_path):
 def test_shoppers_are_never_passed_to_caddys_own_port():
     with pytest.raises(UsageError, match="another --port"):
         systemd_files(SHOP, www=False, port=2019, python=Path("/opt/p"))
+
+
+@pytest.mark.parametrize("uid", [0, 1000])
+def test_the_doctor_keeps_its_callers_rights_and_gets_the_shops_settings(tmp_path, uid):
+    programs = {
+        "id": f"echo {uid}",
+        "setpriv": "echo as the shop",
+        "python": 'echo "$DALLAH_SETTINGS_FILE $*"',
+    }
+    for name, script in programs.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    wrapper = systemd_files(SHOP, www=False, port=8000, python=tmp_path / "python")["dallah"]
+
+    def said(*arguments):
+        command = ["/bin/sh", "-c", wrapper, "dallah", *arguments]
+        done = subprocess.run(command, env={"PATH": str(tmp_path)}, capture_output=True, text=True)
+        return done.stdout.strip()
+
+    assert said("doctor", "--pid", "7") == "/etc/dallah/dallah.env -P -m dallah doctor --pid 7"
+    assert said("lab") == "-P -m dallah lab"
+    assert said("check") == ("" if uid else "as the shop")
