@@ -156,6 +156,18 @@ def test_a_killed_web_process_or_worker_is_replaced(live):
     assert [mail["To"] for mail in wait_for(live.mail)] == ["a@example.com"]
 
 
+def test_the_log_tells_a_web_process_from_the_job_worker(live):
+    live.staff_headers()
+    live.serve("--workers", 2)
+
+    for child in wait_for(lambda: len(found := group(live) - {live.process.pid}) == 3 and found):
+        os.kill(child, signal.SIGKILL)
+
+    wait_for(lambda: "The job worker exited (-9)" in live.log)
+    assert "ERROR Web process 2 exited; starting it again." in live.log
+    assert "worker-" not in live.log
+
+
 def refuses_connections(live):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", live.port)) != 0

@@ -2,6 +2,7 @@ import json
 import shlex
 import signal
 import subprocess
+from importlib.metadata import version
 
 import pytest
 
@@ -51,7 +52,7 @@ def test_an_upgrade_is_all_or_nothing_and_older_code_names_the_way_back(live, re
     assert state(live)[:2] == ([("upgraded",)], before[1] + 1)
 
     refusal = live.run("serve", "--port", 0, status=1).stderr
-    assert "backups.9001_later" in refusal
+    assert f"a later build of Dallah {version('dallah')} (backups.9001_later)" in refusal
     if request.config.postgres:
         assert "a backup from before it" in refusal
         live.run("restore", "--force", "before.tar.gz")

@@ -62,7 +62,10 @@ def refuse_newer_schema(loader: MigrationLoader, action: str) -> None:
 
 
 def maker_of(newer: list[Entry]) -> str:
-    return printable(f"Dallah {newer[-1].version}") if newer[-1].version else "a newer Dallah"
+    made_by = newer[-1].version
+    if made_by == version("dallah"):
+        return f"a later build of Dallah {made_by}"
+    return printable(f"Dallah {made_by}") if made_by else "a newer Dallah"
 
 
 def too_new(newer: list[Entry]) -> OperationRefused:
@@ -74,6 +77,6 @@ def too_new(newer: list[Entry]) -> OperationRefused:
     return OperationRefused(
         "schema_too_new",
         f"This shop's database was upgraded by {maker_of(newer)} ({first.app}.{first.name}), and "
-        f"this older code ({version('dallah')}) cannot serve it. Install the newer version again. "
+        "the installed code is too old to serve it. Install the newer code again. "
         f"Or, to go back to the data as it was before the upgrade, {way_back}",
     )

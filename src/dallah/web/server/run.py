@@ -1,6 +1,7 @@
 """Prepares the shop and runs it on Granian."""
 
 import gc
+import logging
 import multiprocessing
 import os
 import signal
@@ -35,6 +36,7 @@ from dallah.web.server.supervising import (
     Duties,
     begin_duties,
     hand_over,
+    reword_exit,
 )
 from dallah.web.server.web_process import load_web_process
 
@@ -61,7 +63,7 @@ def run_server(
     # Forking shares the 90 MB of loaded code. It is unsafe with macOS's system libraries.
     worker = fork(run_jobs, WORKER_COMMAND) if run_jobs and sys.platform == "linux" else None
     duties = Duties(address, port, greeting, bool(run_jobs), worker.pid if worker else None)
-    jobs = SupervisedProcess("worker", WORKER_COMMAND)
+    jobs = SupervisedProcess("job worker", WORKER_COMMAND)
 
     server = Server(
         "dallah",
@@ -81,6 +83,7 @@ def run_server(
         log_level=LogLevels.error,
         log_dictconfig={"loggers": {"_granian": {"propagate": True}}},  # in our format
     )
+    logging.getLogger("_granian").addFilter(reword_exit)
     # Granian takes SIGHUP for "reload". Here it is a closed terminal, unless `nohup` ignores it.
     ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     on_hangup = signal.SIG_IGN if ignored else server.signal_handler_interrupt

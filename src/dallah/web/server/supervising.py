@@ -9,6 +9,7 @@ With several, it stays as it is, and Granian replaces a dead one by forking agai
 import json
 import logging
 import os
+import re
 import signal
 import socket
 import sys
@@ -51,6 +52,13 @@ def hand_over(duties: Duties, web_pid: int) -> NoReturn:
     os.execve(sys.executable, [sys.executable, "-P", "-m", __name__, *sys.orig_argv], environment)  # noqa: S606
 
 
+def reword_exit(record: logging.LogRecord) -> bool:
+    """A log filter. Granian calls a web process a worker, which here means the job worker."""
+    if exited := re.fullmatch(r"Unexpected exit from worker-(\d+)", record.getMessage()):
+        record.msg, record.args = "Web process %s exited; starting it again.", (exited[1],)
+    return True
+
+
 def _greet(duties: Duties) -> None:
     """Print the greeting once the server accepts connections."""
     while True:
@@ -82,7 +90,7 @@ def _supervise(duties: Duties, web: ForkedProcess, command: list[str]) -> int:
     for number in handled:
         signal.signal(number, lambda received, _: stops.append(received))
     signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)
-    jobs = SupervisedProcess("worker", WORKER_COMMAND)
+    jobs = SupervisedProcess("job worker", WORKER_COMMAND)
     begin_duties(duties, jobs)
     while web.poll() is None and not stops:
         time.sleep(POLL_SECONDS)
