@@ -56,6 +56,8 @@ def joined(texts: Iterable[Text | str], separator: str = " ") -> Text:
 
 
 def duration(seconds: float) -> Text:
+    if seconds < 1:
+        return gettext_lazy("{count:.1f} s", count=seconds)
     if seconds < 120:
         return gettext_lazy("{count:.0f} s", count=seconds)
     if seconds < 7200:

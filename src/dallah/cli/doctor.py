@@ -89,7 +89,7 @@ def doctor(
     _print(summary, language, as_json=as_json)
     if html and not as_json:
         print(f"Wrote {html}", file=sys.stderr)
-    raise typer.Exit(1 if summary.seen else 0)
+    raise typer.Exit(1 if summary.seen else 2 if summary.is_too_short else 0)
 
 
 def _refuse_stray(stray: list[str] | None, pid: int | None) -> None:

@@ -39,7 +39,7 @@ def _of_the_shop(error: Exception) -> tuple[int, str, str]:
         return FOUND_OR_REFUSED, error.code, str(error)
     if isinstance(error, OperationalError):
         reason = str(error).splitlines()[0]
-        message = f"The database failed ({reason}); mend that and run the command again."
+        message = f"The database failed ({reason}); fix that and run the command again."
         return FOUND_OR_REFUSED, "database_unavailable", message
     if path := denied_file(error):
         return WRONG_USAGE, "bad_setup", explain_denial(path)

@@ -1,11 +1,11 @@
 import json
+import shutil
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from dallah.capacity.errors import UsageError
-from dallah.capacity.invocation import as_typed
 from dallah.cli.options import AsJson
 
 
@@ -26,7 +26,7 @@ def estimate(
     request_ms: Annotated[str, _option("X", "CPU time for one request.")] = "5",
     server_mbps: Annotated[str, _option("X", "One server's link, in Mbit/s.")] = "1000",
     latency: Annotated[
-        bool, typer.Option("--latency", help="Print the latency ladder, measured here in part.")
+        bool, typer.Option("--latency", help="Print common latencies, some measured here.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -36,9 +36,11 @@ def estimate(
     from dallah.capacity.sizes import parse_count, parse_cpus, parse_size
 
     if daily_users is None and not latency:
-        raise UsageError("Give --daily-users, such as 100000, or --latency for the ladder alone.")
+        raise UsageError(
+            "Give --daily-users, such as 100000, or --latency for the latencies alone."
+        )
     report: dict[str, Any] = {}
-    texts = []
+    texts, width = [], min(max(shutil.get_terminal_size((100, 24)).columns, 30), 100)
     if daily_users is not None:
         users = parse_count(daily_users, "--daily-users")
         if not 1 <= users <= 10**10:
@@ -59,14 +61,14 @@ def estimate(
             )
         )
         report |= estimate_json(load)
-        texts.append(estimate_text(load))
+        texts.append(estimate_text(load, width))
     if latency:
-        from dallah.capacity.estimate.ladder import ladder_text, measure_ladder
+        from dallah.capacity.estimate.latencies import latencies_text, measure_latencies
 
-        ladder = measure_ladder(Path())
-        report["latency"] = [rung._asdict() for rung in ladder]
-        texts.append(ladder_text(ladder))
-    print(json.dumps(report) if as_json else as_typed("\n\n".join(texts)))
+        latencies = measure_latencies(Path())
+        report["latency"] = [each._asdict() for each in latencies]
+        texts.append(latencies_text(latencies, width))
+    print(json.dumps(report) if as_json else "\n\n".join(texts))
 
 
 def _between(text: str, flag: str, least: float, most: int, suffix: str = "") -> float:

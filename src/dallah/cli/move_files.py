@@ -82,7 +82,7 @@ def _copy(back: bool, replace: bool) -> tuple[str, str, "CopyCounts"]:
     except OSError as error:
         raise OperationRefused(
             "move_failed",
-            f"Cannot use {error.filename or root} ({reason_of(error)}); mend that and try again.",
+            f"Cannot use {error.filename or root} ({reason_of(error)}); fix that and try again.",
         ) from None
     finally:
         if sys.stderr.isatty():

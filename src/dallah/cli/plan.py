@@ -16,6 +16,7 @@ app = typer.Typer(
 MOST = 1_000_000
 TARGETS = {
     "gunicorn": "Workers and threads for Gunicorn.",
+    "uvicorn": "Workers and the database pool for Uvicorn.",
     "php-fpm": "A pool's children for PHP-FPM.",
     "nginx": "Workers and connections for nginx.",
     "node": "Processes and heap for Node.",

@@ -97,7 +97,7 @@ def _listing_data() -> Iterator[Problem]:
         yield Problem(
             "listing_data",
             f"Product {pk}: its sort prices or filter values do not match the product. "
-            "Saving it mends them, and so does a job that runs once a day.",
+            "Saving it fixes them, and so does a job that runs once a day.",
         )
 
 

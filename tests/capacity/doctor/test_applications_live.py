@@ -35,6 +35,9 @@ def test_root_gets_the_peer_and_the_line_and_another_user_is_told_of_sudo():
     assert (waiting["where"]["function"], waiting["where"]["call"]) == ("ask", "line.recv")
     assert "# the wait" in line_at(waiting["where"])
     assert "`sudo`" in {each["what"]: each["reason"] for each in other["unknown"]}["stacks"]
+    # Its visitors and the slow service are root's too, so their connections cannot be told apart.
+    assert "connections" in [each["what"] for each in other["unknown"]]
+    assert not any(each["peer"] for each in other["findings"])
 
 
 def test_the_applications_database_is_entered_and_its_password_is_not_kept(tmp_path, monkeypatch):

@@ -12,13 +12,20 @@ import pytest
 from typer.testing import CliRunner
 
 from dallah.capacity.doctor.examine import examine
+from dallah.capacity.doctor.recording.entry import Entry
 from dallah.capacity.doctor.rules.diagnose import diagnose
+from dallah.capacity.doctor.sampling.machine import MachineMeter
+from dallah.capacity.doctor.sampling.sampler import Sampler
 from dallah.capacity.doctor.sampling.scan import Scan
+from dallah.capacity.doctor.summary import summarise
 from dallah.capacity.doctor.window import Service, Traffic
 from dallah.capacity.errors import UsageError
+from dallah.capacity.health.doctor_findings import add_shop_findings
 from dallah.cli.main import app
+from tests.support.capacity_cli import output
 from tests.support.live import wait_for
 from tests.support.recorded_applications import recorded, write_recording
+from tests.support.windows import host
 
 APPLICATION = """
 import os, pathlib
@@ -137,8 +144,9 @@ def test_a_finding_is_not_gone_because_the_process_is(tmp_path):
 
 def test_a_process_that_serves_nothing_is_not_simply_called_healthy(tmp_path):
     window = healthy(pid=7, services=[Service(name="sleep", pid=7, cores=0.02)], database=[])
+    long = replace(window, seconds=600, host=host(seconds=600))
 
-    text = shown("--replay", write_recording(tmp_path / "kept", window))
+    text = shown("--replay", write_recording(tmp_path / "kept", long))
 
     assert "saw no server in this process" in text
     assert "of the whole machine. The process examined and its children used 0.02 cores" in text
@@ -159,10 +167,10 @@ def test_several_ids_and_a_truncated_recording_are_called_what_they_are(tmp_path
 def test_output_that_is_closed_full_or_not_utf_8(tmp_path):
     kept = write_recording(tmp_path / "kept", healthy())
 
-    def run(output, *options):
+    def run(target, *options):
         command = [sys.executable, "-m", "dallah", "doctor", "--replay", kept, *options]
         environment = os.environ | {"PYTHONIOENCODING": "latin-1"}
-        return subprocess.run(command, stdout=output, stderr=subprocess.PIPE, env=environment)
+        return subprocess.run(command, stdout=target, stderr=subprocess.PIPE, env=environment)
 
     reading, writing = os.pipe()
     os.close(reading)
@@ -172,4 +180,40 @@ def test_output_that_is_closed_full_or_not_utf_8(tmp_path):
     assert (unread.returncode, unread.stderr) == (0, b"")
     assert (unwritten.returncode, unwritten.stderr[:23]) == (2, b"Cannot print the report")
     assert run(subprocess.PIPE).stdout.isascii()
-    assert json.loads(run(subprocess.PIPE, "--json", "--language", "ar").stdout)["sizing"]
+    assert json.loads(run(subprocess.PIPE, "--json", "--language", "ar").stdout)["services"]
+
+
+@pytest.mark.live
+def test_ctrl_c_at_once_is_too_short_to_tell_also_in_a_replay(tmp_path, monkeypatch):
+    finish = MachineMeter.finish
+    busy = host(cpus=2, seconds=1, busy=2, running=9)
+    monkeypatch.setattr(MachineMeter, "finish", lambda *given: finish(*given) and busy)
+    monkeypatch.setattr(Sampler, "_look_until", lambda *_: signal.raise_signal(signal.SIGINT))
+
+    with subprocess.Popen(["sleep", "60"]) as process:
+        try:
+            live = output(["doctor", "--pid", process.pid, "--record", tmp_path / "kept"], 2)
+        finally:
+            process.kill()
+
+    assert "too short to tell" in live
+    assert "nothing wrong" not in live
+    assert "too short to tell" in output(["doctor", "--replay", tmp_path / "kept"], 2)
+
+
+def test_a_shops_settings_that_cannot_be_read_are_not_passed_over(tmp_path, monkeypatch):
+    monkeypatch.delenv("DALLAH_DATA")
+    monkeypatch.setenv("DALLAH_SETTINGS_FILE", str(tmp_path / "out-of-reach"))
+
+    summary = add_shop_findings(summarise([Entry(window=healthy())], recorded=False))
+
+    assert "`sudo`" in unknown(summary)["shop"]
+
+
+def test_the_report_fits_a_narrow_terminal(tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+
+    text = output(["doctor", "--replay", write_recording(tmp_path / "kept", healthy())])
+
+    assert "Cores used: " in text
+    assert max(map(len, text.splitlines())) <= 40

@@ -1,7 +1,7 @@
 import pytest
 
 from dallah.capacity.errors import UsageError
-from dallah.capacity.estimate.ladder import measure_ladder
+from dallah.capacity.estimate.latencies import measure_latencies
 from tests.support.capacity_cli import as_json, output
 
 
@@ -68,17 +68,27 @@ def test_impossible_assumptions_are_wrong_usage(flags):
         output(f"estimate --daily-users 5 {flags}")
 
 
-def test_the_ladder_measures_only_this_machine_and_leaves_nothing(tmp_path, monkeypatch):
+def test_latencies_measure_only_this_machine_and_leave_nothing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    ladder = {rung["name"]: rung for rung in as_json("estimate --latency")["latency"]}
+    latencies = {each["name"]: each for each in as_json("estimate --latency")["latency"]}
 
-    assert ladder["loopback"]["measured"]
-    assert not any(ladder[name]["measured"] for name in ("l1_cache", "data_centre", "regions"))
+    assert latencies["loopback"]["measured"]
+    assert not any(latencies[name]["measured"] for name in ("l1_cache", "data_centre", "regions"))
     assert list(tmp_path.iterdir()) == []
 
 
 def test_a_disk_that_cannot_be_written_gets_the_typical_figure(tmp_path):
-    ladder = {rung.name: rung for rung in measure_ladder(tmp_path / "missing")}
+    latencies = {each.name: each for each in measure_latencies(tmp_path / "missing")}
 
-    assert (ladder["disk_commit"].measured, ladder["disk_commit"].nanoseconds) == (False, 1e6)
+    assert (latencies["disk_commit"].measured, latencies["disk_commit"].nanoseconds) == (False, 1e6)
+
+
+@pytest.mark.parametrize("width", [40, 80])
+def test_it_fits_the_terminal_and_loses_no_figure(monkeypatch, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+
+    text = output("estimate --daily-users 100M")
+
+    assert max(map(len, text.splitlines())) <= width
+    assert "2,000,000 orders × 5 KB × 365" in " ".join(text.split())

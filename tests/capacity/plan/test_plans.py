@@ -125,3 +125,11 @@ def test_the_operators_own_count_of_workers_stands_with_a_warning():
     size = size_shop(Resources(1, GIB, slots=Slots(97)), workers=20)
 
     assert (size.workers, size.pool, len(size.problems)) == (20, 3, 2)
+
+
+@pytest.mark.parametrize(("memory", "workers", "pool"), [("8G", 4, 12), ("400M", 2, 15)])
+def test_uvicorn_gets_a_worker_for_each_cpu_that_memory_holds(memory, workers, pool):
+    plan = as_json(f"plan uvicorn --cpus 4 --memory {memory}")
+
+    assert [each["value"] for each in plan["settings"]] == [workers, pool]
+    assert f"export WEB_CONCURRENCY={workers}\n" in plan["text"]

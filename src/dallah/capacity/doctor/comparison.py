@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 LIGHTER = 0.5  # under this share of the earlier requests, a finding may vanish without any fix
 _FIGURES = {
     "requests_a_second": _("Requests a second"),
-    "request_ms": _("Milliseconds for a request"),
-    "pending": _("Requests in hand"),
+    "request_ms": _("Mean request time, in ms"),
+    "pending": _("Requests in progress"),
     "cores": _("Cores used"),
 }
 
@@ -61,8 +61,8 @@ def figure(value: float) -> str:
 
 def compare(before: "Summary", after: "Summary") -> Comparison:
     """Findings are matched by code, since a fix may change the program's name and its pid."""
-    if before.ended_too_soon or after.ended_too_soon:
-        why = _("Nothing can be compared, since in one of the samples the process ended too soon.")
+    if before.is_too_short or after.is_too_short:
+        why = _("Nothing can be compared, because one of the samples is too short.")
         return Comparison([], [], [], {}, [why], possible=False)
     old, new = (
         {each.finding.code: each.finding for each in summary.seen if each.finding.scope != "shop"}
@@ -80,7 +80,7 @@ def compare(before: "Summary", after: "Summary") -> Comparison:
         doubts.append(_("It serves far fewer requests now. Compare under the same load."))
     unseen = {each.what for each in after.unknown} - {each.what for each in before.unknown}
     unexamined = any(each.scope == "database" for each in gone) and not after.databases
-    if gone and (unexamined or unseen & {"thread_waits", "stacks", "ended"}):
+    if gone and (unexamined or unseen & {"thread_waits", "stacks", "connections", "ended"}):
         doubts.append(_("Less could be seen this time, so a finding may only be out of sight."))
     return Comparison(
         gone,

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
 from dallah.capacity.doctor.recording.writer import Recorder
@@ -52,8 +53,8 @@ def examine(
         recorder = Recorder(record)
         for window in stack.enter_context(closing(sampler.windows(seconds or USUAL_SECONDS))):
             sampler.suspects = {each.pid for each in diagnose(window)[0] if each.pid}
-            # An interrupted window under a second is too short to judge, so it is kept only if it
-            # is the only one.
-            if window.seconds >= 1 or not recorder.lines or "ended" in window.gaps:
+            if window.seconds >= 1 or "ended" in window.gaps or not sampler.stopped:
                 recorder.add(window)
+            elif not recorder.lines:  # too short to judge, and kept only because it is all there is
+                recorder.add(replace(window, gaps=[*window.gaps, "too_short"]))
     return summarise(recorder.entries(), recorded=record is not None)

@@ -23,7 +23,8 @@ def report_page(summary: Summary, language: str) -> str:
 
 def _body(summary: Summary, language: str) -> Iterator[Html]:
     yield tag("p", prose(phrases.sampled(summary).render(language)), style="quiet")
-    yield tag("h2", phrases.verdict(summary).render(language), style="" if summary.seen else "good")
+    style = "" if summary.seen or summary.is_too_short else "good"
+    yield tag("h2", phrases.verdict(summary).render(language), style=style)
     yield from (_finding(seen, language, dated=summary.dated) for seen in summary.seen)
     if summary.comparison:
         yield from _list(phrases.COMPARED, summary.comparison.lines(), language)

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from dallah.capacity.doctor.comparison import figure
 from dallah.capacity.doctor.finding import Finding, Severity
+from dallah.capacity.doctor.sizing import LEAST_SIZING_SECONDS
 from dallah.capacity.doctor.summary import FindingHistory, ServiceUse, Summary
 from dallah.capacity.doctor.window import Place
 from dallah.capacity.invocation import has_command
@@ -38,15 +39,17 @@ SHOWN_BY = {
 
 def verdict(summary: Summary) -> Text:
     if summary.seen:
-        return _("Findings, worst first: {count}", count=len(summary.seen))
+        return _("Findings ({count}), worst first", count=len(summary.seen))
     if summary.ended_too_soon:
         return _("The process ended too soon to be judged. If it restarted, give its new id.")
+    if summary.is_too_short:
+        return _("The sample was too short to tell. Let the doctor run for five seconds.")
     if summary.ended:
         return _("Found nothing wrong until the process ended. Its log may say why it did.")
     servers = [each for each in summary.services if each.address]
     if servers and not any(map(_had_requests, servers)):
         return _("Found nothing wrong, but saw no request. Run it again while the trouble lasts.")
-    if summary.pid and not servers:
+    if summary.pid and not servers and not summary.lacks("connections"):
         return _("Found nothing wrong, but saw no server in this process. Is it the right one?")
     if summary.unknown:
         return _("Found nothing wrong in what could be seen.")
@@ -59,6 +62,8 @@ def _had_requests(service: ServiceUse) -> bool:
 
 def examined(summary: Summary) -> list[Text]:
     """Say what was looked at, so that a clean report can be taken for what it is worth."""
+    if summary.lacks("too_short"):
+        return [_("Only the numbers of workers, open files and connections were examined.")]
     lines = [_("The machine's CPU, memory and disks, and its programs' limits and threads.")]
     for each in summary.services:
         if not each.address:
@@ -70,8 +75,8 @@ def examined(summary: Summary) -> list[Text]:
         rate = "?" if each.requests_a_second is None else figure(each.requests_a_second)
         lines.append(
             _(
-                "{name} at {address}: its queue, outgoing calls, memory and open files. Requests "
-                "a second: {rate}. Milliseconds for each, about: {ms}.",
+                "{name} at {address}: its queue, outgoing calls, memory and open files. It served "
+                "{rate} requests a second, and each took about {ms} ms.",
                 rate=rate,
                 ms=figure(max(each.request_ms or 0, 1)),
                 **names,
@@ -93,6 +98,13 @@ def examined(summary: Summary) -> list[Text]:
                 database="`--database`",
             )
         )
+    if summary.too_short_to_size:
+        lines.append(
+            _(
+                "No server size is advised, because that takes a recording of at least {length}.",
+                length=duration(LEAST_SIZING_SECONDS),
+            )
+        )
     return lines
 
 
@@ -105,7 +117,7 @@ def _where(place: Place) -> Text:
 
 def sampled(summary: Summary) -> Text:
     return _(
-        "Sampled for {length}, {span}. CPUs: {cpus}.",
+        "Sampled a {cpus}-CPU machine for {length}, {span}.",
         length=duration(summary.seconds),
         span=_span(summary.first, summary.last),
         cpus=summary.cpus,
@@ -120,7 +132,7 @@ def details(seen: FindingHistory, *, dated: bool) -> list[tuple[Text, Text]]:
     finding = seen.finding
     rows = [(_("Evidence"), finding.evidence)]
     if finding.symptom_of:
-        cause = _("This follows from {code}, so mend that.", code=as_code(finding.symptom_of))
+        cause = _("This follows from {code}, so fix that.", code=as_code(finding.symptom_of))
         rows.append((_("The fix"), cause))
     else:
         rows += [(_("Where"), _where(finding.where))] if finding.where else []
@@ -133,7 +145,7 @@ def _when(seen: FindingHistory) -> Text:
     spans = joined((_span(*spell) for spell in sorted(longest)), "; ")
     if more := len(seen.spells) - len(longest):
         return _(
-            "{spans}, and shorter spells ({more}): {length} in all.",
+            "{spans}, and {more} more of shorter length: {length} in all.",
             spans=spans,
             more=more,
             length=duration(seen.seconds),

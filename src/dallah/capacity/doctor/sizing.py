@@ -8,6 +8,7 @@ from dallah.capacity.doctor.recording.entry import LoadStats
 from dallah.capacity.wording import Text, joined
 from dallah.capacity.wording import gettext_lazy as _
 
+LEAST_SIZING_SECONDS = 600  # in less, one burst of any program sets the percentile
 PERCENTILE = 0.99  # a daily peak of a quarter of an hour still counts
 BUSIEST = 0.75  # the highest utilisation; above it, queues grow fast
 STEADY = 0.4  # shared vCPUs are sold for bursts, and slowed under steady use
@@ -44,12 +45,12 @@ class Sizing:
 def size_server(
     load: LoadStats, cpus: int, codes: set[str], own_cores: float | None = None
 ) -> Sizing | None:
-    """Return the advice, or None if CPU use was not measured.
+    """Return the advice, or None if CPU use was not measured for long enough.
 
     `codes` are the findings' codes, and `own_cores` is the mean use of what --pid named.
     """
     seconds = sum(load.demand.values())
-    if not seconds:
+    if seconds < LEAST_SIZING_SECONDS * 0.98:  # a run of that length samples a little less
         return None
     wanted = _percentile(load.demand, PERCENTILE * seconds)
     needed = wanted / BUSIEST
@@ -57,8 +58,8 @@ def size_server(
     mean = sum(float(cores) * spent for cores, spent in load.demand.items()) / seconds
     dedicated, kind = _kind(load.stolen_seconds / seconds, mean / vcpus)
     count = _(
-        "vCPUs advised: {vcpus}; it has {cpus}. For 99% of the time it wanted at most {wanted:.1f} "
-        "cores, and {mean:.1f} on average.",
+        "Take a {vcpus}-vCPU server; this one has {cpus}. For 99% of the time it needed at most "
+        "{wanted:.1f} cores, and {mean:.1f} on average.",
         vcpus=vcpus,
         cpus=cpus,
         wanted=wanted,
@@ -74,7 +75,7 @@ def size_server(
         advice.insert(1, own)
     if first := ", ".join(code for code in MASKING if code in codes):
         advice.append(
-            _("First mend {codes}, which more vCPUs will not, and record again.", codes=first)
+            _("First fix {codes}, which more vCPUs will not, and record again.", codes=first)
         )
     if seconds < 23 * 3600:
         advice.append(_("This covers less than a day, and may have missed the busiest hour."))

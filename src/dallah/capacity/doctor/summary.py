@@ -11,7 +11,7 @@ from dallah.capacity.doctor.finding import Finding, Unknown
 from dallah.capacity.doctor.recording.entry import Entry, LoadStats, add_up
 from dallah.capacity.doctor.rules.diagnose import diagnose
 from dallah.capacity.doctor.rules.workers import work_of
-from dallah.capacity.doctor.sizing import Sizing, size_server
+from dallah.capacity.doctor.sizing import LEAST_SIZING_SECONDS, Sizing, size_server
 from dallah.capacity.doctor.window import Service, Traffic
 from dallah.capacity.health.steps import ScalingStep
 
@@ -63,6 +63,7 @@ class Summary:
     services: list[ServiceUse]
     loads: list[tuple[float, LoadStats]]
     sizing: Sizing | None
+    too_short_to_size: bool = False
     dated: bool  # whether to show when each finding occurred
     databases: list[str] = field(default_factory=list)  # "" for one given with --database
     pid: int | None = None  # the process named with --pid
@@ -71,11 +72,19 @@ class Summary:
 
     @property
     def ended(self) -> bool:
-        return any(each.what == "ended" for each in self.unknown)
+        return self.lacks("ended")
 
     @property
     def ended_too_soon(self) -> bool:
         return self.ended and not self.services
+
+    @property
+    def is_too_short(self) -> bool:
+        """True if the lack of a finding says nothing."""
+        return self.ended_too_soon or self.lacks("too_short")
+
+    def lacks(self, what: str) -> bool:
+        return any(each.what == what for each in self.unknown)
 
     def as_json(self, language: str = "en") -> dict[str, Any]:
         findings = [
@@ -119,10 +128,12 @@ def summarise(
     services, pid = _services(entries), entries[-1].window.pid
     own_cores = sum(each.cores for each in services) if pid and services else None
     load = add_up([each for _, each in loads]) if recorded else None
+    seconds = sum(entry.seconds for entry in entries)
+    sizing = size_server(load, cpus, codes, own_cores) if load else None
     return Summary(
         first=entries[0].first,
         last=max(entry.last for entry in entries),
-        seconds=sum(entry.seconds for entry in entries),
+        seconds=seconds,
         cpus=cpus,
         seen=sorted(seen.values(), key=lambda each: (-each.finding.severity, -each.seconds)),
         unknown=list(unseen.values()),
@@ -130,7 +141,8 @@ def summarise(
         pid=pid,
         databases=sorted({e.window.found_database or "" for e in entries if e.window.database}),
         loads=loads,
-        sizing=size_server(load, cpus, codes, own_cores) if load else None,
+        sizing=sizing,
+        too_short_to_size=recorded and not sizing and seconds < LEAST_SIZING_SECONDS,
         dated=recorded or len(entries) > 1,
     )
 
@@ -162,7 +174,7 @@ def _with_requests(use: ServiceUse, served: list[tuple[Traffic, float]]) -> Serv
         use,
         address=served[-1][0].address,
         requests_a_second=mean([(each.rate, spent) for each, spent in served]),
-        request_ms=mean([(each.request_ms, spent * (each.rate or 1)) for each, spent in served]),
+        request_ms=mean([(each.mean_ms, spent * (each.rate or 1)) for each, spent in served]),
         pending=mean([(each.pending, spent) for each, spent in served]),
     )
 

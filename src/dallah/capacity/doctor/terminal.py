@@ -34,7 +34,7 @@ class Terminal:
             heading = ": ".join(each.render(self.language) for each in (NEXT, step.name))
             yield "\n" + self._paint(self._wrap(heading), _BOLD)
             for label, text in step.details():
-                yield self._wrap(text.render(self.language), f"  {label.render(self.language):12}")
+                yield self._wrap(text.render(self.language), f"  {label.render(self.language):11} ")
         if summary.sizing:
             yield "\n" + self._paint(phrases.SIZING.render(self.language), _BOLD)
             yield self._wrap(summary.sizing.advice.render(self.language), "  ")
@@ -56,14 +56,20 @@ class Terminal:
         yield self._paint(title, _COLOURS[finding.severity])
         yield "  " + "  ".join(filter(None, [finding.code, phrases.subject(finding)]))
         for label, text in phrases.details(seen, dated=dated) + demonstration(finding.code):
-            yield self._wrap(text.render(self.language), f"  {label.render(self.language):10}")
+            yield self._wrap(text.render(self.language), f"  {label.render(self.language):9} ")
 
     def _services(self, summary: Summary) -> Iterator[str]:
         rows = [[column.render(self.language) for column in phrases.COLUMNS]]
         for each in summary.services:
             work = phrases.WORK[each.work].render(self.language)
             rows.append([each.name, str(each.pid), str(each.processes), f"{each.cores:.2f}", work])
-        yield from columns(rows, right=(1, 2, 3))
+        table = columns(rows, right=(1, 2, 3))
+        if max(map(len, table)) <= self.width:
+            yield from table
+            return
+        for name, *cells in rows[1:]:
+            yield self._wrap(name, "  ")
+            yield from (f"    {a}: {b}" for a, b in zip(rows[0][1:], cells, strict=True))
 
     def _wrap(self, text: str, lead: str = "") -> str:
         return textwrap.fill(

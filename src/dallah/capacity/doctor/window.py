@@ -106,17 +106,28 @@ class Traffic:
     pending: float = 0  # requests that have arrived and are not yet answered
     unaccepted: float = 0  # those of them in the listen queue
     unread: float = 0  # those of them that are accepted, but not yet read
-    request_ms: float | None = None  # from arrival to reply, for a typical request in progress
+    request_ms: float | None = None  # from arrival to reply, of the requests that samples met
     unread_ms: float | None = None  # how long a typical unaccepted or unread one waits to be read
     backlog: int | None = None
     overflows: int = 0  # connections that the full listen queue turned away
     flowing: float = 0  # share of the samples since whose predecessor some request was answered
-    certain: bool = True  # if false, the sockets were told from others' only by user and port
+    certain: bool = True  # if false, the sockets were attributed by user, cgroup and port
     peers: list[Peer] = field(default_factory=list)
     # Threads by what they were doing: running, gil, lock, peer, client, sleep, child, disk or
     # file_lock. Idle threads are left out, except that those of a pool look like `lock`.
     threads: dict[str, float] | None = None
     file: str | None = None  # the one that `disk` or `file_lock` waited for
+
+    @property
+    def mean_ms(self) -> float | None:
+        """The mean time of a request, as its clients would measure it.
+
+        `request_ms` overstates it when times vary, since samples mostly meet the slow requests.
+        Little's law does not, but overstates it when few requests end within the window.
+        """
+        if self.rate and self.request_ms:
+            return min(self.request_ms, self.pending / self.rate * 1000)
+        return self.request_ms
 
 
 @dataclass(frozen=True, kw_only=True)

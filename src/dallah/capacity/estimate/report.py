@@ -1,12 +1,12 @@
 """Formats an estimate as JSON, or as text that shows its arithmetic."""
 
-import textwrap
 from dataclasses import asdict
 from typing import Any
 
-from dallah.capacity.columns import columns
+from dallah.capacity.columns import fitted_columns, wrapped
 from dallah.capacity.estimate.load import BUSIEST, FULLEST_LINK, Load, rounded
 from dallah.capacity.estimate.steps import EstimatedStep, figure, steps_for
+from dallah.capacity.invocation import as_typed
 from dallah.capacity.sizes import counted, format_number, format_traffic
 
 FIGURES = (
@@ -32,21 +32,21 @@ def estimate_json(load: Load) -> dict[str, Any]:
     }
 
 
-def estimate_text(load: Load) -> str:
+def estimate_text(load: Load, width: int) -> str:
     steps = steps_for(load)
     lines = [f"For {counted(load.assumed.daily_users, 'user')} a day"]
     rows = [(name, figure(value), unit, how) for name, value, unit, how in _arithmetic(load)]
-    lines += columns(rows, right=[1])
+    lines += fitted_columns(rows, width, right=[1])
     for title, needed in (("Needed, in this order", True), ("Not needed", False)):
         if chosen := [step for step in steps if step.needed == needed]:
             lines += ["", title]
         for step in chosen:
-            lines.append(f"  {step.name} (step {step.step})")
-            lines += textwrap.wrap(step.why, 88, initial_indent=" " * 6, subsequent_indent=" " * 6)
-    closing = (
-        "Before any step, mend the index or the query (`dallah doctor`), then try a bigger server."
+            lines += wrapped(f"{step.name} (step {step.step})", width, 2)
+            lines += wrapped(step.why, width, 6)
+    closing = as_typed(
+        "Before any step, fix the index or the query (`dallah doctor`), then try a bigger server."
     )
-    return "\n".join([*lines, "", closing])
+    return "\n".join([*lines, "", *wrapped(closing, width)])
 
 
 def _verdict(step: EstimatedStep) -> str:

@@ -30,8 +30,8 @@ def advise(history: History) -> Advice:
     requests = sum(each.requests for each in minutes)
     if requests < LEAST_REQUESTS:
         why = _(
-            "There is too little traffic to judge by. Requests measured: {count:,}, "
-            "where advice needs {least:,} in a day.",
+            "There is too little traffic to judge by. Advice needs {least:,} requests in a day, "
+            "and the shop had {count:,}.",
             count=requests,
             least=LEAST_REQUESTS,
         )
@@ -46,7 +46,7 @@ def advise(history: History) -> Advice:
         return Advice(findings + [each for each, __ in due], step.because(why))
     if (slow := sum(map(strain.is_slow, minutes))) >= LEAST_MINUTES:
         findings.append(_unexplained(slow))
-    why = _("Nothing measured in the last day calls for more. Requests: {count:,}.", count=requests)
+    why = _("Nothing measured in the last day's {count:,} requests calls for more.", count=requests)
     return Advice(findings, steps.NONE.because(why))
 
 
@@ -62,7 +62,8 @@ def _slow_queries(queries: Sequence[Query]) -> Iterator[tuple[Finding, ScalingSt
                 "shop_slow_query",
                 _("One query is slow"),
                 _(
-                    "It takes {ms:,.0f} ms on average, at {route}. Runs: {runs:,}.",
+                    "It takes {ms:,.0f} ms on average, at {route}. The number of runs was "
+                    "{runs:,}.",
                     ms=query.mean * 1000,
                     route=route,
                     runs=query.runs,
@@ -105,7 +106,11 @@ def _errors(minutes: Sequence[Period]) -> Iterator[Finding]:
         yield _finding(
             "shop_errors",
             _("Requests are failing"),
-            _("Failed in the last hour: {errors:,} of {count:,}.", errors=errors, count=requests),
+            _(
+                "In the last hour, {errors:,} of {count:,} requests failed.",
+                errors=errors,
+                count=requests,
+            ),
             _("Those visitors saw an error page in place of what they asked for."),
             _("Have a developer read the server's log, which gives the cause of each."),
             severity=Severity.CRITICAL,
@@ -118,7 +123,7 @@ def _disk(minutes: Sequence[Period]) -> Iterator[Finding]:
         yield _finding(
             "shop_disk_full",
             _("The shop's disk is filling up"),
-            _("In use: {used:.0%} of it.", used=used),
+            _("It is {used:.0%} full.", used=used),
             _("On a full disk the shop can be browsed, but takes no orders."),
             _("Free some space, or ask your host to enlarge the disk."),
             measures={"used": used},
@@ -126,7 +131,7 @@ def _disk(minutes: Sequence[Period]) -> Iterator[Finding]:
 
 
 def _how_long(minutes: int) -> Text:
-    return _("Minutes in which this held, in the last day: {count:,}.", count=minutes)
+    return _("This happened in {count:,} minutes of the last day.", count=minutes)
 
 
 def _finding(

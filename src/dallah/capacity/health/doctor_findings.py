@@ -18,8 +18,10 @@ def add_shop_findings(summary: Summary) -> Summary:
         history = read_history(data_folder(), time.time())
     except HistoryUnreadable as error:
         reason = _(
-            "The shop's measurements could not be read ({why}). Run this as the shop's user.",
+            "The shop's measurements could not be read ({why}). Run this with {sudo}, or as the "
+            "shop's user.",
             why=printable(str(error)),
+            sudo="`sudo`",
         )
         return replace(summary, unknown=[*summary.unknown, Unknown("shop", reason)])
     if history is None:
@@ -32,7 +34,10 @@ def add_shop_findings(summary: Summary) -> Summary:
 def data_folder() -> Path:
     """Find the data folder as the shop's settings do, but without loading or validating them."""
     folder = os.environ.get("DALLAH_DATA")
-    file = os.environ.get("DALLAH_SETTINGS_FILE") or ".env"
+    named = os.environ.get("DALLAH_SETTINGS_FILE")
+    file = named or ".env"
+    if not folder and named and not os.access(named, os.R_OK):
+        raise HistoryUnreadable(named)
     if not folder and os.access(file, os.R_OK):
         from dotenv import dotenv_values
 

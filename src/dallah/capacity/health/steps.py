@@ -32,7 +32,7 @@ class ScalingStep:
 NONE = ScalingStep("none", _("None: no step is due"))
 MEND_QUERY = ScalingStep(
     "mend_query",
-    _("Mend the slow query"),
+    _("Fix the slow query"),
     _("Have a developer read the query's plan, and add the index that it lacks or rewrite it."),
     _("A few hours of a developer's time, and nothing each month. An index slows writes a little."),
 )

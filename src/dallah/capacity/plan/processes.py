@@ -6,7 +6,14 @@ from dallah.capacity.plan.resources import Resources, WorkerMemory
 from dallah.capacity.plan.workers import WORKERS_SHARE_OF_MEMORY, Server, count_workers
 from dallah.capacity.sizes import MIB, counted, format_memory
 
-TYPICAL_MIB = {"gunicorn": 128, "php-fpm": 64, "nginx": 16, "node": 256, "jobs": 128}
+TYPICAL_MIB = {
+    "gunicorn": 128,
+    "uvicorn": 128,
+    "php-fpm": 64,
+    "nginx": 16,
+    "node": 256,
+    "jobs": 128,
+}
 NO_CONNECTION = "There is not one database connection for each instance; put PgBouncer in front."
 
 

@@ -7,6 +7,7 @@ from dallah.capacity.plan.workers import PHP_CHILDREN_PER_CPU, whole_cpus, worke
 from dallah.capacity.sizes import KIB, format_number
 
 GUNICORN_THREADS = 4
+UVICORN_POOL = 15  # SQLAlchemy's default, with its overflow
 NGINX_MOST_WORKERS = 512  # it has 1,024 slots, and a reload needs half
 NGINX_CONNECTION_BYTES = 64 * KIB  # with TLS and a proxy's buffers
 
@@ -40,6 +41,18 @@ def plan_gunicorn(resources: Resources) -> Plan:
     ]
     where = "Paste into gunicorn.conf.py."
     return Plan("gunicorn", "Gunicorn", where, resources, workers.count, settings, workers.problems)
+
+
+def plan_uvicorn(resources: Resources) -> Plan:
+    rule = per_cpu_rule(resources, "an event loop uses one CPU, and waits without more processes")
+    workers = size_processes("uvicorn", resources, rule)
+    reason = f"{workers.reason} Uvicorn reads this in place of --workers, and so does Gunicorn."
+    settings = [exported("WEB_CONCURRENCY", workers.count, reason)]
+    if resources.slots and workers.connections_each:
+        why = f"For each process, overflow included, out of {resources.slots.describe()}."
+        settings.append(Setting("pool", min(workers.connections_each, UVICORN_POOL), why))
+    where = "Paste into the script that starts it."
+    return Plan("uvicorn", "Uvicorn", where, resources, workers.count, settings, workers.problems)
 
 
 def plan_php_fpm(resources: Resources) -> Plan:

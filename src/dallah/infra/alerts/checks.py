@@ -55,7 +55,7 @@ def database(was_open: bool) -> str:
         return f"The database does not answer: {error}".splitlines()[0]
     # Only SQLite is checked, since a read-only PostgreSQL may be a healthy standby.
     if connection.vendor == "sqlite" and (path := connection.read_only_file()):  # type: ignore[attr-defined]
-        return f"The database is read-only. Mend this and restart the shop: {explain_denial(path)}"
+        return f"The database is read-only. Fix this and restart the shop: {explain_denial(path)}"
     return ""
 
 

@@ -89,7 +89,7 @@ def make_archive(path: Path, at: datetime, *, replace: bool = False) -> Backup:
         raise OperationRefused(
             "backup_failed",
             f"The backup to {path.parent} failed ({reason_of(error)}{where}); "
-            "mend that and run it again.",
+            "fix that and run it again.",
         ) from error
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

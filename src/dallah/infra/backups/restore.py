@@ -103,7 +103,7 @@ def restore(
         except DatabaseError as error:
             raise OperationRefused(
                 "restore_failed",
-                f"The database refused the restore ({reason_of(error)}); mend that and try again.",
+                f"The database refused the restore ({reason_of(error)}); fix that and try again.",
             ) from error
         swap.finish(staged.folder)
     return Restored(prepared, waiting_jobs, swap.kept if swap.kept.exists() else None, schema)

@@ -51,7 +51,7 @@ def staging_folder() -> Iterator[Path]:
             where = f": {error.filename}" if error.filename else ""
             raise OperationRefused(
                 "restore_failed",
-                f"The restore failed ({reason_of(error)}{where}); mend that and run it again.",
+                f"The restore failed ({reason_of(error)}{where}); fix that and run it again.",
             ) from error
         finally:
             shutil.rmtree(folder, ignore_errors=True)

@@ -95,7 +95,7 @@ def _apply(
         raise OperationRefused(
             "migration_failed",
             f"The database's upgrade failed{where} ({type(error).__name__}: {reason_of(error)}). "
-            "The shop is as it was: mend that and start again, or go on with the previous version.",
+            "The shop is as it was: fix that and start again, or go on with the previous version.",
         ) from error
     return snapshot
 

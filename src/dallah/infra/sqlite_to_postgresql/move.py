@@ -64,7 +64,7 @@ def move_database(
                     )
     except (DatabaseError, sqlite3.Error) as error:
         raise OperationRefused(
-            "move_failed", f"The move failed ({reason_of(error)}); mend that and run it again."
+            "move_failed", f"The move failed ({reason_of(error)}); fix that and run it again."
         ) from None
     counts = row_counts(copy)
     rows = {table.name: counts[table.name] for table in tables_of(apps)}

@@ -47,7 +47,7 @@ def _copy(data: Path, scratch: Path) -> Path:
         check_file(scratch / DATABASE)
     except OSError as error:
         raise OperationRefused(
-            "move_failed", f"Cannot work in {data} ({reason_of(error)}); mend that and try again."
+            "move_failed", f"Cannot work in {data} ({reason_of(error)}); fix that and try again."
         ) from None
     except sqlite3.DatabaseError as error:
         raise OperationRefused(

@@ -184,7 +184,7 @@ def _check_formula(text: str) -> None:
     if text == NO_RESULT:
         raise BadInput(_("The formula has no result yet. Open the file in Excel and save it."))
     if text in _ERRORS:
-        raise BadInput(_("The cell's formula has failed. Mend it, or type the value."))
+        raise BadInput(_("The cell's formula has failed. Fix it, or type the value."))
 
 
 def _code(text: str) -> str:

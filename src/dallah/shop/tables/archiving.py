@@ -91,7 +91,7 @@ def archive(ids: Range, folder: Path) -> ArchivedMonth:
     except (OSError, sqlite3.Error) as error:
         raise OperationRefused(
             "archive_failed",
-            f"Cannot write in {folder} ({reason_of(error)}). {outcome}: mend that, or use --to.",
+            f"Cannot write in {folder} ({reason_of(error)}). {outcome}: fix that, or use --to.",
         ) from None
     return record
 

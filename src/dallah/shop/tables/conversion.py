@@ -43,7 +43,7 @@ def explaining_errors(code: str, outcome: str = "The shop is as it was") -> Iter
     try:
         yield
     except DatabaseError as error:
-        fix = "mend that"
+        fix = "fix that"
         if sqlstate_of(error) == OUT_OF_LOCKS:
             fix = "raise max_locks_per_transaction to 1024 or more, restart PostgreSQL,"
         raise OperationRefused(

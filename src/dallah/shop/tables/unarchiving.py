@@ -42,7 +42,7 @@ def months_in(paths: Iterable[Path]) -> list[tuple[Path, ArchivedMonth]]:
                 found[record.month] = file, record
     except OSError as error:
         raise OperationRefused(
-            "not_an_archive", f"Cannot read {error.filename} ({reason_of(error)}); mend that."
+            "not_an_archive", f"Cannot read {error.filename} ({reason_of(error)}); fix that."
         ) from None
     return [found[month] for month in sorted(found)]
 

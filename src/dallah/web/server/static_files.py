@@ -48,7 +48,7 @@ def _naming_the_fault() -> Iterator[None]:
         if not settings.STATICFILES_DIRS:
             raise
         reason = " ".join(str(error).partition(" with <")[0].split())
-        raise SetupError(f"Mend the files in {settings.STATICFILES_DIRS[0]}: {reason}") from None
+        raise SetupError(f"Fix the files in {settings.STATICFILES_DIRS[0]}: {reason}") from None
 
 
 def _collected() -> set[str]:

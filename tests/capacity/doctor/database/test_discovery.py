@@ -1,4 +1,5 @@
-from contextlib import ExitStack
+import os
+from contextlib import ExitStack, nullcontext
 
 import pytest
 
@@ -53,3 +54,25 @@ def test_a_containers_password_is_not_sent_to_this_machines_loopback(tmp_path, m
     found.consider([7], Address("127.0.0.1", 5432), None, known=True)
 
     assert found.gap == "database_login"
+
+
+@pytest.mark.parametrize(
+    ("group", "mode", "is_used"), [(0, 0o640, True), (0, 0o600, False), (5, 0o640, False)]
+)
+def test_the_shops_settings_serve_only_a_process_that_may_read_them(
+    tmp_path, monkeypatch, group, mode, is_used
+):
+    if os.geteuid():
+        pytest.skip("Giving a file away takes root.")
+    url = "postgresql://dallah:secret@10.0.0.5/shop"
+    write(tmp_path, {"proc/7/environ": "", "dallah.env": f"DALLAH_DATABASE_URL={url}\n"})
+    os.chown(tmp_path / "proc/7", 900, 900 + group)
+    os.chown(tmp_path / "dallah.env", 0, 900)
+    (tmp_path / "dallah.env").chmod(mode)
+    monkeypatch.setenv("DALLAH_SETTINGS_FILE", str(tmp_path / "dallah.env"))
+    monkeypatch.setattr(discovery, "Probe", nullcontext)
+    found = discovery.FoundDatabase(tmp_path, ExitStack())
+
+    found.consider([7], DATABASE, None, known=True)
+
+    assert ("password='secret'" in (found.probe or "")) == is_used

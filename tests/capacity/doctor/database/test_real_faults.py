@@ -70,7 +70,9 @@ def test_a_roles_own_limit_counts_and_an_ordinary_role_can_see_it(server):
         with held(url.replace("//dallah@", "//small@")):
             found, unknown = examine(as_app(url))
 
-    assert "1 of the 1 that the role small allows" in found["db_connections"]["evidence"]
+    assert (
+        "1 of the 1 connections that the role small allows" in found["db_connections"]["evidence"]
+    )
     assert unknown == {"db_sessions"}
 
 

@@ -90,7 +90,7 @@ def test_a_replay_says_when_each_finding_held(tmp_path):
     ],
 )
 def test_a_replay_advises_on_vcpus(tmp_path, usual, rush, vcpus, kind):
-    windows = (window(machine=host(**rush if n == 5 else usual), at=n * 10) for n in range(20))
+    windows = (window(machine=host(**rush if n % 20 == 5 else usual), at=n * 10) for n in range(60))
 
     sizing = record(tmp_path / "r", windows)["sizing"]
 
@@ -98,7 +98,17 @@ def test_a_replay_advises_on_vcpus(tmp_path, usual, rush, vcpus, kind):
 
 
 def test_unseen_cpus_get_no_advice(tmp_path):
-    assert record(tmp_path / "r", [window(machine=host(busy=None))])["sizing"] is None
+    assert record(tmp_path / "r", [window(machine=host(seconds=600, busy=None))])["sizing"] is None
+
+
+@pytest.mark.parametrize(("seconds", "advises"), [(5, False), (540, False), (599, True)])
+def test_a_short_recording_gets_no_advice_and_says_why(tmp_path, seconds, advises):
+    report = record(tmp_path / "r", [window(machine=host(seconds=seconds, busy=4, running=9))])
+    summary = summarise(*read_recording(tmp_path / "r"), recorded=True)
+    text = Terminal("en", 100, colour=False).show(summary)
+
+    assert bool(report["sizing"]) == ("Take dedicated" in text) == advises
+    assert ("a recording of at least 10 min" in text) != advises
 
 
 def test_a_recording_is_never_overwritten(tmp_path):

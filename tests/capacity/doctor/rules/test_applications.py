@@ -2,8 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from dallah.capacity.doctor.recording.entry import Entry
 from dallah.capacity.doctor.rules.diagnose import diagnose
 from dallah.capacity.doctor.rules.leaks import steady_rise
+from dallah.capacity.doctor.summary import summarise
 from dallah.capacity.doctor.window import Descriptors, Loop, Traffic, Trend
 from tests.support.recorded_applications import recorded
 from tests.support.windows import MIB, codes_in, host, service, unknown_in, window
@@ -160,3 +162,26 @@ def test_a_full_machine_is_named_to_a_quick_server_only_if_it_is_the_one_that_fi
     quick = service(cores=cores, queued=2, traffic=traffic)
 
     assert codes_in(window(quick, machine=host(cpus=2, busy=2, running=9), pid=7)) == codes
+
+
+def test_the_time_of_a_request_is_the_mean_even_if_a_few_starve_at_a_lock():
+    made = recorded("flask-sqlite-lock")  # 8.686 in progress, at 11.583 a second
+
+    finding = diagnose(made)[0][0]
+
+    assert "each took about 750 ms. The slow ones took about 3,920 ms." in str(finding.evidence)
+    assert round(finding.measures["request_ms"]) == 750
+    assert round(summarise([Entry(window=made)], recorded=True).services[0].request_ms) == 750
+
+
+def test_requests_that_seldom_end_are_timed_by_their_ages():
+    assert Traffic(address="a", rate=0.6, pending=12, request_ms=5700).mean_ms == 5700
+
+
+@pytest.mark.parametrize("case", ["express-agent-max-sockets", "express-connections-lost"])
+def test_no_limit_is_inferred_from_calls_of_which_some_were_left_out(case):
+    made = recorded(case)
+    partial = replace(made, services=[replace(made.services[0], gaps=["connections"])])
+
+    assert "pool_exhausted" not in codes_in(partial)
+    assert "connections" in unknown_in(partial)

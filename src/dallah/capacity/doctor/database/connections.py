@@ -68,8 +68,8 @@ def check(samples: Sequence[Sample]) -> Results:
         yield _left_open(max(idle, key=lambda each: each["oldest"]["seconds"]))
     if hidden := max((each["hidden"] for each in seen), default=0):
         reason = _(
-            "This role cannot see what other roles' sessions do (sessions: {count}), so their "
-            "slow queries and open transactions are unknown.",
+            "This role cannot see into {count} of the sessions, which belong to other roles, so "
+            "their slow queries and open transactions are unknown.",
             count=hidden,
         )
         yield Unknown("db_sessions", joined([reason, how_to_see_more()]))
@@ -129,8 +129,8 @@ def _nearly_full(limit: Row) -> Finding:
     }[limit["kind"]]
     evidence = [
         _(
-            "Connections in use: {used} of the {slots} that {owner} allows. The role {role} holds "
-            "{most} of them.",
+            "Clients hold {used} of the {slots} connections that {owner} allows. The role {role} "
+            "holds {most} of them.",
             used=limit["used"],
             slots=limit["slots"],
             owner=owner,
@@ -139,7 +139,7 @@ def _nearly_full(limit: Row) -> Finding:
         )
     ]
     if limit["idle"]:
-        evidence.append(_("Idle connections: {idle}.", idle=limit["idle"]))
+        evidence.append(_("The number of idle connections is {idle}.", idle=limit["idle"]))
     return Finding(
         code="db_connections",
         scope="database",
@@ -160,7 +160,8 @@ def _left_open(seen: Row) -> Finding:
     oldest, count = seen["oldest"], seen["idle_in_transaction"]
     serious = oldest["seconds"] >= LONG_IDLE_SECONDS or count >= 5
     evidence = _(
-        "Sessions idle in transaction: {count}. The oldest is {session}, for {seconds:,.0f} s.",
+        "The doctor found {count} of the sessions idle in a transaction. The oldest is {session}, "
+        "idle for {seconds:,.0f} s.",
         count=count,
         session=session_of(oldest),
         seconds=oldest["seconds"],

@@ -7,6 +7,7 @@ user's passwords, and keeps none of it.
 
 import os
 import re
+import stat
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from importlib.util import find_spec
@@ -69,15 +70,31 @@ class FoundDatabase:
 
 
 def _settings(root: Path, pid: int) -> dict[str, str]:
-    file = Path(folder_of(root, pid), "cwd", ".env")
-    found: dict[str, str] = {}
+    process = Path(folder_of(root, pid))
+    found = _assignments(process / "cwd" / ".env")
+    if (shops := os.environ.get("DALLAH_SETTINGS_FILE")) and _is_given_to(Path(shops), process):
+        found |= _assignments(Path(shops))
+    arguments = {f"${n}": each for n, each in enumerate(cmdline.read(root, pid) or ())}
+    return found | (environ.read(root, pid) or {}) | arguments
+
+
+def _is_given_to(file: Path, process: Path) -> bool:
+    """True if the process's user or group owns the file and may read it, as the shop's does."""
+    try:
+        given, runs_as = file.stat(), process.stat()
+    except OSError:
+        return False
+    to_group = given.st_gid == runs_as.st_gid and given.st_mode & stat.S_IRGRP
+    return given.st_uid == runs_as.st_uid or bool(to_group)
+
+
+def _assignments(file: Path) -> dict[str, str]:
     with suppress(OSError):
         # A link could lead a doctor that runs as root to a file that the process may not read.
         if not file.is_symlink() and file.is_file() and file.stat().st_size <= LARGEST_ENV_FILE:
             text = (read_bytes(str(file)) or b"").decode(errors="replace")
-            found = {name: value for name, _, value in _ASSIGNMENT.findall(text)}
-    arguments = {f"${n}": each for n, each in enumerate(cmdline.read(root, pid) or ())}
-    return found | (environ.read(root, pid) or {}) | arguments
+            return {name: value for name, _, value in _ASSIGNMENT.findall(text)}
+    return {}
 
 
 def logins_for(

@@ -62,7 +62,8 @@ def _finding(seen: Row) -> Finding:
     table, holder = printable(seen["table"] or ""), seen["holder"]
     evidence: list[Text] = [
         _(
-            "Sessions waiting for a lock: {count}. The longest wait was {seconds:,.1f} s.",
+            "The doctor found {count} of the sessions waiting for a lock. The longest wait was "
+            "{seconds:,.1f} s.",
             count=seen["waiting"],
             seconds=seen["seconds"],
         )

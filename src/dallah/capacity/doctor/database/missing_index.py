@@ -59,8 +59,8 @@ def _finding(
     name = printable(table["name"])
     evidence = [
         _(
-            "{table} (rows: {size:,}) was read without an index {when}. Scans: {scans:,}; rows "
-            "read: {rows:,}.",
+            "{table}, which has {size:,} rows, was read without an index {when}. The number of "
+            "scans was {scans:,}, and they read {rows:,} rows.",
             table=name,
             size=table["rows"],
             when=when,
@@ -82,8 +82,8 @@ def _finding(
         advice = _("Add the index, which does not stop writes while it is built: {sql}", sql=sql)
     else:
         advice = _(
-            "The column did not show. Find the queries on this table (pg_stat_statements lists "
-            "them), and index the column in their WHERE: {sql}",
+            "The doctor could not tell which column. Find the queries on this table "
+            "(pg_stat_statements lists them), and index the column in their WHERE: {sql}",
             sql=_create_index(name, "<column>", "equal"),
         )
     return Finding(

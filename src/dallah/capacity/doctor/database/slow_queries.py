@@ -120,7 +120,7 @@ def _finding(query: str, severity: Severity, evidence: Text, ms: float) -> Findi
         ),
         advice=_(
             "See where the time goes with {explain}, on a copy if the query writes. An index or a "
-            "narrower query usually mends it, and costs less than a bigger server.",
+            "narrower query usually fixes it, and costs less than a bigger server.",
             explain="EXPLAIN (ANALYZE, BUFFERS)",
         ),
         subject=query if len(query) <= 60 else f"{query[:24]} … {query[-33:]}",

@@ -14,19 +14,22 @@ _IF_PIP_REFUSES = _(
     "environment's Python."
 )
 _GAPS = {
-    "not_linux": _("This system has no Linux /proc, so its CPU, memory and processes are unseen."),
+    "not_linux": _(
+        "This system has no Linux /proc, so its CPU, memory and processes cannot be examined."
+    ),
     "hidden_processes": _("/proc hides other users' processes (hidepid); run as root to see them."),
-    "cgroups": _("No cgroup can be read from here, so quotas and memory limits are unseen."),
+    "cgroups": _("No cgroup can be read from here, so quotas and memory limits are unknown."),
     "ended": _("The process ended while it was being sampled."),
+    "too_short": _("Sampling was stopped within a second, before any load could be measured."),
     "database_login": _(
-        "It uses PostgreSQL, but the doctor found no way to log in, so its queries are unseen. "
-        "Give {option}.",
+        "It uses PostgreSQL, but the doctor found no way to log in, so its queries were not "
+        "examined. Give {option}.",
         option="`--database URL`",
     ),
     "database_driver": joined(
         [
             _(
-                "It uses PostgreSQL, whose queries are unseen without a driver: {command}.",
+                "It uses PostgreSQL, whose queries cannot be examined without a driver: {command}.",
                 command='`pip install "psycopg[binary]"`',
             ),
             _IF_PIP_REFUSES,
@@ -38,10 +41,12 @@ SLOW_MS = 1000
 
 def blind_spots(window: Window, findings: list[Finding]) -> Iterator[Unknown]:
     yield from (Unknown(gap, _GAPS[gap]) for gap in window.gaps if gap in _GAPS)
+    if "too_short" in window.gaps:
+        return  # the counters had no time to move, which is no fault of the machine
     if window.master:
         reason = _(
-            "This process is one of several workers, and the others are unseen. For the whole "
-            "server, give {option}.",
+            "This process is one of several workers, and the others were not examined. For the "
+            "whole server, give {option}.",
             option=as_code(f"--pid {window.master}"),
         )
         yield Unknown("other_workers", reason)
@@ -60,7 +65,7 @@ def _of_machine(window: Window) -> Iterator[Unknown]:
     if host.mean("busy") is None:
         reason = _(
             "The machine's CPU counters stand still or jump, as in a sandbox. Saturation, steal, "
-            "disk wait and free cores are unseen."
+            "disk wait and free cores are unknown."
         )
         yield Unknown("host_cpu", reason)
     if host.switches is None:
@@ -77,15 +82,24 @@ def _of_machine(window: Window) -> Iterator[Unknown]:
 def _of_services(services: list[Service]) -> Iterator[Unknown]:
     if names := _names(each for each in services if each.opaque):
         reason = _(
-            "What the threads of {names} wait for is unseen, and so are asyncio loops and blocking "
-            "calls there. Run as their user, or as root.",
+            "The doctor cannot see what the threads of {names} wait for, nor their asyncio loops "
+            "and blocking calls. Run as their user, or as root.",
             names=names,
         )
         yield Unknown("thread_waits", reason)
+    if names := _names(each for each in services if "connections" in each.gaps):
+        reason = _(
+            "Some connections were left out, because they may belong to {names} or to another "
+            "program of the same user. With {sudo}, the doctor can tell, and names the services "
+            "and the database that requests wait for.",
+            names=names,
+            sudo="`sudo`",
+        )
+        yield Unknown("connections", reason)
     if names := _names(each for each in services if "workers_replaced" in each.gaps):
         reason = _(
-            "Most workers of {names} ended while it was being sampled, so some of their work is "
-            "unseen. If nobody reloaded it, look in its log for the reason.",
+            "Most workers of {names} ended while it was being sampled, so some of their work was "
+            "missed. If nobody reloaded it, look in its log for the reason.",
             names=names,
         )
         yield Unknown("workers_replaced", reason)
@@ -97,7 +111,8 @@ def _of_services(services: list[Service]) -> Iterator[Unknown]:
     )
     if names := _names(unweighed):
         reason = _(
-            "The memory (PSS) of {names} is unseen. Run as their user, or as root.", names=names
+            "The memory (PSS) of {names} could not be read. Run as their user, or as root.",
+            names=names,
         )
         yield Unknown("worker_memory", reason)
     loops = ((each, p.loop) for each in services for p in each.processes if p.loop)
@@ -126,7 +141,7 @@ def _of_code(window: Window, findings: list[Finding]) -> Iterator[Unknown]:
         yield Unknown("stacks", reason)
     if names := lacking("py_spy"):
         reason = _(
-            "To see at which line {names} stands, install py-spy: {command}.",
+            "To see which line of code {names} is running, install py-spy: {command}.",
             names=names,
             command="`pip install py-spy`",
         )

@@ -84,7 +84,7 @@ def _take_turns(process: Process) -> bool:
 
 
 def _gil(process: Process, name: str, waiters: float) -> Finding:
-    waiting = _("Threads waiting for the GIL, on average: {waiters:.1f}.", waiters=waiters)
+    waiting = _("On average, {waiters:.1f} threads were waiting for the GIL.", waiters=waiters)
     return Finding(
         code="gil_contention",
         scope="process",
@@ -125,7 +125,7 @@ def _either(process: Process, name: str) -> Finding:
 def _lock(process: Process, name: str, waiters: float) -> Finding:
     command = f"`py-spy dump --pid {process.pid}`"
     waiting = _(
-        "Threads waiting for a lock that is not the GIL, on average: {waiters:.1f}.",
+        "On average, {waiters:.1f} threads were waiting for a lock other than the GIL.",
         waiters=waiters,
     )
     return Finding(

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 # What makes an application wait for its database, the most specific first.
 DATABASE_CAUSES = ("lock_waits", "missing_index", "slow_queries")
+# These rest on a count or a state, and not on an average over time.
+SEEN_AT_ONCE = ("too_many_workers", "process_stopped", "descriptors_exhausted", "db_connections")
 
 
 def diagnose(window: Window) -> tuple[list[Finding], list[Unknown]]:
@@ -57,6 +59,8 @@ def diagnose(window: Window) -> tuple[list[Finding], list[Unknown]]:
         full = host_cpu.saturation(window)
         findings += map(_as_notice, full) if switching else full
     findings.sort(key=lambda finding: -finding.severity)
+    if "too_short" in window.gaps:
+        findings = [each for each in findings if each.code in SEEN_AT_ONCE]
     return findings, [*blind_spots(window, findings), *unknown]
 
 

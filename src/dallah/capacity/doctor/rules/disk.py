@@ -26,12 +26,13 @@ def disk_wait(window: Window) -> Iterator[Finding]:
     waiting = max(blocked, host.stuck)
     evidence = [
         _(
-            "Tasks in state D, on average: {waiting:.1f}. The CPUs were only {share:.0%} busy.",
+            "On average, {waiting:.1f} tasks were waiting for I/O (state D). The CPUs were only "
+            "{share:.0%} busy.",
             waiting=waiting,
             share=busy / host.cpus,
         )
         if (busy := host.mean("busy")) is not None and busy < 0.7 * host.cpus
-        else _("Tasks in state D, on average: {waiting:.1f}.", waiting=waiting)
+        else _("On average, {waiting:.1f} tasks were waiting for I/O (state D).", waiting=waiting)
     ]
     if host.load is not None:
         evidence.append(_("The load average is {load:.1f}.", load=host.load))
@@ -40,7 +41,7 @@ def disk_wait(window: Window) -> Iterator[Finding]:
             _("Some task waited for I/O {share:.0%} of the time.", share=host.io_stalled)
         )
     if names := ", ".join(each.name for each in window.services if each.stuck):
-        evidence.append(_("Waiting: {names}.", names=names))
+        evidence.append(_("They belong to {names}.", names=names))
     yield Finding(
         code="disk_wait",
         scope="host",

@@ -112,7 +112,7 @@ def _finding(loop: Loop, service: Service, pid: int, seconds: float) -> Finding:
     severity = Severity.CRITICAL if waits and always else Severity.WARNING
     if _may_be_unused(loop):
         severity = Severity.NOTICE
-        evidence.append(_("If the program made this loop and does not run it, nothing is amiss."))
+        evidence.append(_("If the program made this loop and does not run it, nothing is wrong."))
     return Finding(
         code="loop_blocked",
         scope="process",

@@ -46,8 +46,8 @@ def saturation(window: Window) -> Iterator[Finding]:
     running = host.mean("running") or 0
     yielding = (host.niced or 0) > busy / 2
     evidence = _(
-        "The CPUs were {share:.0%} busy. Threads that wanted a CPU, on average: {running:.1f}; "
-        "CPUs: {cpus}.",
+        "The CPUs were {share:.0%} busy. On average, {running:.1f} threads wanted a CPU, and the "
+        "machine has {cpus}.",
         share=busy / host.cpus,
         running=running,
         cpus=host.cpus,
@@ -89,8 +89,8 @@ def _confined(service: Service, cpus: int) -> Finding | None:
         severity=Severity.WARNING,
         title=_("Every CPU that it may use is busy"),
         evidence=_(
-            "{name} may run on {allowed} of the {cpus} CPUs, and filled them. Its threads in the "
-            "queue, on average: {queued:.1f}.",
+            "{name} may run on {allowed} of the {cpus} CPUs, and filled them. On average, "
+            "{queued:.1f} of its threads were waiting for a CPU.",
             name=service.name,
             allowed=allowed,
             cpus=cpus,
@@ -153,7 +153,8 @@ def switching(window: Window) -> Iterator[Finding]:
         return
     evidence = [
         _(
-            "Context switches a second: {switches:,.0f}. Each turn took {micros:.0f} µs.",
+            "There were {switches:,.0f} context switches a second, and a thread ran for "
+            "{micros:.0f} µs at a time.",
             switches=switches,
             micros=busy / switches * 1e6,
         )
@@ -183,4 +184,8 @@ def _own(window: Window) -> float:
 def _busiest(window: Window) -> list[Text]:
     top = sorted((s for s in window.services if s.cores >= 0.1), key=lambda s: -s.cores)[:3]
     names = ", ".join(f"{each.name} {each.cores:.1f}" for each in top)
-    return [_("Cores used: {names}.", names=names)] if top else []
+    return (
+        [_("The busiest programs, with the cores that they used, were {names}.", names=names)]
+        if top
+        else []
+    )

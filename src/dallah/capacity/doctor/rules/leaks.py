@@ -103,7 +103,7 @@ def descriptors_exhausted(service: Service) -> Finding | None:
         return None
     evidence = [
         _(
-            "Open files and sockets of {name}: {open:,}, of the {limit:,} that it may have.",
+            "{name} has {open:,} files and sockets open, and its limit is {limit:,}.",
             name=service.name,
             open=files.open,
             limit=files.limit,

@@ -7,15 +7,15 @@ from typing import Any
 
 from dallah.capacity.doctor.finding import Finding, Severity
 from dallah.capacity.doctor.window import Peer, Place, Service, Traffic
-from dallah.capacity.wording import Text
+from dallah.capacity.wording import Text, joined
 from dallah.capacity.wording import gettext_lazy as _
 
 DATABASES = ("PostgreSQL", "MySQL", "SQL Server", "MongoDB")
 QUEUE, QUEUE_MS = 2, 25  # requests in the queue, and how long each stays there
 LONG_QUEUE_MS = 250  # at which a shorter queue counts too
-PROMPT_MS = 10
+PROMPT_MS, NOTICEABLE_MS = 10, 250
 FULL = 0.85
-LEAST_THREADS = 0.1  # a line at which fewer stood, on average, was met by chance
+LEAST_THREADS = 0.1  # a line at which fewer were seen, on average, was met by chance
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,11 @@ class Load:
         return sum(each.waiting for each in self.traffic.peers)
 
     @property
+    def has_unseen_calls(self) -> bool:
+        """True if some connections were left out because they may be another program's."""
+        return "connections" in self.service.gaps
+
+    @property
     def computing(self) -> float:
         """The threads that run, or wait for a CPU or the GIL."""
         gil = self.threads("gil") if self.service.runtime == "python" else 0
@@ -82,18 +87,23 @@ class Load:
         return sum((self.traffic.threads or {}).get(kind, 0) for kind in kinds)
 
     def evidence(self) -> Text:
-        return _(
-            "Requests in hand at {name}, on average: {pending:.0f}. Each took about {ms:,.0f} ms.",
+        mean_ms = self.traffic.mean_ms or 0
+        usual = _(
+            "On average, {name} had {pending:.1f} requests in progress, and each took about "
+            "{ms:,.0f} ms.",
             name=self.service.name,
-            pending=max(self.traffic.pending, 1),
-            ms=self.request_ms,
+            pending=max(self.traffic.pending, 0.1),
+            ms=max(mean_ms, 1),
         )
+        if self.request_ms < max(2 * mean_ms, NOTICEABLE_MS):
+            return usual
+        return joined([usual, _("The slow ones took about {ms:,.0f} ms.", ms=self.request_ms)])
 
     def finding(self, code: str, measures: dict[str, Any], **fields: Any) -> Finding:
         usual = {
             "requests_a_second": self.traffic.rate,
             "pending": self.traffic.pending,
-            "request_ms": self.traffic.request_ms,
+            "request_ms": self.traffic.mean_ms,
         }
         return Finding(
             code=code,
@@ -114,7 +124,7 @@ def load_of(service: Service) -> Load | None:
 def commonest_place(
     service: Service, wanted: Callable[[Place], object] = lambda _place: True
 ) -> Place | None:
-    """Return the wanted line at which most threads stood. A server's own timers are left out."""
+    """Return the wanted line at which most threads were. A server's own timers are left out."""
     serves = bool(service.traffic and service.traffic.pending)
     places = (
         each

@@ -76,7 +76,12 @@ def _of_cap(cap: MemoryCap) -> Finding | None:
     if cap.oom_kills:
         evidence.append(_killed(cap.oom_kills))
     if cap.earlier_oom_kills:
-        evidence.append(_("Earlier OOM kills there: {kills}.", kills=cap.earlier_oom_kills))
+        evidence.append(
+            _(
+                "The OOM killer has already ended {kills} of its processes.",
+                kills=cap.earlier_oom_kills,
+            )
+        )
     severity = Severity.WARNING if near else Severity.NOTICE
     return Finding(
         code="memory_pressure",
@@ -105,7 +110,7 @@ def _of_cap(cap: MemoryCap) -> Finding | None:
 
 
 def _killed(kills: int) -> Text:
-    return _("Processes killed for lack of memory: {kills}.", kills=kills)
+    return _("The kernel killed {kills} of the processes for lack of memory.", kills=kills)
 
 
 def _largest(window: Window) -> list[Text]:

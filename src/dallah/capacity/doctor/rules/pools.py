@@ -81,7 +81,8 @@ def _children(load: Load) -> Finding | None:
     if load.computing >= MOSTLY * load.inside or not (advice := more_at_once(load)):
         return None  # more children would only queue for the CPUs
     evidence = _(
-        "Busy children: {size:.0f}. Requests that waited for one: {queued:.0f}.",
+        "On average, {size:.1f} children were busy, and {queued:.1f} requests were waiting for "
+        "one.",
         size=load.inside,
         queued=load.queued,
     )
@@ -92,7 +93,8 @@ def _children(load: Load) -> Finding | None:
 
 def _threads_busy(load: Load, size: float, advice: list[Text], where: Place | None) -> Finding:
     evidence = _(
-        "Busy threads in the pool: {size:.0f}. Other requests in the process: {held:.0f}.",
+        "The pool kept {size:.0f} of its threads busy, while {held:.0f} more requests waited in "
+        "the process.",
         size=size,
         held=max(load.inside - size, 0),
     )
@@ -172,7 +174,9 @@ def _by_sockets(load: Load) -> Finding | None:
     peer, rate = load.peer, load.traffic.rate or 0
     if not peer or load.service.model == "processes" or load.computing >= FULL * load.inside:
         return None
-    if any(each.hottest_runnable >= FULL for each in load.service.processes):
+    if load.has_unseen_calls or any(
+        each.hottest_runnable >= FULL for each in load.service.processes
+    ):
         return None
     if not _holds_many(load, load.on_peers + load.threads("sleep", "child", "disk", "running")):
         return None
@@ -195,6 +199,8 @@ def _by_sockets(load: Load) -> Finding | None:
 def _never_freed(load: Load) -> Finding | None:
     if load.traffic.flowing or load.request_ms < SLOW_MS or load.on_peers + load.computing > 0.5:
         return None
+    if load.has_unseen_calls:
+        return None
     idle = (p for p in load.traffic.peers if p.service in DATABASES and not p.calls)
     database = next((each for each in idle if each.open >= 5), None)
     if not database or not _holds_many(load, 0) or load.threads("sleep", "child") >= 1:
@@ -207,8 +213,8 @@ def _connections(load: Load, database: Peer, size: float, where: Place | None) -
     other = max(others, key=lambda each: each.waiting, default=None)
     evidence = [
         _(
-            "Connections to {peer} that were taken: {size:.0f}. Those running a query: "
-            "{running:.1f}.",
+            "Requests held {size:.0f} of the connections to {peer}, and on average {running:.1f} "
+            "were running a query.",
             peer=name_of(database),
             size=size,
             running=database.waiting,
@@ -300,7 +306,7 @@ def _lock(
 ) -> Finding:
     evidence = [
         load.evidence(),
-        _("Requests that waited for a lock, on average: {count:.1f}.", count=held),
+        _("On average, {count:.1f} requests were waiting for a lock.", count=held),
     ]
     if file:
         evidence.append(_("It is on the file {file}.", file=file))

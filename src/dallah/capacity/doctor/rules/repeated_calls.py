@@ -32,8 +32,8 @@ def n_plus_one(load: Load, queries: Sequence["QueryRate"]) -> Finding | None:
             each = min(query.calls, 2 * own if peer.calls else query.calls) / rate
             if each >= SAME_QUERY and query.rows <= FEW_ROWS:
                 evidence = _(
-                    "Runs of this query in each request, about: {count:,.0f}. Rows in each run: "
-                    "{rows:.1f}. {query}",
+                    "Each request ran this query about {count:,.0f} times, for {rows:.1f} rows "
+                    "each time: {query}",
                     count=each,
                     rows=query.rows,
                     query=query.text,
@@ -42,7 +42,7 @@ def n_plus_one(load: Load, queries: Sequence["QueryRate"]) -> Finding | None:
                 return replace(finding, measures={**finding.measures, "query": query.text})
         elif (each := max(peer.calls, peer.opened) / rate) >= _most_calls(peer, load):
             evidence = _(
-                "Calls to {peer} in each request, about: {count:,.0f}.",
+                "Each request made about {count:,.0f} calls to {peer}.",
                 peer=name_of(peer),
                 count=each,
             )

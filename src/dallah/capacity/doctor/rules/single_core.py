@@ -40,12 +40,12 @@ def single_core(service: Service, window: Window) -> Finding | None:
         code="single_core",
         scope="process",
         severity=Severity.NOTICE if crowded and not queueing else Severity.WARNING,
-        title=_("One thread is full")
+        title=_("One thread is saturated")
         if crowded
-        else _("One thread is full while other cores are free"),
+        else _("One thread is saturated while other cores are free"),
         evidence=_(
-            "One thread of {name} used {share:.0%} of a core and hardly ever rested. Free cores: "
-            "{free:.1f} of {cpus}.",
+            "One thread of {name} used {share:.0%} of a core and was hardly ever idle, while "
+            "{free:.1f} of the {cpus} cores were free.",
             name=service.name,
             share=hot.hottest_cores,
             free=free,

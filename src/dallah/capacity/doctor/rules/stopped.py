@@ -16,7 +16,7 @@ def process_stopped(load: Load) -> Finding | None:
         {"stopped": len(stopped)},
         title=_("A process of the server is suspended"),
         evidence=_(
-            "Processes of {name} that were suspended at both ends of the sample: {count} of "
+            "{name} had {count} of its processes suspended at both ends of the sample, out of "
             "{size}.",
             name=load.service.name,
             count=len(stopped),

@@ -31,8 +31,8 @@ def workers_waiting(load: Load, slowest_query: str | None, *, cpus_full: bool) -
         return None
     if peer and (_holds_up(load, peer) or (cpus_full and _waits_for_local_queries(load, peer))):
         evidence = _(
-            "Calls that awaited a reply from {peer}, on average: {count:.1f}. A reply took about "
-            "{ms:,.0f} ms.",
+            "At any moment, about {count:.1f} calls were waiting for a reply from {peer}, and "
+            "those calls took about {ms:,.0f} ms each.",
             peer=name_of(peer),
             count=peer.waiting,
             ms=peer.reply_ms or load.request_ms * peer.waiting / load.traffic.pending,
@@ -45,7 +45,7 @@ def workers_waiting(load: Load, slowest_query: str | None, *, cpus_full: bool) -
     if _is_hurting(load) and load.threads(kind) >= MOSTLY * load.inside and _in_requests(load):
         what, advice = _LOCAL[kind]
         evidence = _(
-            "Threads that waited for {what}, on average: {count:.1f}.",
+            "At any moment, about {count:.1f} threads were waiting for {what}.",
             what=load.traffic.file if kind == "disk" and load.traffic.file else what,
             count=load.threads(kind),
         )
@@ -184,7 +184,7 @@ def more_at_once(load: Load) -> Text | None:
         # One threaded worker may accept nearly all the connections and keep them, and Gunicorn
         # starts a thread only when it is needed. So each may have them all, if the database can.
         wanted = with_room(demand)
-        if any(each.service in DATABASES for each in traffic.peers):
+        if load.has_unseen_calls or any(each.service in DATABASES for each in traffic.peers):
             wanted = min(wanted, DATABASE_CONNECTIONS // load.workers)
         return _(
             "Let each worker serve other requests while one waits: {setting}. The code must be "
@@ -223,8 +223,8 @@ def requests_queueing(load: Load) -> Finding | None:
     service, traffic = load.service, load.traffic
     evidence = [
         _(
-            "Requests that waited for a worker at {address}, on average: {queued:.0f}. Being "
-            "served: {inside:.0f}.",
+            "On average, {queued:.1f} requests were waiting for a worker at {address}, while "
+            "{inside:.1f} were being served.",
             address=traffic.address,
             queued=load.queued,
             inside=load.inside,
@@ -250,7 +250,8 @@ def requests_queueing(load: Load) -> Finding | None:
     if traffic.overflows:
         evidence.append(
             _(
-                "The listen queue (length: {backlog}) was full. Connections dropped: {count:,}.",
+                "The listen queue, of length {backlog}, was full, and dropped {count:,} of the "
+                "new connections.",
                 backlog=traffic.backlog or "?",
                 count=traffic.overflows,
             )

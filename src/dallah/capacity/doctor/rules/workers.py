@@ -33,7 +33,7 @@ def too_many_workers(service: Service, *, blocked: bool) -> Finding | None:
         if service.workers > TOLERANCE * workers_by_cpus(server, max(cpus, 1), "waits"):
             evidence.append(
                 _(
-                    "Workers of {name}: {workers}. CPUs that it may use: {cpus:g}.",
+                    "{name} has {workers} workers, but may use only {cpus:g} of the CPUs.",
                     name=service.name,
                     workers=service.workers,
                     cpus=round(cpus, 3),
@@ -49,7 +49,7 @@ def too_many_workers(service: Service, *, blocked: bool) -> Finding | None:
             evidence.append(_memory(service, service.pss, room, service.worker_private))
     if not evidence:
         return None
-    command = f"`dallah plan {'gunicorn' if server == 'uvicorn' else server} --pid {service.pid}`"
+    command = f"`dallah plan {server} --pid {service.pid}`"
     setting = f"`{SETTINGS[server].format(min(fitting))}`"
     advice = [_("Start from {setting}.", setting=setting)]
     if server in ONE_AT_A_TIME and not short_of_memory and work_of(service) != "computes":
@@ -59,8 +59,7 @@ def too_many_workers(service: Service, *, blocked: bool) -> Finding | None:
                 "workers, and run the doctor again under load."
             )
         )
-    if server != "uvicorn":
-        advice.append(_("{command} gives all the settings, with reasons.", command=command))
+    advice.append(_("{command} gives all the settings, with reasons.", command=command))
     return Finding(
         code="too_many_workers",
         scope="process",
@@ -101,7 +100,8 @@ def _workers_wait(service: Service) -> bool:
 
 def _memory(service: Service, pss: int, room: int, each: int) -> Text:
     return _(
-        "With its workers ({workers}), {name} holds {pss} of {room} by PSS, and each adds {each}.",
+        "With its {workers} workers, {name} holds {pss} of {room} by PSS, and each worker adds "
+        "{each}.",
         workers=service.workers,
         name=service.name,
         pss=format_memory(pss),

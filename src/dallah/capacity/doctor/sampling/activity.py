@@ -1,4 +1,4 @@
-"""Samples what the threads of a server's workers are doing while it has requests in hand."""
+"""Samples what the threads of a server's workers are doing while it has requests in progress."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence

@@ -57,8 +57,7 @@ class ApplicationMeter:
         self.workers = sorted(workers, key=lambda pid: pid not in busiest)[:MOST_WORKERS]
         self.has_loop = any(each.loop for each in service.meters)
         self.model, self.pool_threads = concurrency_of(root, family, has_loop=bool(loops))
-        members = [family.pid, *(pid for pid in family.members[1:] if pid not in workers)]
-        owner = Ownership(root, list(dict.fromkeys(members[:8] + self.workers)), service.limits)
+        owner = Ownership(root, family, self.workers, service.limits.cgroups.unified)
         one_each = self.model == "processes"
         activity = ActivityMeter(root, self.workers, ours=owner.certain, main_only=one_each)
         self.traffic = TrafficMeter(
@@ -108,7 +107,7 @@ class ApplicationMeter:
             pool_threads=self.pool_threads,
             traffic=traffic,
             places=places,
-            gaps=service.gaps + self.gaps,
+            gaps=service.gaps + self.gaps + ["connections"] * self.traffic.owner.left_out,
         )
 
     def end_profile(self) -> list[Place]:

@@ -10,6 +10,7 @@ from dallah.capacity.proc.net import CLOSE_WAIT, Address, Socket
 from dallah.capacity.redact import printable
 
 STALE_MS = 60_000  # older than this, it is a subscription or a stream of writes, and not a call
+TIMED_MS = 20  # a shorter wait is too few ticks of the kernel's clock to be measured
 
 
 class PeerMeter:
@@ -50,6 +51,11 @@ class PeerMeter:
         """`closed` counts the connections to this address, anyone's, that ended in the window."""
         # Short connections mostly pass between two samples, but all of them are seen once closed.
         brief = self.opened >= max(0.5 * self.open, 3)
+        reply_ms = duration_ms(self.ages)
+        if reply_ms and reply_ms >= TIMED_MS:
+            # Other programs may call the same address. By Little's law, this many are the service's
+            # own, and twice that allows for the estimate's error.
+            closed = min(closed, round(2 * self.open / looks * seconds * 1000 / reply_ms))
         scale = self.open / self.titled / looks if self.titled else None
         return Peer(
             address=printable(str(self.address)),
@@ -58,7 +64,7 @@ class PeerMeter:
             most_open=self.most_open,
             waiting=max(self.waiting, self.threads) / looks,
             most_waiting=self.most_waiting,
-            reply_ms=duration_ms(self.ages),
+            reply_ms=reply_ms,
             calls=self.calls / seconds,
             opened=max(self.opened, closed if brief else 0) / seconds,
             in_transaction=scale and self.in_transaction * scale,
@@ -67,7 +73,10 @@ class PeerMeter:
 
 
 def duration_ms(ages: list[int]) -> float | None:
-    """Estimate how long waits last from their ages: a sample meets one halfway, on average."""
+    """Estimate how long the waits that samples met lasted: each is met halfway, on average.
+
+    A sample is likelier to meet a long wait, so this exceeds the mean of waits that vary.
+    """
     if not ages:
         return None
     usual = sorted(ages)[: max(len(ages) * 49 // 50, 1)]

@@ -11,7 +11,7 @@ from dallah.capacity.doctor.sampling.peer_names import POSTGRESQL, Backend, is_t
 from dallah.capacity.doctor.sampling.peers import PeerMeter, duration_ms
 from dallah.capacity.doctor.sampling.sockets import SocketTable, unanswered_ms
 from dallah.capacity.doctor.window import Traffic
-from dallah.capacity.proc.net import CLOSE_WAIT, LISTEN, Address, Socket
+from dallah.capacity.proc.net import CLOSE_WAIT, LISTEN, Address, Socket, TcpInfo
 from dallah.capacity.proc.pid_stat import PidStat
 from dallah.capacity.redact import printable, without_tokens
 
@@ -113,10 +113,10 @@ class TrafficMeter:
                 self.timed = True
                 earlier = old.info if old else None
                 if self.looks and earlier:
-                    self.requests += max(info.data_segments_in - earlier.data_segments_in, 0)
+                    self.requests += max(_requests_on(info) - _requests_on(earlier), 0)
                     answered += info.data_segments_out > earlier.data_segments_out
                 elif self.looks:  # its first request is counted with the connection
-                    self.requests += max(info.data_segments_in - 1, 0)
+                    self.requests += max(_requests_on(info) - 1, 0)
                 stale = age is not None and age >= STALE_MS and info.data_segments_out
                 if (stale or each.state == CLOSE_WAIT) and not each.unread:
                     age = None
@@ -138,15 +138,14 @@ class TrafficMeter:
 
     def _look_at_peers(self, others: list[Socket], backends: Mapping[int, Backend]) -> None:
         listening = {each.local.port or each.local for each in self.sockets if each.state == LISTEN}
-        self.outgoing = [
+        outgoing = [
             each
-            for each in self.owner.among(others)
+            for each in others
             # A connection that any listener accepted is not outgoing, nor is one to itself.
             if (each.local.port or each.local) not in listening
-            and not (
-                each.remote.host.startswith(("127.", "::1")) and self._listener_of(each.remote)
-            )
+            and not (_is_local(each.remote) and self._listener_of(each.remote))
         ]
+        self.outgoing = self.owner.among(outgoing)
         by_peer = defaultdict(list)
         for each in self.outgoing:
             by_peer[each.remote].append(each)
@@ -224,3 +223,12 @@ class TrafficMeter:
             if self.moments
             else None
         )
+
+
+def _is_local(address: Address) -> bool:
+    return not address.port or address.host.startswith(("127.", "::1"))
+
+
+def _requests_on(connection: TcpInfo) -> int:
+    """A long request is many segments, but the next one does not come before a reply has left."""
+    return min(connection.data_segments_in, connection.data_segments_out + 1)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from dallah.capacity.columns import columns
+from dallah.capacity.columns import fitted_columns
 from dallah.capacity.estimate.timings import time_disk, time_loopback, time_memory
 from dallah.capacity.sizes import format_number
 
@@ -17,11 +17,11 @@ class Latency(NamedTuple):
     measured: bool
 
 
-def measure_ladder(folder: Path) -> list[Latency]:
+def measure_latencies(folder: Path) -> list[Latency]:
     """Build the table, timing the disk that holds `folder`. Nothing is sent beyond loopback."""
     memory, memory_mb = time_memory()
     disk_read, disk_commit = time_disk(folder)
-    rungs = [
+    rows = [
         ("l1_cache", "Read from the CPU's L1 cache", 1, None),
         ("l2_cache", "Read from its L2 cache", 4, None),
         ("memory", "Read from memory, at random", 100, memory),
@@ -34,18 +34,18 @@ def measure_ladder(folder: Path) -> list[Latency]:
         ("regions", "Round trip across regions", 80 * MS, None),
         ("continents", "Round trip across an ocean", 150 * MS, None),
     ]
-    ladder = [
-        Latency(name, what, round(here or usual), bool(here)) for name, what, usual, here in rungs
+    latencies = [
+        Latency(name, what, round(here or usual), bool(here)) for name, what, usual, here in rows
     ]
-    return sorted(ladder, key=lambda rung: rung.nanoseconds)
+    return sorted(latencies, key=lambda each: each.nanoseconds)
 
 
-def ladder_text(ladder: list[Latency]) -> str:
+def latencies_text(latencies: list[Latency], width: int) -> str:
     rows = [
-        (rung.what, _duration(rung.nanoseconds), "measured here" if rung.measured else "typical")
-        for rung in ladder
+        (each.what, _duration(each.nanoseconds), "measured here" if each.measured else "typical")
+        for each in latencies
     ]
-    return "\n".join(["The latency ladder", *columns(rows, right=[1])])
+    return "\n".join(["Common latencies", *fitted_columns(rows, width, right=[1])])
 
 
 def _duration(nanoseconds: float) -> str:
