@@ -1,10 +1,7 @@
-from random import Random
-
-import phonenumbers
 import pytest
 
 from dallah.shop.geography.countries import countries
-from dallah.shop.geography.phones import format_phone, may_be_among, parse_phone
+from dallah.shop.geography.phones import may_be_among, parse_phone
 from dallah.shop.money import parse_amount
 from dallah.shop.refusal import BadInput
 
@@ -64,30 +61,3 @@ def test_each_countrys_data_holds_together(country):
     assert parse_amount(country.shipping_fee, country.currency) > 0
     for place in country.places:
         assert country.find_place(place.name) == country.find_place(place.name_en) == place
-
-
-@pytest.mark.parametrize("code", countries())
-def test_phones_are_read_and_shown_as_the_library_alone_would(code):
-    random, formats, valid = Random(code), phonenumbers.PhoneNumberFormat, 0
-    calling_code = str(phonenumbers.country_code_for_region(code))
-    examples = [phonenumbers.example_number_for_type(code, kind) for kind in range(6)]
-    starts = ["", "", "0", "0", "00", calling_code, f"+{calling_code}", f"00{calling_code}0"]
-    for _ in range(400):
-        national = str(random.choice([each for each in examples if each]).national_number)
-        kept = random.choice([national[: random.randrange(5)], calling_code])
-        rest = random.choices("0123456789", k=len(national) - len(kept) + random.choice([0, 0, 1]))
-        typed = random.choice(starts) + kept + "".join(rest)
-        try:
-            number = phonenumbers.parse(typed, code)
-        except phonenumbers.NumberParseException:
-            number = None
-        if number and phonenumbers.is_valid_number(number):
-            valid += 1
-            stored = parse_phone(typed, countries()[code])
-            assert stored == phonenumbers.format_number(number, formats.E164)
-            assert format_phone(stored) == phonenumbers.format_number(number, formats.INTERNATIONAL)
-        else:
-            with pytest.raises(BadInput):
-                parse_phone(typed, countries()[code])
-
-    assert 30 < valid < 370

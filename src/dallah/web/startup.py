@@ -7,9 +7,8 @@ import threading
 import django
 from django.apps import apps
 from django.core.cache import close_caches
-from django.core.handlers.base import reset_urlconf
 from django.core.signals import request_finished, request_started
-from django.db import close_old_connections, reset_queries
+from django.db import reset_queries
 from django.utils.translation import trans_real
 
 from dallah.infra.filesystem.disk_space import release_reserve_if_needed
@@ -28,6 +27,3 @@ def start_django() -> None:
         # Each costs every request. Only DEBUG keeps queries, and Django's caches are not used.
         request_started.disconnect(reset_queries)
         request_finished.disconnect(close_caches)
-        # Each request hands its connection back as it ends, and all share one set of URLs.
-        request_started.disconnect(close_old_connections)
-        request_finished.disconnect(reset_urlconf)

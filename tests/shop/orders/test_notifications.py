@@ -8,7 +8,7 @@ from dallah.shop.messaging.editing import save_channel
 from dallah.shop.orders.events import record
 from dallah.shop.orders.models import OrderEvent
 from dallah.shop.orders.notifications import ENTRY_POINTS
-from dallah.web.server.warm_up import warm_up
+from dallah.web.server.preload import preload
 from tests.support import build
 from tests.support.channels.steps import PHONE, phone_order
 from tests.support.packages import Package
@@ -69,4 +69,4 @@ def test_a_shop_whose_entry_points_are_missing_does_not_serve(monkeypatch):
     monkeypatch.setattr(ENTRY_POINTS, "__dict__", {"declared": {}, "_loaded": {}})
 
     with pytest.raises(SetupError, match="install the package again"):
-        warm_up()
+        preload()

@@ -12,8 +12,8 @@ from dallah.shop.store.models import Store
 from tests.support import build, shopping
 
 # To submit, PostgreSQL takes its locks in one statement, and combines seven writes into another.
-STEPS = {"add": 2, "checkout": 1, "submit": 12, "order": 1}
-ON_POSTGRESQL = STEPS | {"submit": 7}
+STEPS = {"add": 2, "checkout": 1, "submit": 13, "order": 1}
+ON_POSTGRESQL = STEPS | {"submit": 8}
 
 
 @pytest.fixture
@@ -54,12 +54,12 @@ def test_a_guest_buys_in_few_statements(product, visitor, steps):
     assert Order.objects.get().lines.get().variant_id == product.variants.get().pk
 
 
-def test_the_caps_on_phone_and_address_add_one_query_and_postgresqls_lock(
+def test_the_caps_on_phone_and_address_add_only_postgresqls_lock(
     product, visitor, configure, steps
 ):
     configure(rate_limits="on")
 
-    more = 2 if connection.vendor == "postgresql" else 1
+    more = 1 if connection.vendor == "postgresql" else 0
     assert purchase(visitor, product) == steps | {"submit": steps["submit"] + more}
 
 

@@ -43,15 +43,13 @@ class TooManyOrders(Conflict):
     code = "too_many_orders"
 
 
-def check_buyer(
-    phone: str, client: ClientHashes, method: Method, now: datetime, *, blocks_phones: bool = True
-) -> list[HeldUnits]:
+def check_buyer(phone: str, client: ClientHashes, method: Method, now: datetime) -> list[HeldUnits]:
     """Refuse a blocked or capped phone, and return the holds of the client's network.
 
     Other checkouts of this phone or network then wait until the transaction ends.
     """
     if not settings().rate_limits:
-        _check_not_blocked(method.kind == "cod" and blocks_phones and is_blocked(phone))
+        _check_not_blocked(method.kind == "cod" and is_blocked(phone))
         return []
     lock_all(f"phone:{phone}", f"network:{client.network}")
     history = buyer_history(phone, client.network, since=now - UNCONFIRMED_FOR)

@@ -159,12 +159,8 @@ def _new_order(
     if offered.refusals or method is None:
         raise offered.refusals[0]
     _check_price(request, priced)
-    client, holds = ClientHashes(), []
-    if not request.actor:
-        client = hash_client(request.client)
-        holds = order_limits.check_buyer(
-            buyer.phone, client, method, now, blocks_phones=inputs.blocks_phones
-        )
+    client = ClientHashes() if request.actor else hash_client(request.client)
+    holds = [] if request.actor else order_limits.check_buyer(buyer.phone, client, method, now)
     digests = {"idempotency_key": _digest(request.key), "request_digest": _digest(request.content)}
     with combine_writes():
         order = write_order(

@@ -35,11 +35,11 @@ _TABLES = """(VALUES (1), (2), (3)) part
     LEFT JOIN pricing_shippingrate rate ON part.column1 = 2 AND rate.is_active
     LEFT JOIN payments_option pay ON part.column1 = 3 AND pay.enabled"""
 _CONFIG = f"SELECT {_OPTION.sql} FROM {_TABLES}"
-_ORDER_COLUMNS = f"{_KEY.sql}, {HAS_ENABLED_ENDPOINTS}, EXISTS (SELECT 1 FROM orders_blockedphone)"
+_ORDER_COLUMNS = f"{_KEY.sql}, {HAS_ENABLED_ENDPOINTS}"
 _ORDER_TABLES = f"""{_TABLES}
     LEFT JOIN orders_orderkey used ON part.column1 = 1 AND used.idempotency_key = %s"""
 _FOR_ORDER = f"SELECT {_ORDER_COLUMNS} FROM {_ORDER_TABLES}"
-_CART_AT = _KEY.span.stop + 3
+_CART_AT = _KEY.span.stop + 2
 # Whether an order is a hold: see `holds`. The status is in a CASE so that no planner prefers the
 # index on it, which covers every waiting order, to the index on the network.
 IS_HOLD = """(orders_order.paid = 0 AND CASE
@@ -78,7 +78,6 @@ class OrderInputs(NamedTuple):
     used_key: OrderKey | None  # the stored row of an idempotency key that has made an order
     cart_items: list[LineItem]
     has_webhooks: bool
-    blocks_phones: bool  # whether the shop has blocked any
 
 
 class HeldUnits(NamedTuple):
@@ -110,8 +109,7 @@ def read_for_order(key_digest: str, cart_token: str = "") -> OrderInputs:
     else:
         rows, items = fetch_all(_FOR_ORDER, [key_digest], prepare=True), []
     used_key = next(filter(None, map(_KEY.if_joined, rows)), None)
-    has_webhooks, blocks_phones = map(bool, rows[0][_KEY.span.stop :][:2])
-    return OrderInputs(_config(rows), used_key, items, has_webhooks, blocks_phones)
+    return OrderInputs(_config(rows), used_key, items, has_webhooks=bool(rows[0][_KEY.span.stop]))
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from functools import cache
 
 import phonenumbers
 from django.utils.translation import gettext as _
@@ -41,40 +40,19 @@ def _digits_of(typed: str) -> str:
 def _valid_number(digits: str, country: Country) -> str:
     if not re.fullmatch(r"\+?[0-9]{6,17}", digits):
         return ""
-    number = _usual_number(digits, country)
-    if not (number and phonenumbers.is_valid_number(number)):
-        try:
-            number = phonenumbers.parse(digits, country.code)
-        except phonenumbers.NumberParseException:
-            return ""
-        if not phonenumbers.is_valid_number(number):
-            return ""
+    try:
+        number = phonenumbers.parse(digits, country.code)
+    except phonenumbers.NumberParseException:
+        return ""
+    if not phonenumbers.is_valid_number(number):
+        return ""
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
-
-
-def _usual_number(digits: str, country: Country) -> phonenumbers.PhoneNumber | None:
-    """Read a number that is written the national way, for a fraction of what `parse` costs."""
-    trunk_prefix = phonenumbers.ndd_prefix_for_region(country.code, True) or ""
-    national = digits.removeprefix(trunk_prefix)
-    if national[0] in "+0" or not digits.startswith(trunk_prefix):
-        return None
-    calling_code = phonenumbers.country_code_for_region(country.code)
-    return phonenumbers.PhoneNumber(calling_code, int(national))
 
 
 def format_phone(e164: str) -> str:
     """Format a number as `+966 50 123 4567`, to be shown left to right. Empty stays empty."""
     if not e164:
         return ""
-    if split := _own_e164().fullmatch(e164):
-        number = phonenumbers.PhoneNumber(int(split[1]), int(split[2]))
-    else:
-        number = phonenumbers.parse(e164)
-    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.INTERNATIONAL)
-
-
-@cache
-def _own_e164() -> re.Pattern[str]:
-    """Match a number of one of the shop's countries, which then needs no `parse`."""
-    codes = "|".join(str(phonenumbers.country_code_for_region(code)) for code in countries())
-    return re.compile(rf"\+({codes})([1-9][0-9]{{6,11}})")
+    return phonenumbers.format_number(
+        phonenumbers.parse(e164), phonenumbers.PhoneNumberFormat.INTERNATIONAL
+    )

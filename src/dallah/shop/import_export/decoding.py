@@ -35,24 +35,13 @@ def copy_as_utf8(source: IO[bytes], target: IO[bytes]) -> None:
 
 
 def _detect_encoding(source: IO[bytes]) -> str:
-    piece = next(filterfalse(bytes.isascii, _pieces(source)), None) or next(_pieces(source), b"")
-    if _is_utf8(piece):
-        return "utf-8-sig"  # which also reads a file without the byte order mark
     import chardet  # it takes 30 MB, and most processes never read a file
 
     # ASCII says nothing of the encoding, and English headers would outvote a few Arabic words.
+    piece = next(filterfalse(bytes.isascii, _pieces(source)), None) or next(_pieces(source), b"")
     sample = _ASCII_WORDS.sub(b" ", piece.removesuffix(b"\x1a"))
     found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
     return found["encoding"] or "utf-8"
-
-
-def _is_utf8(piece: bytes) -> bool:
-    """True if it has letters beyond ASCII, all valid. The last may go on in the next piece."""
-    try:
-        text = codecs.getincrementaldecoder("utf-8")().decode(piece, final=len(piece) < _PIECE)
-    except UnicodeDecodeError:
-        return False
-    return not text.isascii() and "\0" not in text  # UTF-16 has null bytes
 
 
 def _pieces(source: IO[bytes]) -> Iterator[bytes]:
