@@ -4,7 +4,18 @@ from benchmarks.everything.cases import api, back_office, commands, jobs, pages,
 from benchmarks.everything.cases.base import Case, Request, ShopScene
 from benchmarks.everything.discovery import all_targets, target_of
 
-_PLANS = ("connections", "gunicorn", "php-fpm", "nginx", "node", "go", "jvm", "workers", "dallah")
+_PLANS = (
+    "connections",
+    "gunicorn",
+    "uvicorn",
+    "php-fpm",
+    "nginx",
+    "node",
+    "go",
+    "jvm",
+    "workers",
+    "dallah",
+)
 _NO_SHOP = (
     *(f"plan {name}" for name in _PLANS),
     *("doctor", "host", "watch", "estimate", "lab", "cluster up", "cluster drill"),
