@@ -177,7 +177,8 @@ def _print_notes(report: "ImportReport") -> None:
     kinds = {"Warning": report.warnings, "Clash": report.clashes, "Skipped": report.skipped}
     for kind, notes in kinds.items():
         for note in notes[:MOST_SHOWN]:
-            print(f"{kind}, row {note.row}: {note.reason}")
+            name = f" ({report.names[note.row]})" if note.row in report.names else ""
+            print(f"{kind}, row {note.row}{name}: {note.reason}")
         if len(notes) > MOST_SHOWN:
             print(f"…and {len(notes) - MOST_SHOWN} more; --json lists them all.")
 
@@ -196,6 +197,8 @@ def _summarise(report: "ImportReport", *, dry_run: bool) -> None:
         summarise_history(report.as_json(0))
     if report.clashes:
         print(f"Clashes: {len(report.clashes)}. The file wins them only with --overwrite.")
+    if report.lacks_quantities:
+        print("The file has no quantity column, so the new products' stock is not tracked.")
     if report.kept_stock:
         print(f"Quantities passed over: {report.kept_stock}. To take them, add --reset-stock.")
     if dry_run:

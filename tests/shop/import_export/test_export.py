@@ -193,3 +193,53 @@ def test_a_picture_deleted_since_the_export_is_left_out_with_a_warning(removed):
     assert ["deleted from this shop" in each.reason for each in report.warnings] == [True]
     assert list(ProductPicture.objects.values_list("picture_id", flat=True)) == [shared.pk] * 2
     assert not Job.objects.filter(queue="downloads").exists()
+
+
+def sizes(name):
+    """Import a product with three variants, and return all that is then stored."""
+    rows = (f"T-{size},{name},200,5,قطن,المقاس,{size}" for size in "SML")
+    run("\n".join(["sku,name,price,stock,summary,option1_name,option1_value", *rows]))
+    return everything()
+
+
+def without(rows, *columns):
+    for row in rows:
+        for column in columns:
+            del row[column]
+
+
+@pytest.mark.parametrize("name", ["ثوب", "ثوب › قطن"])
+@pytest.mark.parametrize(
+    "dropped", [(), ("dallah_baseline",), ("dallah_baseline", "dallah_handle")]
+)
+@pytest.mark.parametrize("kept", [[0, 1, 2], [2, 1, 0], [1, 2], [2]])
+def test_the_labels_on_variants_rows_change_nothing(name, dropped, kept):
+    if "dallah_handle" in dropped and kept == [2, 1, 0]:
+        kept = [0, 2, 1]  # without handles, a product's own row has to lead
+    before = sizes(name)
+
+    def change(rows):
+        assert [row["name"] for row in rows] == [name, f"{name} › M", f"{name} › L"]
+        rows[2]["stock"] = "8"
+        rows[:] = [rows[at] for at in kept]
+        without(rows, *dropped)
+
+    report = run(edited(change))
+
+    assert report.skipped == []
+    assert everything() == [*before[:2], [(5,), (5,), (8,)]]
+
+
+@pytest.mark.parametrize("has_labels", [True, False])
+def test_a_product_is_renamed_on_its_own_row_with_or_without_labels(has_labels):
+    sizes("ثوب")
+
+    def change(rows):
+        for row in () if has_labels else rows:  # as earlier releases exported it
+            row["name"] = ""
+        rows[0]["name"] = "جلباب"
+        rows.reverse()
+
+    run(edited(change))
+
+    assert catalog("product__name", "product__summary") == [("جلباب", "قطن")] * 3

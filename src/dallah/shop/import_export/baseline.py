@@ -111,6 +111,11 @@ def read_baseline(text: str, handle: str) -> Baseline | None:
     return Baseline(found[1], int(found[2]), int(found[3]), quantity, found[6], found[7])
 
 
+def has_product_parts(text: str) -> bool:
+    """True if this is the cell of a row that was exported with its product's own fields."""
+    return not text.endswith("//x")
+
+
 def product_checksums(baseline: Baseline) -> dict[str, str]:
     listed = baseline.of_product.split(".") if baseline.of_product else ()
     return dict(zip(_PRODUCT_PARTS, listed, strict=False))

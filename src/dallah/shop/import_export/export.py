@@ -24,7 +24,7 @@ from dallah.shop.import_export.cell_lists import (
 from dallah.shop.import_export.field_names import ADDON_PARTS, OPTIONS, header_of
 from dallah.shop.import_export.formats.addon_columns import addon_cells
 from dallah.shop.import_export.formats.vat_reasons import reason_cell
-from dallah.shop.import_export.records import Path, ProductRecord, VariantRecord
+from dallah.shop.import_export.records import LABEL_JOINT, Path, ProductRecord, VariantRecord
 from dallah.shop.import_export.stored_records import StoredRecords
 from dallah.shop.money import decimal_string
 from dallah.shop.store.models import current_store
@@ -48,7 +48,10 @@ Cells = dict[str, Cell]
 
 
 class Export:
-    """Writes one row for each variant. A product's own fields are on its first row."""
+    """Writes one row for each variant. A product's own fields are on its first row.
+
+    In place of the name, its other rows have a label for the reader, which the import passes over.
+    """
 
     def __init__(self, language: str, advance: Callable[[int], None] = lambda count: None) -> None:
         """`advance` is told each time that some more products have been written."""
@@ -97,6 +100,7 @@ class Export:
             for each, variant in zip(edit.variants, record.variants, strict=True):
                 self.variants += 1
                 baseline = write_baseline(self._token, (pk, each.variant.id), record, variant)
+                cells = cells or {"name": record.name + LABEL_JOINT + " · ".join(variant.choices)}
                 yield cells | self._variant(variant, record) | {"dallah_baseline": baseline}
                 cells = {}
 

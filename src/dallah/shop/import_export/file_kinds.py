@@ -10,6 +10,10 @@ from dallah.shop.refusal import BadInput
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ARCHIVES = (b"\x1f\x8b", b"Rar!\x1a", b"7z\xbc\xaf", b"PK\x05\x06")
 _MARKUP = re.compile(rb"\s*<(\?xml|!doctype|html|table|meta|head)", re.IGNORECASE)
+# JPEG, PNG, GIF, TIFF, WebP, and the container of HEIC, AVIF and a phone's videos.
+_PICTURE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II\*\0|MM\0\*|RIFF.{4}WEBP|\0.{3}ftyp", re.DOTALL
+)
 _HEAD_BYTES = 2**20
 
 
@@ -31,8 +35,15 @@ def check_is_text(source: IO[bytes], text: IO[bytes]) -> None:
         raise BadInput(_("This is a PDF. Import the spreadsheet that it was made from."))
     if _head(source, 5).startswith(_ARCHIVES):
         raise archive_refusal()
+    if _PICTURE.match(_head(source, 12)):
+        raise BadInput(
+            _(
+                "This is a picture or a video. Import a spreadsheet: XLSX, XLS, ODS or CSV. "
+                "To add a picture to a product, open that product's page."
+            )
+        )
     if b"\0" in _head(text):
-        raise BadInput(_("This is not a text file. Save it as “CSV UTF-8”."))
+        raise BadInput(_("This is not a spreadsheet. Import an XLSX, XLS, ODS or CSV file."))
     if _MARKUP.match(_head(text, 1000)):
         raise BadInput(_("This is a web page or XML. Open it in Excel and save it as XLSX."))
 

@@ -127,6 +127,8 @@ def import_file(
                     lone_names=report.format == simple.NAME,
                 )
             compact_index(0 if dry_run else report.created + report.updated)
+            # Shopify's tracker, even alone, says whether stock is counted.
+            report.lacks_quantities = report.created > 0 and {"stock", "tracker"}.isdisjoint(fields)
             report.skipped.sort()
             report.warnings.sort()
         finished(table, fields, report)

@@ -110,7 +110,7 @@ def read_products(
         elif repeat := (marks and _still_repeats(record, marks)) or _repeat(
             record, reading, report
         ):
-            report.skip(repeat)
+            report.skip(repeat, record.name)
         else:
             _note_categories(record, reading.paths)
             # SKUs like the shop's own go in first, before it can invent the same for another row.

@@ -113,6 +113,8 @@ class Plan:
         if record.brand is not None and speaks_for_product(record, edit):
             edit.brand = self._new_brand(record, record.brand, edit, warnings)
         figures, kept = self._stock.merge(record, edit, paired, warnings)
+        if stored:
+            self._stock.put_back_on_sale(record, edit, paired, warnings)
         tidy_and_check(edit)
         paths = self._new_homes(record, edit)
         hanging = self._galleries.plan(record, edit.product, paired, warnings)

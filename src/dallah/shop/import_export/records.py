@@ -1,7 +1,7 @@
 """Products as a file describes them, in any format. None means that a field was not given."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from functools import cache
@@ -10,6 +10,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from django.utils.translation import get_language_bidi
+from django.utils.translation import gettext as _
 
 from dallah.shop.catalog.edits import Count
 from dallah.shop.catalog.models import OptionValue
@@ -17,6 +18,13 @@ from dallah.shop.refusal import BadInput
 from dallah.shop.text import one_line
 
 Path = tuple[str, ...]  # a category's names, from the top down
+# The count of a variant that has no quantity in the file, but a status that says "sold out".
+# No real `seen` is negative. `ImportedCount` stores this value, so it must not change.
+SOLD_OUT = Count(0, seen=-1)
+# In the shop's own export, a further variant's row has its product's name, this, and its choices.
+LABEL_JOINT = " › "
+
+_MOST_ROWS_LISTED = 8
 
 
 class Note(NamedTuple):
@@ -26,6 +34,8 @@ class Note(NamedTuple):
 
 class BadRow(BadInput):
     """An error in one row. `rows` lists all the rows that are skipped because of it."""
+
+    product_name = ""
 
     def __init__(self, row: int, message: str, rows: list[int] | None = None) -> None:
         super().__init__(message)
@@ -70,6 +80,7 @@ class VariantRecord(_Record):
     must_count: bool = False  # the stock is tracked, even if the file has no `count`
     picture_url: str | None = None
     baseline: Baseline | None = None
+    is_available: bool = False  # its status says so, and the file has no `count`
 
 
 @dataclass(slots=True)
@@ -106,6 +117,18 @@ class ProductRecord(_Record):
 def name_key(name: str) -> str:
     """The `import_key` of a product that its file knows by name alone."""
     return f"name:{sha256(name.encode()).hexdigest()[:32]}"
+
+
+def note_on_rows(rows: Sequence[int], reason: str) -> Note:
+    """Return one note for several variants of a product, so that they do not crowd others out."""
+    if len(rows) > 1:
+        listed = _(", ").join(map(str, rows[1 : _MOST_ROWS_LISTED + 1]))
+        facts = {"rows": listed, "count": len(rows) - 1}
+        if len(rows) - 1 <= _MOST_ROWS_LISTED:
+            reason += " " + _("The same holds for these rows: %(rows)s.") % facts
+        else:
+            reason += " " + _("Further rows like it: %(count)s, starting with %(rows)s.") % facts
+    return Note(rows[0], reason)
 
 
 def shortened(text: str) -> str:

@@ -107,12 +107,15 @@ class Runner:
 
     def _note(self, record: ProductRecord, outcome: PlannedRecord, *, writing: bool) -> None:
         report = self._report
-        report.warnings += outcome.warnings
+        if outcome.warnings or outcome.clashes:
+            name = record.name or (outcome.stored.product.name if outcome.stored else "")
+            report.name_product([*outcome.warnings, *outcome.clashes], name)
+            report.warnings += outcome.warnings
+            report.clashes += outcome.clashes
         if record.description_pictures and not self._has_moved_pictures:
             self._has_moved_pictures = True
             reason = _("Pictures inside descriptions are added to their products' other pictures.")
             report.warnings.append(Note(record.row, reason))
-        report.clashes += outcome.clashes
         if outcome.stored and report.previewed:
             report.previewed.note_found(record.place)
         report.kept_stock += outcome.kept_stock
@@ -157,7 +160,7 @@ class Runner:
 
     def _refuse(self, record: ProductRecord, refusal: BadInput) -> None:
         row = refusal.row if isinstance(refusal, BadRow) else record.row
-        self._report.skip(BadRow(row, str(refusal), record.rows))
+        self._report.skip(BadRow(row, str(refusal), record.rows), record.name)
         self._count(record, -1)
 
     def _count(self, record: ProductRecord, sign: int) -> None:

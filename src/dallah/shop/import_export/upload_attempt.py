@@ -116,11 +116,12 @@ class UploadAttempt:
             "all_clashes": len(report.clashes),
             "previewed": report.previewed and report.previewed.as_json(),
             "kept_stock": report.kept_stock,
+            "lacks_quantities": report.lacks_quantities,
             "new": report.new,
             "changed": report.changed,
         }
         kinds = ("skipped", "warnings", "clashes")
-        notes = [note for kind in kinds for note in self._outcome[kind]]
+        notes = [note for kind in kinds for note in self._outcome[kind] if "name" not in note]
         names = _product_names(table, fields, {note["row"] for note in notes})
         for note in notes:
             note["name"] = names.get(note["row"], "")

@@ -3,6 +3,7 @@ import secrets
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from dallah.shop.catalog.models import Category, Product
 
@@ -34,7 +35,7 @@ class Import(models.Model):
         ASKING = "asking", _("Needs your choice")
         READY = "ready", _("Waiting for you to confirm")
         RUNNING = "running", _("Being imported")
-        DONE = "done", _("Imported")
+        DONE = "done", pgettext_lazy("a file's state", "Imported")
         FAILED = "failed", _("Not imported")
 
     token = models.CharField(max_length=32, default=_new_token)  # names its files
@@ -78,7 +79,7 @@ class ImportedCount(models.Model):
 
     item_id = models.BigIntegerField(primary_key=True)
     quantity = models.PositiveIntegerField()
-    seen = models.BigIntegerField(null=True)
+    seen = models.BigIntegerField(null=True)  # -1 if the 0 was a status: see `records.SOLD_OUT`
 
 
 class IssuedExport(models.Model):

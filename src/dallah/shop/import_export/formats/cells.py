@@ -35,7 +35,7 @@ from dallah.shop.refusal import BadInput
 _UNLIMITED = re.compile(r"unlimited|infinite|∞|غير محدود[ةه]?|لا محدود|لا ?نهائي", re.IGNORECASE)
 _NAMES = ("name_en", "summary", "summary_en")
 _TEXTS = ("description", "description_en")
-_REDUCTIONS = ("compare_at", "sale_price", "sale_starts", "sale_ends")
+REDUCTIONS = ("compare_at", "sale_price", "sale_starts", "sale_ends")
 _SWITCHES = ("taxable", "featured", "shared_stock")
 _VARIANT_DETAILS = ("cost", "requires_shipping", "variant_taxable", "variant_vat_reason")
 # What WordPress calls the category of a product that has none.
@@ -67,7 +67,7 @@ class Cells:
         self._dates = Dates(zone, sheet.cells("sale_starts", "sale_ends"))
         self._names, self._texts, self._switches, self._reductions = (
             [field for field in fields if field in sheet.columns]
-            for fields in (_NAMES, _TEXTS, _SWITCHES, _REDUCTIONS)
+            for fields in (_NAMES, _TEXTS, _SWITCHES, REDUCTIONS)
         )
         self._weighed = any(
             each in sheet.columns for each in ("grams", "kilograms", "pounds", "ounces", "weight")
@@ -89,11 +89,14 @@ class Cells:
                 if len(rows) > 1:
                     name = excerpt(rows[0]["name"] or rows[0]["handle"] or rows[0]["sku"])
                     message += " " + _("The whole product “%(name)s” was skipped.") % {"name": name}
-                yield BadRow(getattr(fault, "row", numbers[0]), message, numbers)
+                skipped = BadRow(getattr(fault, "row", numbers[0]), message, numbers)
+                skipped.product_name = rows[0]["name"]
+                yield skipped
             else:
                 record.rows = numbers
                 for row in rows:
-                    record.warnings += row.warnings
+                    if row.warnings:  # a cell that was read twice has warned twice
+                        record.warnings += dict.fromkeys(row.warnings)
                 yield record
 
     def product(self, row: Row) -> ProductRecord:
@@ -165,12 +168,14 @@ class Cells:
         named = (tuple(filter(None, path))[:MAX_DEPTH] for path in paths)
         return [path for path in named if path and (self.exact or path not in _NO_CATEGORY)]
 
-    def variant(self, row: Row, record: ProductRecord) -> VariantRecord:
-        """Parse a variant's fields, apart from its stock and option values."""
-        variant = VariantRecord(
-            row.number, row.code("sku", exact=self.exact), price=row.rounded_price("price")
-        )
-        columns, warnings = variant.columns, record.warnings
+    def prices(self, row: Row) -> VariantRecord:
+        """Parse only the price and its reduction, as on the row of a product with variants."""
+        variant = VariantRecord(row.number, price=row.rounded_price("price"))
+        self._read_reductions(row, variant)
+        return variant
+
+    def _read_reductions(self, row: Row, variant: VariantRecord) -> None:
+        columns = variant.columns
         for field in self._reductions:
             if row[field] in ("", "-", "–", "—"):
                 columns[field] = None
@@ -179,6 +184,15 @@ class Cells:
             else:
                 starts = field == "sale_starts"
                 columns[field] = row.read(field, self._dates.start if starts else self._dates.end)
+
+    def variant(self, row: Row, record: ProductRecord) -> VariantRecord:
+        """Parse a variant's fields, apart from its stock and option values."""
+        variant = VariantRecord(
+            row.number, row.code("sku", exact=self.exact), price=row.rounded_price("price")
+        )
+        columns, warnings = variant.columns, record.warnings
+        if self._reductions:
+            self._read_reductions(row, variant)
         if self._weighed and (grams := grams_of(row, warnings)) is not None:
             columns["grams"] = grams
         if "barcode" in row and (self.exact or row["barcode"]):

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from dallah.shop.import_export.baseline import read_baseline
+from dallah.shop.import_export.baseline import has_product_parts, read_baseline
 from dallah.shop.import_export.field_names import common_fields, own_fields
 from dallah.shop.import_export.formats import simple
 from dallah.shop.import_export.formats.cells import Cells
-from dallah.shop.import_export.records import BadRow, ProductRecord
+from dallah.shop.import_export.records import LABEL_JOINT, BadRow, ProductRecord
 from dallah.shop.import_export.sheet import Row
 
 NAME = "dallah"
@@ -23,6 +23,7 @@ def fits(found: Collection[str], *, others: bool) -> bool:
 
 def records(cells: Cells) -> Iterator[ProductRecord | BadRow]:
     def product(rows: list[Row]) -> ProductRecord:
+        _clear_labels(rows)
         record = simple.product(cells, rows)
         record.clears_english = "tags_en" in rows[0] and "attributes_en" in rows[0]
         if handle := rows[0].code("dallah_handle", exact=True):
@@ -38,6 +39,20 @@ def records(cells: Cells) -> Iterator[ProductRecord | BadRow]:
 
     cells.exact, cells.category_separators = True, "|"
     return cells.each(simple.groups(cells), product)
+
+
+def _clear_labels(rows: list[Row]) -> None:
+    """Leave a name only on the row with the product's own fields, wherever that has been moved."""
+    labelled = [row for row in rows if LABEL_JOINT in row["name"]]
+    names = {row["name"] for row in rows} if labelled else ()
+    for row in labelled:
+        if row["dallah_baseline"]:
+            is_label = not has_product_parts(row["dallah_baseline"])
+        else:  # a product's own name may have the joint in it too
+            is_bare = not (row["published"] or row["option1_name"])
+            is_label = is_bare or row["name"].rpartition(LABEL_JOINT)[0] in names
+        if is_label:
+            row["name"] = ""
 
 
 def _read_baselines(rows: list[Row], record: ProductRecord, handle: str) -> None:

@@ -8,7 +8,7 @@ from dallah.shop.import_export.field_names import OPTIONS, common_fields
 from dallah.shop.import_export.formats import families
 from dallah.shop.import_export.formats.cells import Cells
 from dallah.shop.import_export.formats.details import add_attributes, attribute
-from dallah.shop.import_export.records import BadRow, ProductRecord
+from dallah.shop.import_export.records import SOLD_OUT, BadRow, ProductRecord
 from dallah.shop.import_export.sheet import Row, header_key, header_keys
 
 NAME = "salla"
@@ -23,7 +23,7 @@ _HEADERS = {
     **{f"option{n}_value": (f"[{n}] القيمة",) for n in OPTIONS},
     **{f"look{n}": (f"[{n}] الصورة / اللون",) for n in OPTIONS},
 }
-_SOLD_OUT = ("نفد", "نفذ", "out")
+_SOLD_OUT_WORDS = ("نفد", "نفذ", "out")
 _NOT_SHIPPED = ("رقمي", "خدمة", "حجوزات")  # in the name of a kind of product
 _ID_DIGITS = 6  # fewer, and the column only numbers the rows
 
@@ -48,22 +48,29 @@ def _is_variant(row: Row) -> bool:
     return header_key(row["type"]) in ("خيار", "option", "variant")
 
 
+def _is_sold_out(row: Row) -> bool:
+    return row["published"].lower().startswith(_SOLD_OUT_WORDS)
+
+
 def _product(cells: Cells, rows: list[Row]) -> ProductRecord:
     first = rows[0]
     if _is_variant(first):
         raise BadRow(first.number, _("The variant has no product above it. Add the product's row."))
-    if first["published"].lower().startswith(_SOLD_OUT):
+    if is_sold_out := _is_sold_out(first):
         first["published"] = "yes"
-        # On the product's row, a quantity would be one stock that all its variants share.
-        for row in () if first["stock"] else rows[1:] or rows:
-            row["stock"] = row["stock"] or "0"
     if not first["requires_shipping"] and any(word in first["kind"] for word in _NOT_SHIPPED):
         first["requires_shipping"] = "no"
     for row in rows[1:]:
         looks = {f"look{n}": row[f"look{n}"] for n in OPTIONS if row[f"look{n}"]}
         cells.passed_over.update(field for field, look in looks.items() if "://" not in look)
         row["variant_image"] = next((x for x in (*looks.values(), row["images"]) if "://" in x), "")
-    record = families.product(cells, rows, rows[1:] or rows)
+    sold = rows[1:] or rows
+    record = families.product(cells, rows, sold)
+    for row, variant in zip(sold, record.variants, strict=True):
+        if variant.count is None and (is_sold_out or _is_sold_out(row)):
+            variant.count = SOLD_OUT
+        elif variant.count is None:
+            variant.is_available = bool(record.published)
     if first["calories"] not in ("", "0"):
         add_attributes(first, record, [attribute(_HEADERS["calories"][0], [first["calories"]])])
     if first["id"].isdigit() and len(first["id"]) >= _ID_DIGITS:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from dallah.shop.import_export.field_names import common_fields
 from dallah.shop.import_export.formats.cells import LONGEST_SUMMARY, Cells, fit_summaries
-from dallah.shop.import_export.records import BadRow, ProductRecord, name_key
+from dallah.shop.import_export.records import LABEL_JOINT, BadRow, ProductRecord, name_key
 from dallah.shop.import_export.sheet import Row, header_key
 
 NAME = "simple"
@@ -47,14 +47,27 @@ def groups(cells: Cells) -> Iterator[list[int]]:
     above: object = None
     for row in sheet.rows:
         key: object = ("handle", row["dallah_handle"]) if row["dallah_handle"] else None
-        if row["option1_value"]:
-            key = key or row["name"] or above
+        if not key and row["option1_value"]:
+            key = above if _has_label(row, above) else row["name"] or above
         above = key
         found.setdefault(key or row.number, []).append(row.line.offset)
     return iter(found.values())
 
 
+def _has_label(row: Row, product_name: object = None) -> bool:
+    """True for a further variant's row, in an export from which the handles were deleted."""
+    name = row["name"]
+    if LABEL_JOINT not in name or row["option1_name"]:
+        return False
+    return LABEL_JOINT + row["option1_value"] in name or name.startswith(
+        f"{product_name}{LABEL_JOINT}"
+    )
+
+
 def product(cells: Cells, rows: list[Row]) -> ProductRecord:
+    if rows[0].get("option1_value") and not cells.exact:
+        for row in filter(_has_label, rows):
+            row["name"] = ""
     first = next((row for row in rows if row["name"]), rows[0])
     record = cells.product(first)
     if not cells.exact and len(first["summary"]) > LONGEST_SUMMARY:

@@ -12,9 +12,11 @@ from dallah.shop.import_export.cell_lists import paths_of
 from dallah.shop.import_export.formats.cells import Cells, fit_summaries
 from dallah.shop.import_export.formats.details import add_tags, named
 from dallah.shop.import_export.formats.switches import yes
+from dallah.shop.import_export.formats.variant_prices import inherit_prices
 from dallah.shop.import_export.formats.woocommerce_headers import header_fields, is_zero_rate
 from dallah.shop.import_export.formats.woocommerce_options import read_attributes
 from dallah.shop.import_export.records import (
+    SOLD_OUT,
     BadRow,
     Note,
     ProductRecord,
@@ -32,6 +34,7 @@ _PLACEHOLDER = re.compile(r"%[a-z_]+%")  # what a plugin fills in, as in `%%titl
 _STATUSES = {"publish": "1", "private": "0"} | dict.fromkeys(
     ("draft", "pending", "future", "trash"), "-1"
 )
+_STOCK_STATUSES = {"outofstock": "0", "instock": "1", "onbackorder": "backorder"}
 _NEW_LINE = re.compile(r"(\\)?\\n")
 
 
@@ -104,13 +107,13 @@ def _product(cells: Cells, rows: list[Row]) -> ProductRecord:
 def _read_api_cells(cells: Cells, row: Row) -> None:
     """Fill the CSV's fields from the API's, where they are blank."""
     if row["current_price"] and not row["price"]:
-        row["price"] = row["current_price"]
+        row["price"], row["price_is_current"] = row["current_price"], "1"
     if row["current_price"] not in ("", row["price"], row["sale_price"]):
         cells.passed_over.add("current_price")
     if (status := row["post_status"]) and not row["status"]:
         row["status"] = _STATUSES.get(status.lower(), status)
-    if header_key(row["stock_status"]) == "outofstock" and not row["in_stock"]:
-        row["in_stock"] = "0"
+    if row["stock_status"] and not row["in_stock"]:
+        row["in_stock"] = _STOCK_STATUSES.get(header_key(row["stock_status"]), "")
 
 
 def _unsellable(kinds: set[str], written: str) -> str:
@@ -177,6 +180,9 @@ def _read_variations(cells: Cells, record: ProductRecord, parent: Row, rows: lis
         variant.picture_url = row["images"].partition(", ")[0] or None
         for field in {"grams", "cost"}.intersection(inherited):
             variant.columns.setdefault(field, inherited[field])
+    if parent["price_is_current"]:  # that of its cheapest variation, which another may not have
+        parent["price"] = ""
+    inherit_prices(cells, record, parent, rows)
     sharing = [
         variant
         for row, variant in zip(rows, record.variants, strict=True)
@@ -194,6 +200,8 @@ def _read_variations(cells: Cells, record: ProductRecord, parent: Row, rows: lis
 def _variant(cells: Cells, row: Row, record: ProductRecord) -> VariantRecord:
     variant = cells.variant(row, record)
     variant.count = _count(cells, row, record.warnings)
+    if variant.count is None:
+        variant.is_available = row["in_stock"] in ("1", "backorder")
     if row["type"]:
         variant.columns["requires_shipping"] = "virtual" not in row["type"].lower()
     return variant
@@ -224,7 +232,7 @@ def _count(cells: Cells, row: Row, warnings: list[Note]) -> Count | None:
     if row["stock"].lower() == "parent":
         return None
     if not row["stock"]:
-        return Count(0) if row["in_stock"] == "0" else Count(None) if "stock" in row else None
+        return SOLD_OUT if row["in_stock"] == "0" else Count(None) if "stock" in row else None
     if row["backorders"].lower() in ("1", "notify"):
         reason = _("It continues selling when out of stock, so its stock is not tracked here.")
         warnings.append(Note(row.number, reason))
