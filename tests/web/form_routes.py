@@ -592,6 +592,7 @@ READ_ONLY = {
     *("feeds", "bulk_edits", "bulk_edit_progress", "sales_progress"),
     *("product_stock", "categories", "courier", "courier_sheet", "sales", "coupons", "customers"),
     *("customer", "invoices", "invoice_pdf", "import_progress", "import_refused", "export"),
+    "import_pictures",
     *("import_example", "search_misses", "synonyms", "pages", "shipping", "webhooks"),
     *("webhook_log", "backup_download", "account", "account/sent"),
     *("profit", "spends", "tagged_link", "customers_export"),

@@ -19,6 +19,10 @@ class Sources(NamedTuple):
     height: int
 
 
+# A query uses the index of these pictures only with this very condition.
+HAS_PROBLEM = models.Q(problem__gt="")
+
+
 class Picture(models.Model):
     class Problem(models.TextChoices):
         """Why a picture has no files. `validation.explain_problem` has the messages."""
@@ -45,7 +49,8 @@ class Picture(models.Model):
                 name="picture_delete_after",
                 fields=["delete_after"],
                 condition=models.Q(delete_after__isnull=False),
-            )
+            ),
+            models.Index(name="picture_problem", fields=["problem", "id"], condition=HAS_PROBLEM),
         ]
 
     @property

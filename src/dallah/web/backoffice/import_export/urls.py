@@ -2,7 +2,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dallah.shop.accounts.roles import Right
 from dallah.web.backoffice.area import Area, MenuEntry, MenuGroup, Page
-from dallah.web.backoffice.import_export import downloads, views
+from dallah.web.backoffice.import_export import downloads, pictures, views
 
 _ONE = "import/<int:import_id>/"
 
@@ -14,6 +14,12 @@ AREAS = [
             Page(f"{_ONE}columns/", views.columns, "import_columns", Right.EDIT_CATALOG),
             Page(f"{_ONE}progress/", views.progress, "import_progress", Right.EDIT_CATALOG),
             Page(f"{_ONE}refused/", downloads.refused, "import_refused", Right.EDIT_CATALOG),
+            Page(
+                "import/pictures/",
+                pictures.FailedPictureList,
+                "import_pictures",
+                Right.EDIT_CATALOG,
+            ),
             Page("import/example/", downloads.example, "import_example", Right.EDIT_CATALOG),
             Page(
                 "import/woocommerce/",

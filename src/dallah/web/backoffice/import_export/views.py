@@ -21,6 +21,7 @@ from dallah.shop.transfer.models import Import, Kind
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.forms.base import form_page, submitted
 from dallah.web.backoffice.import_export.forms import ColumnsForm, UploadForm, WooCommerceForm
+from dallah.web.backoffice.import_export.pictures import picture_status
 
 _FORMATS = {
     "simple": _("Your own sheet"),
@@ -49,15 +50,25 @@ def start(request: StaffRequest) -> HttpResponse:
             return redirect("admin:import_file", made.pk)
         except Refusal as refusal:
             form.add_error("file", str(refusal))
+    recent = Import.objects.defer("outcome").order_by("-pk")[:10]
+    pictures = picture_status()
+    # If no import has asked for pictures, to call them complete would mislead.
+    is_moot = pictures["is_complete"] and not any(map(_has_fetched_pictures, recent))
     return form_page(
         request,
         "backoffice/transfer/start.html",
         form,
         title=_("Import and export"),
-        recent=Import.objects.defer("outcome").order_by("-pk")[:10],
+        recent=recent,
+        pictures=None if is_moot else pictures,
         most={"rows": f"{MAX_ROWS:,}", "bytes": MAX_UPLOAD, "megabytes": MAX_UPLOAD // 2**20},
         days=KEPT_FOR.days,
     )
+
+
+def _has_fetched_pictures(upload: Import) -> bool:
+    is_done = upload.state == Import.State.DONE
+    return is_done and bool(upload.options.get("pictures")) and not upload.holds_people
 
 
 def woocommerce(request: StaffRequest) -> HttpResponse:
@@ -101,6 +112,8 @@ def show(request: StaffRequest, import_id: int) -> HttpResponse:
     page = "progress" if upload.is_busy else "problem" if "error" in upload.outcome else "report"
     if page == "report" and upload.holds_people:
         page, context["kind"] = "history_report", Kind(upload.options["kind"])
+    elif _has_fetched_pictures(upload) and upload.outcome.get("products"):
+        context["pictures"] = picture_status()
     return TemplateResponse(request, f"backoffice/transfer/{page}.html", context)
 
 

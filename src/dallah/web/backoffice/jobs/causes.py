@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
+from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from dallah.infra.mail.failures import MAIL_JOB, cause_of_job
 from dallah.infra.outbox.models import Job
+from dallah.shop.catalog.models import Product, ProductPicture
 from dallah.shop.pictures.models import Picture
+from dallah.shop.pictures.progress import PICTURE_TASKS
 from dallah.shop.pictures.validation import explain_problem
 from dallah.web.backoffice.mail.outcomes import explain_mail_failure
 
-_PICTURE_JOBS = (".resize_picture", ".download_picture")
 _DISK_FULL = _("The server's disk is full. Ask whoever runs the server to free some space.")
 _DATABASE = _("The shop's database did not answer. If this goes on, tell whoever runs the server.")
 _GATEWAY = _("The payment gateway did not do what was asked. Check its keys in “Payment methods”.")
@@ -40,10 +42,29 @@ _BY_TASK["repeat_cdn_purge"] = _BY_TASK["purge_cdn"]
 
 def explain_failures(jobs: Sequence[Job]) -> list[StrOrPromise]:
     """Return a sentence for each job, in the same order."""
-    picture_ids = {job.pk: job.args[0] for job in jobs if job.task.endswith(_PICTURE_JOBS)}
+    picture_ids = _picture_ids(jobs)
     troubled = Picture.objects.filter(pk__in=picture_ids.values()).exclude(problem="")
     problems = dict(troubled.values_list("pk", "problem"))
     return [_explain(job, problems.get(picture_ids.get(job.pk, 0), "")) for job in jobs]
+
+
+def find_products(jobs: Sequence[Job]) -> dict[int, Product]:
+    """Return, by the job's id, the first product that shows each picture job's picture."""
+    picture_ids = _picture_ids(jobs)
+    shown = ProductPicture.objects.filter(picture=OuterRef("pk")).order_by("pk")
+    pictures = Picture.objects.filter(pk__in=picture_ids.values())
+    first = pictures.annotate(product_id=Subquery(shown.values("product_id")[:1]))
+    product_ids = dict(first.values_list("pk", "product_id"))
+    products = Product.objects.only("name", "name_en").in_bulk(set(product_ids.values()) - {None})
+    return {
+        job_id: products[product_id]
+        for job_id, picture_id in picture_ids.items()
+        if (product_id := product_ids.get(picture_id)) in products
+    }
+
+
+def _picture_ids(jobs: Sequence[Job]) -> dict[int, int]:
+    return {job.pk: job.args[0] for job in jobs if job.task in PICTURE_TASKS}
 
 
 def _explain(job: Job, picture_problem: str) -> StrOrPromise:

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from dallah.infra.outbox.models import Job
 from dallah.shop.maintenance import retry_failed_jobs
-from dallah.web.backoffice.jobs.causes import explain_failures
+from dallah.web.backoffice.jobs.causes import explain_failures, find_products
 from dallah.web.backoffice.jobs.names import name_of
 from dallah.web.backoffice.views import ListView
 
@@ -25,8 +25,12 @@ class JobList(ListView[Job]):
         return Job.objects.filter(failing).order_by("state", "-pk")
 
     def get_rows(self) -> list[object]:
-        explained = zip(self.page, explain_failures(list(self.page)), strict=True)
-        return [{"job": job, "name": name_of(job.task), "cause": cause} for job, cause in explained]
+        jobs = list(self.page)
+        products = find_products(jobs)
+        return [
+            {"job": job, "name": name_of(job.task), "cause": cause, "product": products.get(job.pk)}
+            for job, cause in zip(jobs, explain_failures(jobs), strict=True)
+        ]
 
     def get_context(self) -> dict[str, Any]:
         return {"any_dead": Job.objects.filter(state=Job.State.DEAD).exists()}
