@@ -2,15 +2,19 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 import pytest
+from django.utils import timezone
 
 from dallah.shop.checkout.choices import Choices
-from dallah.shop.fulfilment.undo import cancel_order, refund_order
+from dallah.shop.fulfilment.progress import ship_order
+from dallah.shop.fulfilment.undo import cancel_order, refund_order, refuse_at_door
 from dallah.shop.invoices.credits import CreditRequest
 from dallah.shop.payments.models import Payment
 from dallah.shop.pricing.models import Coupon
+from dallah.shop.reports.demand import best_sellers
 from dallah.shop.reports.facts import Figures
 from dallah.shop.reports.period import Period, presets
 from dallah.shop.reports.sales import sales_in
+from dallah.shop.reports.summing import update_sums
 from dallah.shop.reports.takings import takings_in
 from tests.support import build
 from tests.support.invoicing import paid_order, set_store
@@ -66,7 +70,7 @@ def test_figures_by_month_and_rate_need_none_of_our_invoices(beans):
     assert list(sales.by_step.values()) == [
         Figures(orders=1, total=19600, exempt=9000, vat=1383, fees=2500, discounts=1900),
         Figures(orders=1, total=11950, exempt=2500, vat=450, fees=2500),
-        Figures(credited=12600, credited_exempt=4500, credited_vat=1057),
+        Figures(credited=12600, credited_exempt=4500, credited_vat=1057, credited_discounts=1400),
         Figures(),
     ]
     by_rate = {rate: (each.net_taxed, each.net_vat) for rate, each in sales.by_rate.items()}
@@ -97,3 +101,26 @@ def test_presets_reach_back_over_the_new_year():
         "last_quarter": "2026-10-01 2026-12-31",
         "year": "2027-01-01 2027-01-15",
     }
+
+
+@pytest.mark.parametrize("includes_tax", [True, False])
+def test_fees_discounts_and_best_sellers_are_less_what_was_credited(beans, includes_tax):
+    set_store(prices_include_tax=includes_tax)
+    Coupon.objects.create(code="EID", kind=Coupon.Kind.PERCENT, value=1000)
+    kept = paid_order(("BN", 4), choices=Choices(coupon="EID"))
+    refund_order(kept.id, CreditRequest("تالف", {"0": 1}), actor="")
+    refused = ship_order(build.order(("BN", 3), choices=Choices(coupon="EID")).id, actor="")
+    refuse_at_door(refused.id, actor="")
+    today = presets(timezone.localdate(timezone=RIYADH), RIYADH)["today"]
+
+    for _ in ("from the orders", "from the sums"):
+        whole = sales_in(today, "day").whole
+        assert (whole.fees, whole.net_fees) == (5000, 2500)
+        assert (whole.discounts, whole.net_discounts) == (6300, 2700)
+        assert [(each.units, each.total) for each in best_sellers(today, 5)] == [(3, 24300)]
+        update_sums()
+
+    refund_order(kept.id, CreditRequest("تالف", {"0": 3, "shipping": 1}), actor="")
+    whole = sales_in(today, "day").whole
+    assert (whole.net, whole.net_fees, whole.net_discounts) == (0, 0, 0)
+    assert best_sellers(today, 5) == []

@@ -24,7 +24,8 @@ from dallah.shop.customers.segments import Segment, members_of
 from dallah.shop.fulfilment import progress, undo
 from dallah.shop.integrity import find_problems
 from dallah.shop.invoices.credits import CreditRequest
-from dallah.shop.orders.models import CLOSED, UNSUMMED, ArchivedMonth, Credit, Order, OrderLine
+from dallah.shop.orders.models import CLOSED, UNSUMMED, ArchivedMonth, Credit, Order
+from dallah.shop.orders.parts import parts_left
 from dallah.shop.orders.status import lock_order
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.payments.models import Payment
@@ -190,17 +191,18 @@ class Trade:
             net[day if step == "day" else day.replace(day=1)] += total
         start, end = period.ids()
         placed = Order.objects.filter(pk__gte=start, pk__lt=end).exclude(status__in=CLOSED)
-        lines = OrderLine.objects.filter(order_id__in=list(placed.values_list("pk", flat=True)))
-        sold = lines.values_list("name").annotate(n=Sum("quantity"), value=Sum("total"))
+        units, values = Counter(), Counter()
+        for part in (part for order in placed for part in parts_left(order) if part.line):
+            units[part.line.name] += part.units
+            values[part.line.name] += part.value
+        sold = sorted((-n, -values[name], name) for name, n in units.items() if n)
         payments = Payment.objects.filter(period.holds("created_at"))
 
         with sums.reading_sums(period.zone):
             assert Counter({k: v.net for k, v in sales_in(period, step).by_step.items()}) == net
             assert sum(e.received for e in takings_in(period)) == sum(e.amount for e in payments)
             assert placed_in(period) == (len(placed), sum(order.total for order in placed))
-            assert [(e.name, e.units, e.total) for e in best_sellers(period, 2)] == list(
-                sold.order_by("-n", "-value", "name")[:2]
-            )
+            assert [(-e.units, -e.total, e.name) for e in best_sellers(period, 2)] == sold[:2]
             for name, (condition, amount) in QUEUES.items():
                 queue, orders = queue_of(name, period.zone), Order.objects.filter(condition)
                 right = orders.aggregate(n=Count("*"), due=Sum(amount, default=0))

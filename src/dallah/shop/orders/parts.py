@@ -1,5 +1,6 @@
 """Splits an order's total into parts (lines, shipping, cash fee), before and after credits."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from dallah.shop.money import allocate, share_of
@@ -43,12 +44,21 @@ class Part(NamedTuple):
 
 def parts_of(order: Order) -> list[Part]:
     """Return the order's parts. Their values add up to its total."""
+    return with_tax(order, parts_as_priced(order, order.lines.all()))
+
+
+def parts_as_priced(order: Order, lines: Iterable[OrderLine]) -> list[Part]:
+    """Return the order's parts without any tax that is added to its prices."""
     parts = [
         Part(str(line.position), line, line.taxable, line.quantity, line.total - line.discount)
-        for line in order.lines.all()
+        for line in lines
     ]
     fees = ((SHIPPING, order.shipping), (COD_FEE, order.cod_fee))
-    parts += [Part(key, None, order.tax_shipping, 1, fee) for key, fee in fees if fee]
+    return parts + [Part(key, None, order.tax_shipping, 1, fee) for key, fee in fees if fee]
+
+
+def with_tax(order: Order, parts: list[Part]) -> list[Part]:
+    """Add to each of `parts_as_priced` its share of the tax, unless prices include it."""
     if order.tax_included:
         return parts
     shares = allocate(order.tax, [part.value if part.taxable else 0 for part in parts])

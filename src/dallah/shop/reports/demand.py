@@ -1,6 +1,6 @@
 """Order totals and best sellers, invoiced or not.
 
-Cancelled, refused and returned orders are excluded.
+Cancelled, refused and returned orders are excluded. Best sellers are also less what was refunded.
 """
 
 from typing import NamedTuple

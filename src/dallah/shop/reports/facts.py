@@ -3,15 +3,17 @@
 A change to them needs `models.RULES` raised.
 """
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from dallah.infra.uuid7 import milliseconds_of
+from dallah.shop.money import share_of
 from dallah.shop.orders.models import CLOSED, Status
-from dallah.shop.orders.parts import fee_vat_reason
+from dallah.shop.orders.parts import Part, fee_vat_reason, parts_as_priced, with_tax
 from dallah.shop.reports.order_profit import profit_of
 from dallah.shop.reports.records import QUEUES, OrderRecord
 
@@ -26,7 +28,7 @@ class Kind(StrEnum):
     ADDONS = "addons"  # the add-on's two names and its choice's: units, total
     # These count on the day that the order was placed.
     PLACED = "placed"  # nothing: orders, total
-    SELLERS = "sellers"  # the variant's id: units, total
+    SELLERS = "sellers"  # the variant's id: units and total, both less credits
     PROFIT = "profit"  # source, campaign, coupon, country and city: `Profit`
     QUEUED = "queued"  # a name in `QUEUES`: orders, amount
 
@@ -45,6 +47,8 @@ class Figures(NamedTuple):
     credited: int = 0  # with VAT
     credited_exempt: int = 0
     credited_vat: int = 0
+    credited_fees: int = 0  # as charged
+    credited_discounts: int = 0  # those of the credited units
 
     @property
     def taxed(self) -> int:
@@ -70,6 +74,14 @@ class Figures(NamedTuple):
     @property
     def net_vat(self) -> int:
         return self.vat - self.credited_vat
+
+    @property
+    def net_fees(self) -> int:
+        return self.fees - self.credited_fees
+
+    @property
+    def net_discounts(self) -> int:
+        return self.discounts - self.credited_discounts
 
 
 def facts_of(record: OrderRecord, zone: ZoneInfo) -> list[Fact]:
@@ -106,11 +118,20 @@ def _invoiced(record: OrderRecord, zone: ZoneInfo) -> Iterator[Fact]:
 
 def _credited(record: OrderRecord, zone: ZoneInfo) -> Iterator[Fact]:
     order = record.order
-    for credit in record.credits:
+    for earlier, credit in enumerate(record.credits):
         if not credit.after_invoice:
             continue
         day, exempt = _day(credit.created_at, zone), credit.total - credit.taxable
-        figures = Figures(credited=credit.total, credited_exempt=exempt, credited_vat=credit.tax)
+        # Each is the step in a running sum, so that all of an order's credits leave no halala over.
+        fees_before, discounts_before = _fees_and_discounts(record, record.credits[:earlier])
+        fees, discounts = _fees_and_discounts(record, record.credits[: earlier + 1])
+        figures = Figures(
+            credited=credit.total,
+            credited_exempt=exempt,
+            credited_vat=credit.tax,
+            credited_fees=fees - fees_before,
+            credited_discounts=discounts - discounts_before,
+        )
         yield Kind.SALES, day, (order.tax_rate,), figures
         lines = {str(line.position): line for line in record.lines}
         for part in credit.parts if exempt and order.tax_rate else ():
@@ -118,6 +139,35 @@ def _credited(record: OrderRecord, zone: ZoneInfo) -> Iterator[Fact]:
             if not (line.taxable if line else order.tax_shipping):
                 reason = line.vat_reason if line else fee_vat_reason(order.is_export)
                 yield Kind.UNTAXED, day, (reason,), (0, part["value"])
+
+
+def _parts_credited(record: OrderRecord, credits: Sequence[Any]) -> Iterator[Part]:
+    """Yield the units that these credits took of each part, and their value as it was priced.
+
+    A credit's own values always include VAT, which prices may not.
+    """
+    if not credits:
+        return
+    units, values = Counter[str](), Counter[str]()
+    for credit in credits:
+        for taken in credit.parts:
+            units[taken["key"]] += taken["units"]
+            values[taken["key"]] += taken["value"]
+    priced = parts_as_priced(record.order, record.lines)
+    for part, taxed in zip(priced, with_tax(record.order, priced), strict=True):
+        value = share_of(part.value, values[part.key], taxed.value) if taxed.value else 0
+        yield part._replace(units=units[part.key], value=value)
+
+
+def _fees_and_discounts(record: OrderRecord, credits: Sequence[Any]) -> tuple[int, int]:
+    """Return how much of the order's fees, and of its discount, these credits have undone."""
+    fees = discounts = 0
+    for part in _parts_credited(record, credits):
+        if part.line:
+            discounts += share_of(part.line.discount, part.units, part.line.quantity)
+        else:
+            fees += part.value
+    return fees, discounts
 
 
 def _takings(record: OrderRecord, zone: ZoneInfo) -> Iterator[Fact]:
@@ -137,6 +187,9 @@ def _placed(record: OrderRecord, zone: ZoneInfo) -> Iterator[Fact]:
         yield Kind.PLACED, day, (), (1, order.total)
         for line in record.lines:
             yield Kind.SELLERS, day, (line.variant_id,), (line.quantity, line.total - line.discount)
+        for part in _parts_credited(record, record.credits):
+            if part.line and (part.units or part.value):
+                yield Kind.SELLERS, day, (part.line.variant_id,), (-part.units, -part.value)
     if order.status != Status.CANCELLED:
         key = (order.source, order.campaign, order.coupon_code, order.country_code, order.city)
         yield Kind.PROFIT, day, key, profit_of(record)

@@ -8,7 +8,7 @@ from django.db import models
 from dallah.shop.orders.models import ArchivedMonth
 
 # Raise this with any change to what `facts.py` yields, so that every shop builds its sums again.
-RULES = 1
+RULES = 2
 FIRST_ID, LAST_ID = UUID(int=0), UUID(int=2**128 - 1)
 AMOUNTS = [f"amount{n}" for n in range(16)]
 

@@ -23,6 +23,7 @@ QUEUES: dict[str, tuple[Q, Any]] = {
     "to_confirm": (Q(status=Status.PENDING), F("total")),
     "to_ship": (Q(status=Status.CONFIRMED, hold=""), F("total")),
     "with_couriers": (WITH_COURIERS, DUE_FROM_COURIER),
+    "collected_by_couriers": (WITH_COURIERS & Q(with_courier__gt=0), F("with_courier")),
     "uncollected": (UNCOLLECTED, BALANCE),
     "owed": (OWED, BALANCE),
 }

@@ -111,8 +111,8 @@ class Tables:
             "exempt": _("Without VAT"),
             "vat": _("VAT"),
             "net_vat": _("VAT after credits"),
-            "fees": _("Shipping and fees"),
-            "discounts": _("Discounts"),
+            "net_fees": _("Shipping and fees after credits"),
+            "net_discounts": _("Discounts after credits"),
         }
         if not self._with_vat:
             for name in ("taxed", "exempt", "vat", "net_vat"):
