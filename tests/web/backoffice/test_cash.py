@@ -2,13 +2,17 @@ import csv
 import io
 
 import pytest
+from django.urls import reverse
 
+from dallah.shop.accounts.models import LogEntry
 from dallah.shop.cash.models import CourierSheet
 from dallah.shop.checkout.choices import PaymentUnavailable
-from dallah.shop.fulfilment.progress import confirm_order
+from dallah.shop.fulfilment.progress import confirm_order, deliver_order, ship_order
 from dallah.shop.orders.models import Order
 from dallah.shop.payments.mark_paid import mark_paid
 from dallah.shop.store.models import current_store
+from dallah.web.backoffice.log.wording import word_entry
+from dallah.web.storefront.order import events_of, steps_of
 from tests.support import build, order_steps
 from tests.support.html import Page
 from tests.web.backoffice.browsing import Form, form_at, press
@@ -139,3 +143,47 @@ def test_a_bad_file_is_explained(owner):
         assert (page.status_code, cause in page.text) == (422, True)
     press(owner, "/admin/courier/confirm/", rows="damaged")
     assert "Upload the file again." in owner.get("/admin/courier/").text
+
+
+def test_cash_with_couriers_is_split_alike_on_every_page(owner, order):
+    deliver_order(ship_order(order.pk, actor="a").pk, actor="a")
+    ship_order(build.order(("BN", 1)).pk, actor="a")
+    build.order(("BN", 3))
+    held, coming = (
+        "Paid at the door, and still with the courier",
+        "On its way, to be paid at the door",
+    )
+
+    for path in ("courier/", "orders/?tab=cash", "orders/?tab=cash&q=0501234567"):
+        text = Page(owner.get(f"/admin/{path}")).text
+        assert f"SAR 410.00 {held}: SAR 265.00 {coming}: SAR 145.00" in text
+    assert "SAR 265.00 was paid at the door" in Page(owner.get("/admin/profit/")).text
+    sheet = owner.get("/admin/orders/export/").content.decode("utf-8-sig")
+    rows = [(row[held], row[coming]) for row in csv.DictReader(io.StringIO(sheet))]
+    assert rows == [("265.00", "0.00"), ("0.00", "145.00"), ("0.00", "0.00")]
+
+
+def test_a_tracking_number_for_a_shipped_order_does_not_ship_it_again(owner, order):
+    shipped_at = ship_order(order.pk, actor="a").events.get(kind="shipped").created_at
+
+    preview = upload(owner, b"order,tracking\n1001,290001")
+    press(owner, "/admin/courier/confirm/", rows=Page(preview).value("rows"))
+
+    assert "Tracking number: 290001" in Page(preview).text
+    timeline = Page(owner.get(reverse("admin:order", args=[order.pk]))).text.partition("Timeline")[
+        2
+    ]
+    assert (timeline.count("Shipped"), timeline.count("Tracking changed")) == (1, 1)
+    assert word_entry(LogEntry.objects.latest("pk")).action == "Tracking changed."
+    order = Order.objects.get()
+    assert dict(steps_of(order, events_of(order)))["shipped"] == shipped_at
+
+
+def test_a_payments_method_does_not_run_into_its_label(owner, order):
+    mark_paid(deliver_order(order.pk, actor="a").pk, actor="a")
+    owner.get("/admin/language/?to=ar")
+
+    text = Page(owner.get(reverse("admin:order", args=[order.pk]))).text
+
+    assert "تم استلام المبلغ الطريقة: الدفع عند الاستلام" in text
+    assert "المبلغ الدفع" not in text

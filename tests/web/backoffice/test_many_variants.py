@@ -1,12 +1,14 @@
 """The short rows of a product with many variants."""
 
 import pytest
+from django.utils import timezone
 
 from dallah.shop.catalog.models import Variant
 from dallah.web.backoffice.products import variants as variant_forms
 from dallah.web.backoffice.products.views import ProductEditView
 from tests.support import build
 from tests.support.activity_log import logged
+from tests.support.html import Page
 from tests.web.backoffice.browsing import Form, form_at
 
 COUNT = 10
@@ -147,3 +149,29 @@ def test_a_variant_deleted_meanwhile_is_not_brought_back(owner, path):
 
     assert "while you were editing" in stale.submit().text
     assert len(stored()) == COUNT - 1
+
+
+def test_an_error_is_focused_and_linked_under_its_variants_name(owner, path):
+    page = Page(form_at(owner, path).submit({"variant-7-price": "abc"}))
+
+    assert "then try again. Price (7) " in page.text
+    assert page.all("a", href="#id_variant-7-price")
+    assert [attrs["id"] for _tag, attrs in page.tags if "autofocus" in attrs] == [
+        "id_variant-7-price"
+    ]
+
+
+def test_every_row_says_what_it_sells_at_while_on_sale(owner, path):
+    Variant.objects.filter(sku="S0").update(sale_price=None)
+    Variant.objects.filter(sku="S1").update(sale_ends=timezone.now())
+    typed = {"variant-2-price": "20", "variant-3-price": "abc"}
+
+    pages = owner.get(path), *(form_at(owner, path).submit(e) for e in (typed, {"open": "all"}))
+
+    assert [Page(page).text.count("On sale now at SAR 8.00") for page in pages] == [COUNT - 2] * 3
+
+
+def test_the_list_does_not_take_one_counted_variant_for_the_whole_stock(owner, path):
+    Variant.objects.exclude(sku="S0").update(stock=None)
+
+    assert "Not counted: 9 of 10 Stock of the rest: 5" in Page(owner.get("/admin/products/")).text

@@ -24,7 +24,7 @@ from dallah.shop.refusal import BadInput
 
 @dataclass(frozen=True)
 class Plan:
-    ship: bool = False  # or correct the tracking number
+    ship: bool = False
     deliver: bool = False
     refuse: bool = False
     cash: int = 0  # to record
@@ -38,6 +38,7 @@ class Plan:
     earlier: int = 0
     is_further: bool = False
     overstated: int = 0  # cash recorded earlier, for which this row now gives a lower figure
+    only_tracking: bool = False  # `ship` is for an order that has already been shipped
 
     @property
     def changes(self) -> bool:
@@ -63,11 +64,12 @@ def plan_for(row: SheetRow, order: Order, overlap: Overlap, role: str) -> Plan:
         ship = bool(row.tracking) or outcome != Status.DELIVERED
     else:
         ship = order.status == Status.SHIPPED and row.tracking not in ("", order.tracking_number)
+    plan = Plan(ship=ship, only_tracking=ship and order.status not in UNSENT)
     if outcome == Status.REFUSED:
-        return Plan(ship=ship, refuse=_must_refuse(order, role))
+        return replace(plan, refuse=_must_refuse(order, role))
     if outcome != Status.DELIVERED:
-        return Plan(ship=ship)
-    plan = Plan(ship=ship, deliver=order.status in (*UNSENT, Status.SHIPPED))
+        return plan
+    plan = replace(plan, deliver=order.status in (*UNSENT, Status.SHIPPED))
     if row.collected is None:
         return plan
     plan = _with_cash(plan, order, row.collected, overlap)

@@ -66,7 +66,7 @@ def ship_order(
         if order.status != Status.SHIPPED:
             _hand_over(order, Status.SHIPPED, actor, at or timezone.now())
         elif before != (order.carrier, order.tracking_number):
-            record(order, Status.SHIPPED, actor, at=at)
+            record(order, Status.SHIPPED, actor, at=at, logged_as=OrderEvent.TRACKING_CHANGED)
     return order
 
 

@@ -50,10 +50,11 @@ def record(
     text: str = "",
     notify_buyer: bool = True,
     store: Store | None = None,
+    logged_as: str = "",
 ) -> None:
     """Save a new or locked order, add to its timeline and the log, and tell those who listen."""
     paid_by = [Change("payment.method", new=method)] if method and amount else []
-    log_order(order, ORDER_EVENT + kind, amount, paid_by)
+    log_order(order, ORDER_EVENT + (logged_as or kind), amount, paid_by)
     position = order.version
     order.version += 1
     if order._state.adding:

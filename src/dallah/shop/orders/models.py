@@ -496,6 +496,8 @@ class OrderEvent(models.Model):
     READY_FOR_PICKUP = "ready_for_pickup"
     CANCEL_ASKED = "cancel_asked"  # by the buyer, too late for it to be done without staff
     NOTE = "note"
+    # Only the log has this kind. The event is another `shipped`, as buyers and webhooks are told.
+    TRACKING_CHANGED = "tracking_changed"
 
     ABOUT_RETURNS = (RETURN_REQUESTED, RETURN_ACCEPTED, RETURN_DECLINED)
 

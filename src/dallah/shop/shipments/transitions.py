@@ -154,7 +154,7 @@ def _take_waybill(order: Order, shipment: Shipment, tracking: Tracking) -> None:
     shipment.number, shipment.label = number, None
     record(order, OrderEvent.BOOKED, "", text=number, notify_buyer=False)
     if order.status == Status.SHIPPED:  # the buyer has the number of an earlier parcel, or none
-        record(order, Status.SHIPPED, "")
+        record(order, Status.SHIPPED, "", logged_as=OrderEvent.TRACKING_CHANGED)
 
 
 def _link(url: str, longest: int) -> str:

@@ -141,7 +141,8 @@ def steps_of(order: Order, events: list[OrderEvent]) -> list[tuple[TextChoices, 
         return []
     reached = {Status.PENDING.value: order.created_at}
     for event in events:
-        reached[event.kind] = event.created_at
+        if event.kind != Status.SHIPPED or event.kind not in reached:  # or its tracking changed
+            reached[event.kind] = event.created_at
         if event.kind == OrderEvent.DELIVERY_UNDONE:
             del reached[Status.DELIVERED]
     if order.status in UNCONFIRMED:  # it was confirmed before its method changed

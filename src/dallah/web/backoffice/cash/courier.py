@@ -23,6 +23,7 @@ from dallah.shop.order_batches.models import Action
 from dallah.shop.orders.models import NEEDS_SHORT_ADDRESS, Order
 from dallah.shop.refusal import Refusal
 from dallah.shop.reports.queues import queue_of
+from dallah.shop.reports.sums import reading_sums
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.cash.results import ROWS_SALT, lines_of, preview_page, recorded_page
 from dallah.web.backoffice.exports.base import CSV, dated_name
@@ -53,6 +54,9 @@ def courier(request: StaffRequest) -> HttpResponse:
             form.add_error("sheet", _("Row %(row)s: %(why)s") % {"row": fault.row, "why": fault})
         except Refusal as refusal:
             form.add_error("sheet", str(refusal))
+    with reading_sums(zone := request.store.time_zone):
+        out = queue_of("with_couriers", zone)
+        collected = queue_of("collected_by_couriers", zone).amount
     page = form_page(
         request,
         "backoffice/cash/courier.html",
@@ -61,7 +65,9 @@ def courier(request: StaffRequest) -> HttpResponse:
         **ready_orders().aggregate(
             ready=Count("id"), unaddressed=Count("id", filter=NEEDS_SHORT_ADDRESS)
         ),
-        out=queue_of("with_couriers", request.store.time_zone),
+        out=out,
+        collected=collected,
+        to_collect=out.amount - collected,
         sheets=list(CourierSheet.objects.order_by("-pk")[:SHEETS_LISTED]),
         most={"rows": MAX_ROWS, "megabytes": MAX_BYTES // 2**20},
     )
@@ -97,8 +103,9 @@ def download(request: StaffRequest, number: int) -> HttpResponse:
     return courier_sheet(get_object_or_404(CourierSheet, pk=number))
 
 
-@require_POST
 def confirm(request: StaffRequest) -> HttpResponse:
+    if request.method != "POST":  # Back, to the results that this view showed
+        return redirect("admin:courier")
     try:
         rows, asked = signing.loads(request.POST.get("rows", ""), salt=ROWS_SALT)
     except signing.BadSignature:

@@ -1,7 +1,7 @@
 """The form that all others extend."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, cast
 
@@ -24,10 +24,19 @@ ERROR_MESSAGES = {
     "null_characters_not_allowed": _("This text has a hidden character. Type it again."),
     "invalid_choice": _("Choose from the list."),
 }
+MOST_ERROR_LINKS = 10
+
+
+class _BoundField(forms.BoundField):
+    def build_widget_attrs(self, attrs: Any, widget: forms.Widget | None = None) -> Any:
+        """A browser scrolls to the first field with `autofocus`, even without JavaScript."""
+        attrs = super().build_widget_attrs(attrs, widget)
+        return {**attrs, "autofocus": True} if attrs.get("aria-invalid") else attrs
 
 
 class _Renderer(DjangoTemplates):
     field_template_name = "backoffice/parts/field.html"
+    bound_field_class = _BoundField
 
 
 class Form(forms.Form):
@@ -48,6 +57,23 @@ class Form(forms.Form):
 
     def set_choices(self, name: str, choices: Sequence[tuple[object, object]]) -> None:
         cast(forms.ChoiceField, self.fields[name]).choices = choices
+
+    def error_links(self) -> list[tuple[str, str]]:
+        """Return the id and the name of each of the first fields that have errors."""
+        links = [
+            (
+                field.id_for_label or f"{field.auto_id}_error",
+                f"{field.label} ({part})" if part else str(field.label),
+            )
+            for part, form in [("", self), *self.subforms_in_error()]
+            for field in form.visible_fields()
+            if field.errors
+        ]
+        return links[:MOST_ERROR_LINKS]
+
+    def subforms_in_error(self) -> Iterable[tuple[str, "Form"]]:
+        """Return the forms within this one that have errors, each with the name of its part."""
+        return ()
 
     @contextmanager
     def showing_refusals(self) -> Iterator[None]:

@@ -13,7 +13,6 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 
 from dallah.shop.accounts.roles import Right, may
@@ -65,14 +64,15 @@ def choices_for(role: str, *, can_book: bool = False) -> list[tuple[str, StrOrPr
         ("slips", _("Print packing slips")),
         ("sheet", _("Download the courier sheet")),
         *allowed,
-        ("flood", _("Cancel all from the same network")),
+        ("flood", _("Look for fake orders from the same sender")),
     ]
 
 
-@require_POST
 def bulk(request: StaffRequest) -> HttpResponse:
     """Run a bulk action, then return to the list, whose query string is in this URL."""
     back = f"{reverse('admin:orders')}?{request.GET.urlencode()}".rstrip("?")
+    if request.method != "POST":  # Back, to the question that this view asked
+        return redirect(back)
     key, orders = request.POST.get("action", ""), _ticked(request)
     if not orders or key not in (*_ACTIONS, "slips", "sheet", "flood", "book", "labels"):
         text = _("Tick from 1 to %(most)s orders, and choose what to do with them.")

@@ -125,11 +125,11 @@ def _header() -> list[Cell]:
         *(_("Payment method"), _("Coupon"), _("Currency"), _("Subtotal"), _("Discount")),
         *(_("Shipping"), _("Cash on delivery fee"), _("VAT"), _("Total"), _("Taken off the order")),
         *(_("Paid"), _("Refunded"), _("Still due"), _("Owed to the customer")),
-        *(_("With the courier"), _("Add-ons")),
+        *(_("Paid at the door, and still with the courier"), _("Add-ons")),
         *(_("Company name"), _("The company's tax number"), _("The company's national address")),
         *(_("Items without VAT"), _("VAT already taken off the prices")),
         *(_("Offers"), _("Discount by offers")),
-        *(_("Source"), _("Campaign")),
+        *(_("Source"), _("Campaign"), _("On its way, to be paid at the door")),
     ]
 
 
@@ -141,6 +141,7 @@ def _row(
         *(order.credited, order.paid, order.refunded, order.outstanding, order.owed),
         order.with_courier,
     )
+    on_its_way = order.cash_to_collect if order.status == Status.SHIPPED else 0
     business = order.business or {}
     products = (
         " ".join(filter(None, (line.label, line.options_label, f"({line.sku}) × {line.quantity}")))
@@ -161,6 +162,7 @@ def _row(
         offer_names(order),
         Decimal(decimal_string(order.offer_discount, order.currency)),
         *(order.source_label, order.campaign),
+        Decimal(decimal_string(on_its_way, order.currency)),
     ]
 
 

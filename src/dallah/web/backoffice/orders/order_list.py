@@ -26,11 +26,13 @@ class OrderList(ListView[Order]):
     def get_page(self, search: str) -> Page[Order]:
         found = self.found = found_by(self.request)
         orders, self.sum = Order.objects.annotate(reminded=reminded()), 0
+        self.collected = 0  # the part of the cash with couriers that buyers have paid
         queue_name = _QUEUES.get(found.tab)
         if search:
             if queue_name:
                 due = Sum(QUEUES[queue_name][1], default=0)
-                self.sum = found.orders.aggregate(sum=due)["sum"]
+                sums = found.orders.aggregate(due=due, collected=Sum("with_courier", default=0))
+                self.sum, self.collected = sums["due"], int(sums["collected"])
             return page_of_found(self.request, orders, "number", found.wanted)
         orders = orders.filter(found.wanted.condition)
         if not queue_name:
@@ -39,6 +41,7 @@ class OrderList(ListView[Order]):
         with reading_sums(zone):
             queue = queue_of(queue_name, zone)
             page, self.sum = page_in(self.request, Pages([], queue.orders)), queue.amount
+            self.collected = queue_of("collected_by_couriers", zone).amount
             days, skipped = queue.locate((page.number - 1) * PAGE_SIZE, page.number * PAGE_SIZE)
             # Few orders are in these tabs. By id, PostgreSQL would look for them among all others.
             shown = orders.filter(days).order_by("-created_at", "-pk")
@@ -52,4 +55,6 @@ class OrderList(ListView[Order]):
             "floods": largest_floods(FLOODS_SHOWN) if self.found.tab in ("", *UNCONFIRMED) else [],
             "bulk": choices_for(self.request.user.role, can_book=self.request.store.has_carriers),
             "sum": abs(int(self.sum)),
+            "collected": self.collected,
+            "to_collect": int(self.sum) - self.collected,
         }

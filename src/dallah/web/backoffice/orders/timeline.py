@@ -64,6 +64,7 @@ def event_labels() -> dict[str, str]:
         OrderEvent.PARCEL_PROBLEM: _("The parcel needs attention"),
         OrderEvent.READY_FOR_PICKUP: _("Ready for pickup"),
         OrderEvent.CANCEL_ASKED: _("The customer asked to cancel, too late to do it alone"),
+        OrderEvent.TRACKING_CHANGED: _("Tracking changed"),
         OrderEvent.NOTE: _("Staff note"),
     }
 
@@ -73,12 +74,14 @@ def timeline_of(order: Order) -> list[Entry]:
     reasons = {credit.created_at: credit.reason for credit in order.credits.all()}
     staff = User.objects.filter(email__in={event.actor for event in order.events.all()})
     names = {user.email: user.label for user in staff}
-    entries, previous = [], ""
+    entries, previous, has_shipped = [], "", False
     for event in order.events.all():
         text = event.text or (event.method and _method_label(order, event.method))
         if not text and event.kind in (OrderEvent.CREDITED, *CLOSED):
             text = reasons.pop(event.created_at, "")
         label = labels.get(event.kind) or _("Order updated")
+        if event.kind == Status.SHIPPED:
+            label, has_shipped = labels[OrderEvent.TRACKING_CHANGED] if has_shipped else label, True
         who = names.get(event.actor) or _who(event, previous)
         amount = event.amount if event.amount or event.kind == OrderEvent.PRICE_SET else None
         entries.append(Entry(label, event.created_at, amount, "" if text == label else text, who))
@@ -115,7 +118,7 @@ def money_of(order: Order) -> list[Entry]:
             _("Payment received"),
             each.created_at,
             each.amount,
-            payment_label(each.method, each.label),
+            _method_text(each.method, each.label),
             _("From a courier's sheet") if each.reference == FROM_SHEET else each.reference,
             "in",
         )
@@ -133,7 +136,12 @@ def money_of(order: Order) -> list[Entry]:
 
 def _method_label(order: Order, code: str) -> str:
     names = {each.method: each.label for each in order.payments.all()}
-    return payment_label(code, ({order.payment_method: order.payment_label} | names).get(code, ""))
+    return _method_text(code, ({order.payment_method: order.payment_label} | names).get(code, ""))
+
+
+def _method_text(code: str, name: str) -> str:
+    """A method's name alone reads as the end of the label before it, above all in Arabic."""
+    return _("Method: %(name)s") % {"name": payment_label(code, name)}
 
 
 def _who(event: OrderEvent, previous: str) -> str:

@@ -14,6 +14,7 @@ from dallah.shop.catalog.models import MAX_STOCK, Option, OptionValue, Product, 
 from dallah.shop.catalog.vat import set_vat
 from dallah.shop.refusal import BadInput, Conflict, Refusal
 from dallah.shop.store.models import Store
+from dallah.web.backoffice.forms.base import Form
 from dallah.web.backoffice.forms.brands import brand_field
 from dallah.web.backoffice.forms.categories import CategoryChecklist, category_choices
 from dallah.web.backoffice.forms.editing import ModelForm
@@ -135,10 +136,20 @@ class ProductForm(AttributesForm):
             for form in merging:
                 for name in form.errors.keys() - form.conflicts.keys():
                     del form.errors[name]
-        subforms = [*self.option_forms, *self.variants.forms, *self.gallery.rows]
-        # A list and not a generator: every row merges when it is validated.
-        if [form for form in subforms if form.errors] or self.gallery.refusals:
+        if self.subforms_in_error() or self.gallery.refusals:
             self.add_error(None, _("Correct what is marked below, then try again."))
+
+    def subforms_in_error(self) -> list[tuple[str, Form]]:
+        # A list and not a generator: every row merges when it is validated.
+        return [
+            *((form["name"].value() or "", form) for form in self.option_forms if form.errors),
+            *self.variants.in_error(),
+            *(
+                (_("Picture %(number)s") % {"number": number}, form)
+                for number, form in enumerate(self.gallery.rows, start=1)
+                if form.errors
+            ),
+        ]
 
     def refuse(self, refusal: Refusal) -> None:
         rows = self.variants.forms

@@ -31,7 +31,8 @@ class Row(NamedTuple):
     variants: list[Variant]
     price: int  # the lowest
     price_varies: bool
-    stock: int | None
+    stock: int | None  # of the variants that are counted
+    uncounted: int
     availability: Availability
 
 
@@ -53,10 +54,9 @@ class ProductList(ListView[Product]):
         variants, now = list(record.variants.all()), timezone.now()
         prices = {offer_for(variant, now).price for variant in variants}
         picture = next((shown.picture for shown in record.gallery.all()), None)
-        stock = total_stock(variants)
-        return Row(
-            record, picture, variants, min(prices), len(prices) > 1, stock, Availability.of(stock)
-        )
+        stock, uncounted = total_stock(variants), sum(not each.stock_id for each in variants)
+        pricing = min(prices), len(prices) > 1
+        return Row(record, picture, variants, *pricing, stock, uncounted, Availability.of(stock))
 
     def get_context(self) -> dict[str, Any]:
         selection, may_edit = self.selection, may(self.request.user.role, Right.EDIT_CATALOG)

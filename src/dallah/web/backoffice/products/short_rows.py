@@ -35,6 +35,7 @@ class ShortRow(NamedTuple):
     stock: str
     is_removed: bool
     packed: str
+    sale_note: str
 
 
 def stored_texts(variant: Variant, currency: str) -> dict[str, str]:
@@ -53,11 +54,15 @@ def submitted_texts(
     return {name: str(data[key]) for name, key in keys.items() if key in data}
 
 
-def short_row(prefix: str, texts: Mapping[str, str], labels: Labels) -> ShortRow:
-    label = " · ".join(values.get(texts.get(name, ""), "—") for name, values in labels.items())
+def label_of(texts: Mapping[str, str], labels: Labels) -> str:
+    return " · ".join(values.get(texts.get(name, ""), "—") for name, values in labels.items())
+
+
+def short_row(prefix: str, texts: Mapping[str, str], labels: Labels, sale_note: str) -> ShortRow:
+    label = label_of(texts, labels)
     packed = urlencode({name: texts[name] for name in _PACKED if name in texts and name != "price"})
     price, stock = (texts.get(name, "") for name in _TYPED)
-    return ShortRow(prefix, label, price, stock, bool(texts.get("remove")), packed)
+    return ShortRow(prefix, label, price, stock, bool(texts.get("remove")), packed, sale_note)
 
 
 def unpack_rows(data: QueryDict) -> None:

@@ -12,7 +12,12 @@ from dallah.shop.store.models import Store
 from dallah.shop.text import localized
 from dallah.web.backoffice.products import short_rows
 from dallah.web.backoffice.products.combinations import variant_rows
-from dallah.web.backoffice.products.variants import ShortVariantForm, VariantForm, choice_fields_of
+from dallah.web.backoffice.products.variants import (
+    ShortVariantForm,
+    VariantForm,
+    choice_fields_of,
+    sale_note,
+)
 
 
 class _Row(NamedTuple):
@@ -80,13 +85,23 @@ class VariantList:
         for prefix, variant, form, _state in self._rows.values():
             if variant and not form:
                 texts = short_rows.stored_texts(variant, self._store.currency)
-                rows.append(short_rows.short_row(prefix, texts, self._labels))
+                note = sale_note(variant, self._store.currency)
+                rows.append(short_rows.short_row(prefix, texts, self._labels, note))
             elif data and form and short_rows.is_short(data, prefix) and not form.errors:
                 texts = short_rows.submitted_texts(data, prefix) | {"untouched": ""}
-                rows.append(short_rows.short_row(prefix, texts, self._labels))
+                rows.append(short_rows.short_row(prefix, texts, self._labels, form.sale_note))
             elif form:
                 rows.append(form)
         return rows
+
+    def in_error(self) -> list[tuple[str, ShortVariantForm]]:
+        """Return each form that has errors, with its variant's options as they were submitted."""
+        data = self._data or QueryDict()
+        return [
+            (short_rows.label_of(short_rows.submitted_texts(data, prefix), self._labels), form)
+            for prefix, _variant, form, _state in self._rows.values()
+            if form and form.errors
+        ]
 
     @property
     def is_outdated(self) -> bool:

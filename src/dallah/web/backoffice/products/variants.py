@@ -5,11 +5,15 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from dallah.shop.catalog.edits import MAX_GRAMS, VariantEdit
 from dallah.shop.catalog.models import Option, Variant
+from dallah.shop.catalog.offer import offer_for
 from dallah.shop.catalog.vat import set_vat
+from dallah.shop.money import format_money
 from dallah.shop.store.models import Store
 from dallah.shop.text import localized
 from dallah.web.backoffice.forms.editing import ModelForm, digest
@@ -52,6 +56,8 @@ class ShortVariantForm(ModelForm[Variant]):
         self.unmerged = {"stock", "remove", *choices}
         if self.instance.pk:
             self.initial.update(row_initial(self.instance))
+        # Validating fills the instance in, and this is about what shoppers pay until it is saved.
+        self.sale_note = sale_note(self.instance, store.currency) if self.instance.pk else ""
 
     @property
     def choice_fields(self) -> list[forms.BoundField]:
@@ -152,6 +158,13 @@ class VariantForm(ShortVariantForm):
         variant.requires_shipping = not typed["no_shipping"]
         set_vat(variant, typed["vat"])
         return super().as_edit(regrouped=regrouped)
+
+
+def sale_note(variant: Variant, currency: str) -> str:
+    """Say what shoppers pay now, if a sale makes that less than the price that a row shows."""
+    if (price := offer_for(variant, timezone.now()).price) == variant.price:
+        return ""
+    return gettext("On sale now at %(price)s") % {"price": format_money(price, currency)}
 
 
 def row_initial(variant: Variant) -> dict[str, Any]:
