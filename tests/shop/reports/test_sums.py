@@ -18,7 +18,7 @@ from dallah.shop.checkout.edit_order import Changes, edit_order
 from dallah.shop.checkout.items import LineRequest
 from dallah.shop.customers import segments
 from dallah.shop.customers.erasure import erase
-from dallah.shop.customers.models import Consent, Contact, Customer
+from dallah.shop.customers.models import Consent, Contact, Customer, PastOrder
 from dallah.shop.customers.people import claim_guest_orders, guest_of
 from dallah.shop.customers.segments import Segment, members_of
 from dallah.shop.fulfilment import progress, undo
@@ -100,6 +100,10 @@ class Trade:
                 address=f"+96650000000{digit + 2}", channel="sms", is_granted=True
             )
         Contact.objects.create(phone="+966500000002", source="staff").tags.create(name="VIP")
+        for digit in (1, 6):
+            person = {"phone": f"+96650000000{digit}", "source": "salla"}
+            Contact.objects.create(**person)
+            PastOrder.objects.create(**person, placed_at=self.now, currency="SAR", total=15000)
         Contact.objects.create(email="b4@example.com", source="staff").tags.create(name="VIP")
 
     def take_a_step(self):

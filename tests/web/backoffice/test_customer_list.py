@@ -79,12 +79,13 @@ def people(owner, beans):
 
 def test_the_filters_find_accounts_guests_and_imported_customers(owner, people, monkeypatch):
     expected = {
-        "": ["Never", "Amal", "Faris", "Dana", "Badr", "Old Faris", "Old"],
+        "": ["Never", "Amal", "Old Faris", "Dana", "Badr", "Old"],
         "idle_days=٦٠": ["Never", "Amal", "Badr", "Old"],  # Faris has just ordered as a guest
         "idle_days=60&least_orders=1": ["Amal", "Badr", "Old"],
-        "least_orders=2": ["Dana"],
+        "least_orders=2": ["Dana", "Old Faris"],
         "least_spent=300": ["Amal", "Badr", "Old"],
-        "sort=spent": ["Amal", "Never", "Badr", "Dana", "Faris", "Old", "Old Faris"],
+        "sort=spent": ["Old", "Amal", "Badr", "Dana", "Old Faris", "Never"],
+        "sort=orders": ["Dana", "Old Faris", "Amal", "Badr", "Old", "Never"],
         "tag=VIP": ["Amal", "Badr", "Old"],
         "tag=جمله": ["Amal"],
         "tag=vip&q=badr": ["Badr"],
@@ -116,7 +117,7 @@ def test_the_file_has_totals_and_consent_as_text_and_is_logged(owner, people, mo
     everyone, [badr] = exported(owner), exported(owner, "channel=email")
 
     assert [row["Name"] for row in everyone] == listed(owner)
-    assert [row["Total spent"] for row in everyone[:4]] == ["0.00", "500.00", "100.00", "200.00"]
+    assert [row["Total spent"] for row in everyone[:4]] == ["0.00", "500.00", "105.00", "200.00"]
     assert [badr[f"Consents to marketing: {each}"] for each in ("Email", "SMS")] == ["Yes", "No"]
     assert (badr["Phone"], badr["Tags"]) == ("\u200e+966500000002", "vip")
     assert badr["Notes"] == "\u200e=1+1\nيفضّل المساء"
@@ -192,3 +193,71 @@ def test_a_common_tag_that_no_guest_has_is_not_sought_in_every_guest(owner, peop
     small, large = work_with(range(30)), work_with(range(30, 1500))
 
     assert 0 < large <= small + NOISE[connection.vendor] // 3
+
+
+@pytest.mark.parametrize("has_account", [False, True])
+def test_an_imported_customer_who_comes_back_is_one_person(owner, beans, has_account):
+    run("name,email,phone,tags\nNoura,noura@example.com,0500000007,vip\nRich,,0500000008,")
+    past = ["1,454,noura@example.com,", "2,500,,0500000008"]
+    run("\n".join(["date,order,total,email,phone", *(f"2020-01-01,{each}" for each in past)]))
+    Consent.objects.create(address="noura@example.com", channel="email", is_granted=True)
+    bought("New", 1, units=2)
+    update_sums()
+    fields = {}
+    if has_account:
+        fields["customer_id"] = Customer.objects.create(name="Noura", phone="+966500000007").pk
+    bought("Typed", 7, email="typed@example.com", **fields)
+    everyone = ("sort=spent", "least_orders=1", "")
+    only_her = ("q=0500000007", "q=noura", "q=noura&sort=spent", "q=noura&tag=vip", "tag=vip")
+    only_her += ("least_orders=2", "least_spent=554", "channel=email", "channel=email&sort=orders")
+
+    for _ in ("before the job", "after it"):
+        assert listed(owner, "sort=spent") == ["Noura", "Rich", "New"]
+        for query in everyone:
+            assert sorted(listed(owner, query)) == ["New", "Noura", "Rich"], query
+        for query in only_her:
+            assert listed(owner, query) == ["Noura"], query
+        assert listed(owner, "least_spent=555") == []
+        update_sums()
+
+    text = Page(owner.get("/admin/customers/?sort=spent")).text
+    assert "Customers who match: 3" in text
+    assert "Of that, in the old shop: SAR 454.00 SAR 554.00 Orders: 2" in text
+    columns = ("Name", "Email", "Total spent")
+    assert [[row[name] for name in columns] for row in exported(owner, "sort=spent")] == [
+        ["Noura", "noura@example.com", "554.00"],
+        ["Rich", "", "500.00"],
+        ["New", "", "200.00"],
+    ]
+    assert [len(exported(owner, query)) for query in ("", "q=noura", "q=0500000007")] == [3, 1, 1]
+
+
+def test_a_returning_guest_is_found_by_what_they_typed_and_mailed_where_they_agreed(owner, beans):
+    run("name,email,phone\nNoura,noura@example.com,0500000007")
+    run("date,order,total,email\n2020-01-01,1,454,noura@example.com")
+    order = bought("Typed", 7, email="typed@example.com")
+    Consent.objects.create(address="typed@example.com", channel="email", is_granted=True)
+
+    for _ in ("before the job", "after it"):
+        for query in ("q=typed", "q=typed&sort=spent", "channel=email", "channel=email&sort=spent"):
+            rows = [(row["Email"], row["Total spent"]) for row in exported(owner, query)]
+            assert rows == [("typed@example.com", "554.00")], query
+        update_sums()
+
+    assert "SAR 454.00" in Page(owner.get(f"/admin/customers/{order.pk}/")).text
+    theirs = press(owner, f"/admin/customers/{order.pk}/export/")
+    assert (theirs.json()["past_orders"], "noura" in theirs.text.lower()) == ([], False)
+
+
+def test_an_accounts_past_orders_are_shown_beside_its_total_and_go_to_no_guest(owner, beans):
+    run("name,email,phone\nNoura,noura@example.com,0500000007")
+    run("date,order,total,email\n2020-01-01,1,454,noura@example.com")
+    account = Customer.objects.create(name="Noura", email="noura@example.com")
+    bought("Noura", 7, units=2, customer_id=account.pk)
+    bought("Sister", 7)
+
+    text = Page(owner.get("/admin/customers/?sort=spent")).text
+
+    assert listed(owner, "sort=spent") == listed(owner, "q=0500000007") == ["Noura", "Sister"]
+    assert "Besides that, in the old shop: SAR 454.00 SAR 200.00" in text
+    assert "SAR 100.00 Orders: 1" in text

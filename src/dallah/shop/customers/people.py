@@ -78,7 +78,10 @@ class Person:
         if self.own_email:
             phone = self.contact.phone if self.contact else ""
             return PastOrder.objects.filter(Q(email=self.email) | having(phone=phone) & Q(email=""))
-        return PastOrder.objects.filter(having(phone=self.phone, email=self.email.lower()))
+        imported = having(email=self.contact.email if self.contact else "")
+        return PastOrder.objects.filter(
+            having(phone=self.phone, email=self.email.lower()) | imported
+        )
 
     @property
     def spent(self) -> int:

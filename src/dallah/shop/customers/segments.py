@@ -3,6 +3,9 @@
 Candidates are read in the list's order, a batch at a time, until enough have passed. The figures
 of accounts and guests come from the reports' sums. A few of those are out of date and replaced in
 memory, so SQL only narrows the candidates, and each is then checked in Python.
+
+An imported customer who has come back (`returning.py`) is found once. Where totals matter, that is
+as the contact, with the figures of both shops. Otherwise it is as the account or guest.
 """
 
 import heapq
@@ -10,10 +13,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import OuterRef, Q, QuerySet
+from django.db.models import F, OuterRef, Q, QuerySet, Value
 from django.db.models.lookups import GreaterThanOrEqual, LessThan
 from django.utils import timezone
 from django.utils.functional import cached_property
@@ -23,7 +26,8 @@ from dallah.infra.database.rows import values_among
 from dallah.infra.uuid7 import first_uuid7, milliseconds_of
 from dallah.shop.accounts import log
 from dallah.shop.accounts.log_actions import Action
-from dallah.shop.customers.contacts import WITHOUT_ACCOUNT, with_past_sums
+from dallah.shop.customers import returning
+from dallah.shop.customers.contacts import WITHOUT_ACCOUNT, past_sums, past_sums_of, with_past_sums
 from dallah.shop.customers.models import Consent, Contact, ContactTag, Customer, Source
 from dallah.shop.customers.people import guest_orders
 from dallah.shop.customers.queries import ordering_since
@@ -63,28 +67,32 @@ class Members(NamedTuple):
         return [len(self.accounts), len(self.guests), len(self.contacts)]
 
 
+Member = tuple[int, Any]  # a group's place in `Members`, and a key of that group
+
+
 def members_of(
     segment: Segment, store: Store, *, most: int | None = None, among: Members | None = None
 ) -> Members:
     """Return the first `most` of each group. `among` keeps to those whom a search has found."""
     with reading_sums(store.time_zone) as sums:
-        finder = _Finder(segment, store.currency, sums, among)
-        return Members(
-            list(islice(finder.accounts(), most)),
-            list(islice(finder.guests(), most)),
-            list(islice(finder.contacts(), most)),
-        )
+        groups = _Finder(segment, store.currency, sums, among).groups()
+        return Members(*([each.key for each in islice(group, most)] for group in groups))
+
+
+def ranking_of(
+    segment: Segment, store: Store, *, most: int, among: Members | None = None
+) -> list[Member]:
+    """Return the first `most` of all three groups together, in the order of the segment's sort."""
+    with reading_sums(store.time_zone) as sums:
+        return list(islice(_Finder(segment, store.currency, sums, among).everyone(), most))
 
 
 def member_batches(
     segment: Segment, store: Store, *, among: Members | None = None
-) -> Iterator[tuple[int, list[Any]]]:
-    """Yield all of `members_of` a few at a time, each batch with its group's place in `Members`."""
+) -> Iterator[list[Member]]:
+    """Yield everyone a few at a time: ranked if the segment is sorted, or else group by group."""
     with reading_sums(store.time_zone) as sums:
-        finder = _Finder(segment, store.currency, sums, among)
-        groups: list[Iterator[Any]] = [finder.accounts(), finder.guests(), finder.contacts()]
-        for place, keys in enumerate(groups):
-            yield from ((place, batch) for batch in _batches(keys))
+        yield from _batches(_Finder(segment, store.currency, sums, among).everyone())
 
 
 def record_export(count: int) -> None:
@@ -108,6 +116,18 @@ class _Candidate(NamedTuple):
     # The addresses under which staff's tags count. A guest's email is only what was typed, and an
     # account's phone may be that of a delivery.
     own: tuple[str, ...]
+    figure: int  # by which the segment is sorted, if it is
+
+
+class _ContactRow(NamedTuple):
+    pk: int
+    source: str
+    phone: str
+    email: str
+    figure: int
+
+
+_NO_ORDERS = Buyer("", 0, 0, 0, 0, "", "")
 
 
 class _Narrowing(NamedTuple):
@@ -119,17 +139,27 @@ class _Finder:
     def __init__(self, segment: Segment, currency: str, sums: Sums, among: Members | None) -> None:
         self.segment, self.currency, self.sums, self.among = segment, currency, sums, among
         self.needs_orders = bool(segment.least_orders or segment.least_spent)
+        self.needs_totals = bool(self.needs_orders or segment.sort)
         self.idle_since = timezone.now() - timedelta(days=segment.idle_days)
         self.idle_at = milliseconds_of(first_uuid7(self.idle_since))
         self.by_email = segment.channel == Consent.Channel.EMAIL
 
-    def accounts(self) -> Iterator[int]:
+    def groups(self) -> list[Iterator[_Candidate]]:
+        return [self.accounts(), self.guests(), self.contacts()]
+
+    def everyone(self) -> Iterator[Member]:
+        groups = [zip(repeat(place), group) for place, group in enumerate(self.groups())]
+        ranked = heapq.merge(*groups, key=lambda each: -each[1].figure)
+        return (
+            (place, each.key) for place, each in (ranked if self.segment.sort else chain(*groups))
+        )
+
+    def accounts(self) -> Iterator[_Candidate]:
         wanted = self.among and set(self.among.accounts)
         narrowings = [*self._account_narrowings(), _Narrowing(only := _one_of(wanted), bool(only))]
         condition = Q(*(each.condition for each in narrowings if each.condition))
         accounts = Customer.objects.filter(condition)
-        is_ranked = self.needs_orders or self.segment.sort
-        if is_ranked:
+        if self.needs_totals:
             is_listed = any(each.is_listed for each in narrowings)
             narrowing = _in("key", accounts, "pk", is_listed) if condition else Q()
             for buyers in _batches(self._ranked(AccountSums, narrowing, wanted)):
@@ -143,11 +173,11 @@ class _Finder:
             accounts = accounts.filter(~Q(ExistsForEach(recent)) | Q(pk__in=self._changed_accounts))
         for batch in _batches(_read(accounts.order_by("-pk").values_list("pk", "email", "phone"))):
             batch = [row for row in batch if wanted is None or row[0] in wanted]
-            known = self._account_sums([row[0] for row in batch])
+            known = self._sums_of(AccountSums, [row[0] for row in batch])
             pairs = ((row, known.get(row[0])) for row in batch)
-            yield from self._accounts_passing(e for e in pairs if not (is_ranked and e[1]))
+            yield from self._accounts_passing(e for e in pairs if not (self.needs_totals and e[1]))
 
-    def guests(self) -> Iterator[str]:
+    def guests(self) -> Iterator[_Candidate]:
         narrowing, guests = Q(), GuestSums.objects.order_by("-last_number")
         if self.segment.tag:
             tagged = partial(_in, "key", self._tagged, "phone")
@@ -156,31 +186,122 @@ class _Finder:
             narrowing &= self._with_consent(guests, "email" if self.by_email else "key")
         wanted = self.among and set(self.among.guests)
         for buyers in _batches(self._ranked(GuestSums, narrowing & _one_of(wanted), wanted)):
+            imported = self._imported([each.phone for each in buyers])
+            imported -= returning.accounts_among(imported).keys()
             yield from self._passing(
-                [_Candidate(each.key, each.email, each.phone, (each.phone,)) for each in buyers]
+                [
+                    _Candidate(each.key, each.email, each.phone, (each.phone,), self._figure(each))
+                    for each in buyers
+                    if each.phone not in imported
+                ]
             )
 
-    def contacts(self) -> Iterator[int]:
-        segment, wanted = self.segment, self.among and set(self.among.contacts)
-        rows = with_past_sums(Contact.objects.filter(WITHOUT_ACCOUNT), self.currency)
-        if segment.tag:
+    def contacts(self) -> Iterator[_Candidate]:
+        wanted = self._wanted_contacts()
+        rows = Contact.objects.filter(WITHOUT_ACCOUNT, _one_of(wanted))
+        if self.segment.tag:
             rows = rows.filter(pk__in=self._tags.values("contact_id"))
+        for batch in _batches(self._in_order(rows)):
+            batch = [row for row in batch if wanted is None or row.pk in wanted]
+            buyers = self._buyers_with({row.phone for row in batch if row.source != Source.STAFF})
+            candidates = {
+                pk: _Candidate(pk, email, phone, (email, phone), figure)
+                for pk, _source, phone, email, figure in batch
+                if self._is_idle(buyers.get(phone))
+            }
+            returned = [each for each in candidates.values() if each.phone in buyers]
+            if self.by_email:  # the consent may be that of the email which they order with here
+                returned = self._passing(
+                    [e._replace(email=buyers[e.phone].email) for e in returned]
+                )
+            passing = {each.key for each in self._passing(list(candidates.values()))}
+            if not self.needs_totals:
+                passing -= {each.key for each in returned if self._is_wanted(buyers[each.phone])}
+            elif self.by_email:
+                passing |= {each.key for each in returned}
+            kept = without_guests(row[:3] for row in batch if row.pk in passing)
+            yield from (candidates[pk] for pk in kept)
+
+    def _in_order(self, contacts: QuerySet[Contact]) -> Iterator[_ContactRow]:
+        """Yield the contacts who have bought enough in both shops, in the order asked for."""
+        segment, stored = self.segment, contacts
         if segment.channel:
             column = "email" if self.by_email else "phone"
-            rows = rows.filter(self._with_consent(Contact.objects.order_by("-pk"), column))
-        if segment.least_orders:
-            rows = rows.filter(orders__gte=segment.least_orders)
-        if segment.least_spent:
-            rows = rows.filter(spent__gte=segment.least_spent)
-        rows = rows.filter(_one_of(wanted)).order_by(*_descending(segment.sort, "pk"))
-        for batch in _batches(_read(rows.values_list("pk", "source", "phone", "email"))):
-            candidates = [
-                _Candidate(pk, email, phone, (email, phone))
-                for pk, _source, phone, email in batch
-                if wanted is None or pk in wanted
-            ]
-            passing = set(self._passing(candidates))
-            yield from without_guests(row[:3] for row in batch if row[0] in passing)
+            consents = self._with_consent(Contact.objects.order_by("-pk"), column)
+            if self.by_email and self.needs_totals:
+                consents |= Q(ExistsForEach(GuestSums.objects.filter(pk=OuterRef("phone"))))
+            stored = stored.filter(consents)
+        stored, figure = with_past_sums(stored, self.currency), Value(0)
+        for name, least in (("orders", segment.least_orders), ("spent", segment.least_spent)):
+            total = F(name) + (returning.stored_sum(name) if self.sums.is_complete else 0)
+            stored = stored.filter(GreaterThanOrEqual(total, least)) if least else stored
+            figure = total if name == segment.sort else figure
+        stored = stored.annotate(figure=figure).order_by(
+            *_descending(segment.sort and "figure", "pk")
+        )
+        rows = map(_ContactRow._make, _read(stored.values_list(*_ContactRow._fields)))
+        if not self.needs_totals:
+            return rows
+        changed = returning.phones_of_accounts(self._changed_accounts)
+        changed.update(key for key in self.sums.changed_buyers if isinstance(key, str))
+        ids = set(returning.imported_among(changed).values())
+
+        def rank(row: _ContactRow) -> tuple[int, int]:
+            return -row.figure, -row.pk
+
+        fresh = sorted(self._add_up(contacts, ids), key=rank)
+        return heapq.merge(fresh, (row for row in rows if row.pk not in ids), key=rank)
+
+    def _add_up(self, contacts: QuerySet[Contact], ids: set[int]) -> Iterator[_ContactRow]:
+        """Measure these contacts in memory, since their buyers' stored sums are out of date."""
+        for batch in _batches(iter(ids)):
+            found = list(contacts.filter(pk__in=batch).only("source", "phone", "email"))
+            past, buyers = (
+                past_sums(self.currency, found),
+                self._buyers_with({e.phone for e in found}),
+            )
+            for each in found:
+                orders, spent, _last_at = past_sums_of(past, each.email, each.phone)
+                own = buyers.get(each.phone, _NO_ORDERS)
+                both = own._replace(orders=own.orders + orders, spent=own.spent + spent)
+                if self._has_bought_enough(both):
+                    yield _ContactRow(
+                        each.pk, each.source, each.phone, each.email, self._figure(both)
+                    )
+
+    def _wanted_contacts(self) -> set[int] | None:
+        if not (among := self.among):
+            return None
+        phones = set(among.guests).difference(returning.accounts_among(among.guests))
+        phones |= returning.phones_of_accounts(among.accounts)
+        return {
+            *among.contacts,
+            *(returning.imported_among(phones).values() if self.needs_totals else ()),
+        }
+
+    def _is_wanted(self, buyer: Buyer) -> bool:
+        return not self.among or buyer.key in self._wanted_buyers
+
+    @cached_property
+    def _wanted_buyers(self) -> set[int | str]:
+        return {*self.among.accounts, *self.among.guests} if self.among else set()
+
+    def _imported(self, phones: Collection[str]) -> set[str]:
+        """Return those of these phones whose buyers are left for `contacts` to find."""
+        return set(returning.imported_among(phones)) if self.needs_totals else set()
+
+    def _buyers_with(self, phones: set[str]) -> dict[str, Buyer]:
+        """Return the account or guest that each of these contacts' phones has come back as."""
+        accounts = returning.accounts_among(phones)
+        known = self._sums_of(AccountSums, accounts.values())
+        guests = self._sums_of(GuestSums, phones - {""})
+        return {str(phone): each for phone, each in guests.items() if each} | {
+            phone: (known.get(pk) or _NO_ORDERS)._replace(key=pk, email="")
+            for phone, pk in accounts.items()
+        }
+
+    def _figure(self, buyer: Buyer | None) -> int:
+        return int(getattr(buyer, self.segment.sort)) if buyer and self.segment.sort else 0
 
     def _ranked(
         self, table: type[AccountSums | GuestSums], narrowing: Q, wanted: Collection[Any] | None
@@ -270,22 +391,27 @@ class _Finder:
     def _changed_accounts(self) -> list[int]:
         return [key for key in self.sums.changed_buyers if isinstance(key, int)]
 
-    def _account_sums(self, ids: list[int]) -> dict[int | str, Buyer | None]:
+    def _sums_of(
+        self, table: type[AccountSums | GuestSums], keys: Collection[Any]
+    ) -> dict[int | str, Buyer | None]:
         changed = self.sums.changed_buyers
-        stored = ids if self.sums.is_complete else []
-        rows = map(Buyer._make, values_among(AccountSums, "key", stored, *Buyer._fields))
-        return {e.key: e for e in rows} | {pk: changed[pk] for pk in ids if pk in changed}
+        stored = keys if self.sums.is_complete else []
+        rows = map(Buyer._make, values_among(table, "key", stored, *Buyer._fields))
+        return {e.key: e for e in rows} | {key: changed[key] for key in keys if key in changed}
 
-    def _accounts_passing(self, accounts: Iterable[tuple[Any, Buyer | None]]) -> list[int]:
+    def _accounts_passing(self, accounts: Iterable[tuple[Any, Buyer | None]]) -> list[_Candidate]:
         candidates = []
         for (pk, email, own_phone), buyer in accounts:
             if self._is_idle(buyer):
                 phone = own_phone or (buyer.phone if buyer else "")
-                candidates.append(_Candidate(pk, email, phone, (email or phone,)))
-        return self._passing(candidates)
+                candidates.append(
+                    _Candidate(pk, email, phone, (email or phone,), self._figure(buyer))
+                )
+        imported = self._imported([each.phone for each in candidates if not each.email])
+        return self._passing([e for e in candidates if e.email or e.phone not in imported])
 
-    def _passing(self, candidates: list[_Candidate]) -> list[Any]:
-        """Return the keys of those whose addresses have the tag and the consent, and are idle."""
+    def _passing(self, candidates: list[_Candidate]) -> list[_Candidate]:
+        """Return those whose addresses have the tag and the consent, and are idle."""
         if self.segment.tag:
             own = {address for each in candidates for address in each.own} - {""}
             rows = self._tagged.filter(Q(email__in=own) | Q(phone__in=own))
@@ -300,7 +426,7 @@ class _Finder:
             recent = ordering_since("phone", {e.phone for e in candidates}, self.idle_since)
             recent |= ordering_since("email", {e.email for e in candidates}, self.idle_since)
             candidates = [e for e in candidates if not (e.email in recent or e.phone in recent)]
-        return [each.key for each in candidates]
+        return candidates
 
     @cached_property
     def _consenting(self) -> QuerySet[Consent]:

@@ -141,15 +141,15 @@ def _credited(record: OrderRecord, zone: ZoneInfo) -> Iterator[Fact]:
                 yield Kind.UNTAXED, day, (reason,), (0, part["value"])
 
 
-def _parts_credited(record: OrderRecord, credits: Sequence[Any]) -> Iterator[Part]:
+def _parts_credited(record: OrderRecord, made: Sequence[Any]) -> Iterator[Part]:
     """Yield the units that these credits took of each part, and their value as it was priced.
 
     A credit's own values always include VAT, which prices may not.
     """
-    if not credits:
+    if not made:
         return
     units, values = Counter[str](), Counter[str]()
-    for credit in credits:
+    for credit in made:
         for taken in credit.parts:
             units[taken["key"]] += taken["units"]
             values[taken["key"]] += taken["value"]
@@ -159,10 +159,10 @@ def _parts_credited(record: OrderRecord, credits: Sequence[Any]) -> Iterator[Par
         yield part._replace(units=units[part.key], value=value)
 
 
-def _fees_and_discounts(record: OrderRecord, credits: Sequence[Any]) -> tuple[int, int]:
+def _fees_and_discounts(record: OrderRecord, made: Sequence[Any]) -> tuple[int, int]:
     """Return how much of the order's fees, and of its discount, these credits have undone."""
     fees = discounts = 0
-    for part in _parts_credited(record, credits):
+    for part in _parts_credited(record, made):
         if part.line:
             discounts += share_of(part.line.discount, part.units, part.line.quantity)
         else:

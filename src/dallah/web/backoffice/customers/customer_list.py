@@ -1,10 +1,10 @@
 """The customer list, its filters and its file."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from decimal import Decimal
 from tempfile import TemporaryFile
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 from urllib.parse import urlencode
 
 from django import forms
@@ -19,15 +19,18 @@ from django.views.decorators.http import require_safe
 from django_stubs_ext import StrOrPromise
 
 from dallah.infra.database.replicas import on_replica
+from dallah.infra.database.rows import values_among
 from dallah.infra.filesystem.data_folder import run_path
 from dallah.infra.spreadsheets.csv_writer import Cell, csv_chunks
 from dallah.shop.accounts.roles import Right
 from dallah.shop.customers.models import Consent, Contact, Customer, PastOrder
 from dallah.shop.customers.segments import (
+    Member,
     Members,
     Segment,
     member_batches,
     members_of,
+    ranking_of,
     record_export,
     without_guests,
 )
@@ -37,7 +40,7 @@ from dallah.shop.refusal import BadInput, Refusal
 from dallah.shop.store.models import Store
 from dallah.web.backoffice.area import StaffRequest
 from dallah.web.backoffice.customers import search as customer_search
-from dallah.web.backoffice.customers.rows import Row, account_rows, contact_rows, guest_rows
+from dallah.web.backoffice.customers.rows import Row, rows_of
 from dallah.web.backoffice.exports.base import Export, dated_name
 from dallah.web.backoffice.exports.views import send_or_prepare
 from dallah.web.backoffice.forms.base import Form
@@ -53,13 +56,11 @@ _SHORTCUTS: list[tuple[StrOrPromise, dict[str, Any]]] = [
     (gettext_lazy("Ordered more than once"), {"least_orders": 2}),
     (gettext_lazy("Those who spent most"), {"sort": "spent"}),
 ]
-
-
-class Group(NamedTuple):
-    kind: str
-    heading: str
-    keys: Sequence[Any]
-    rows_of: Callable[[Any, str], list[Row]]
+_HEADINGS = (  # of the groups in `Members`
+    gettext_lazy("With an account"),
+    gettext_lazy("Without an account"),
+    gettext_lazy("From the old shop"),
+)
 
 
 class SegmentForm(Form):
@@ -99,26 +100,37 @@ class CustomerList(ListView[Customer]):
         self.form = SegmentForm(self.request.store, self.request.GET)
         segment, reach = self.form.segment(), None
         self.segment, self.is_filtered = segment, segment != Segment()
-        if segment is None:
-            self.members = Members([], [], [])
-        elif self.is_filtered:
-            reach = reach_of(self.request, searching=False)
-            self.members = _matching(segment, search, self.request.store, reach)
-        else:
+        self.members, self.ranking = Members([], [], []), list[Member]()
+        if segment and self.is_filtered:
+            reach, store = reach_of(self.request, searching=False), self.request.store
+            found = _searched(search)
+            if segment.sort:
+                self.ranking = on_replica(
+                    lambda: ranking_of(segment, store, most=reach, among=found)
+                )
+            else:
+                self.members = on_replica(
+                    lambda: members_of(segment, store, most=reach, among=found)
+                )
+        elif segment:
             reach = reach_of(self.request, searching=bool(search))
             self.members = _found(search, reach)
-        count = max(self.members.sizes)
+        count = max(len(self.ranking), *self.members.sizes)
         return page_in(self.request, Pages(range(count), count, reach))
 
     def get_rows(self) -> list[object]:
-        """Return each group with its share of the page."""
+        """Return each group's heading and its share of the page. A ranking is one list."""
         shown = slice((self.page.number - 1) * PAGE_SIZE, self.page.number * PAGE_SIZE)
-        accounts, guests, contacts = self.members
-        found = Contact.objects.filter(pk__in=contacts[shown]).values_list("pk", "source", "phone")
-        listed = _among(contacts[shown], without_guests(found))
-        members = Members(accounts[shown], guests[shown], listed)
         currency = self.request.store.currency
-        return [(each, each.rows_of(each.keys, currency)) for each in _groups(members) if each.keys]
+        if self.ranking:
+            return [("", rows_of(self.ranking[shown], currency))]
+        accounts, guests, contacts = self.members
+        groups = accounts[shown], guests[shown], _not_yet_listed(contacts[shown], accounts)
+        return [
+            (_HEADINGS[place], rows_of([(place, key) for key in keys], currency))
+            for place, keys in enumerate(groups)
+            if keys
+        ]
 
     def get_context(self) -> dict[str, Any]:
         return {
@@ -130,7 +142,7 @@ class CustomerList(ListView[Customer]):
             ],
             "is_custom": all(self.segment != Segment(**filters) for _label, filters in _SHORTCUTS),
             "is_filtered": self.is_filtered,
-            "count": sum(self.members.sizes),
+            "count": sum(self.members.sizes) + len(self.ranking),
         }
 
 
@@ -159,8 +171,8 @@ class CustomersExport(Export):
             keys.seek(0)
             keys.truncate()
             self.total = 0
-            for place, batch in member_batches(self._segment, self.request.store, among=found):
-                keys.write(json.dumps([place, batch]) + "\n")
+            for batch in member_batches(self._segment, self.request.store, among=found):
+                keys.write(json.dumps(batch) + "\n")
                 self.total += len(batch)
 
         on_replica(write_keys)
@@ -168,13 +180,13 @@ class CustomersExport(Export):
         return csv_chunks(self._rows(keys))
 
     def _rows(self, keys: IO[str]) -> Iterator[list[Cell]]:
-        store, groups = self.request.store, _groups(Members([], [], []))
+        store = self.request.store
         with keys:
             yield _header()
             keys.seek(0)
-            for place, batch in map(json.loads, keys):
-                group = groups[place]
-                yield from _cells(group.rows_of(batch, store.currency), group.heading, store)
+            for batch in map(json.loads, keys):
+                members = [(place, key) for place, key in batch]
+                yield from _cells(rows_of(members, store.currency), store)
                 self.advance(len(batch))
 
 
@@ -185,14 +197,6 @@ def export_list(request: StaffRequest) -> HttpResponseBase:
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect(f"{reverse('admin:customers')}?{request.GET.urlencode()}")
-
-
-def _groups(members: Members) -> list[Group]:
-    return [
-        Group("account", _("With an account"), members.accounts, account_rows),
-        Group("guest", _("Without an account"), members.guests, guest_rows),
-        Group("contact", _("From the old shop"), members.contacts, contact_rows),
-    ]
 
 
 def _found(search: str, most: int) -> Members:
@@ -208,14 +212,13 @@ def _searched(search: str) -> Members | None:
     return _found(search, EVERY) if found and max(found.sizes) >= FEW else found
 
 
-def _matching(segment: Segment, search: str, store: Store, most: int | None = None) -> Members:
-    found = _searched(search)
-    return on_replica(lambda: members_of(segment, store, most=most, among=found))
-
-
-def _among(keys: Sequence[Any], found: Sequence[Any]) -> list[Any]:
-    wanted = set(found)
-    return [key for key in keys if key in wanted]
+def _not_yet_listed(contacts: list[int], accounts: list[int]) -> list[int]:
+    """Leave out the contacts that only hold a guest's notes, and those of these accounts."""
+    rows = values_among(Contact, "id", contacts, "id", "source", "phone", "email")
+    owners = values_among(Customer, "email", filter(None, (row[3] for row in rows)), "id", "email")
+    listed = {email for pk, email in owners if pk in accounts}
+    kept = set(without_guests(row[:3] for row in rows if row[3] not in listed))
+    return [pk for pk in contacts if pk in kept]
 
 
 def _header() -> list[Cell]:
@@ -230,15 +233,25 @@ def _header() -> list[Cell]:
     ]
 
 
-def _cells(rows: list[Row], kind: str, store: Store) -> list[list[Cell]]:
-    addresses = {address for row in rows for address in (row.email.lower(), row.phone)}
+def _cells(rows: list[Row], store: Store) -> list[list[Cell]]:
+    addresses = {
+        each for row in rows for each in (row.email.lower(), row.imported_email, row.phone)
+    }
     consents = Consent.objects.filter(address__in=addresses, is_granted=True).order_by()
     granted = set(consents.values_list("channel", "address"))
     answers, comma, zone = {True: _("Yes"), False: _("No")}, _(", "), store.time_zone
     channels = Consent.Channel.values
+
+    def with_one_email(row: Row) -> Row:
+        """Of two, prefer one that may be mailed, and then the one that was not merely typed."""
+        emails = [each for each in (row.imported_email, row.email) if each]
+        return row._replace(
+            email=max(emails, key=lambda e: ("email", e.lower()) in granted, default="")
+        )
+
     return [
         [
-            *(row.name, row.phone, row.email, row.city, kind, row.orders),
+            *(row.name, row.phone, row.email, row.city, str(_HEADINGS[row.group]), row.orders),
             *(Decimal(decimal_string(row.spent, store.currency)), store.currency),
             *(row.last_at and row.last_at.astimezone(zone).date(), row.refused),
             *(
@@ -248,5 +261,5 @@ def _cells(rows: list[Row], kind: str, store: Store) -> list[list[Cell]]:
             comma.join(tag.name for tag in row.contact.tags.all()) if row.contact else "",
             row.contact.note if row.contact else "",
         ]
-        for row in rows
+        for row in map(with_one_email, rows)
     ]

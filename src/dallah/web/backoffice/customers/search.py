@@ -18,6 +18,7 @@ from dallah.shop.customers.people import (
     guest_orders,
     person_of,
 )
+from dallah.shop.customers.returning import has_returned
 from dallah.shop.geography.countries import countries
 from dallah.shop.orders.models import Order
 from dallah.web.backoffice.listing import has_words, words_of
@@ -79,11 +80,16 @@ def guests(search: str, most: int) -> list[str]:
 
 
 def contacts(search: str, most: int) -> list[int]:
-    """Return the ids of the matching contacts, the last imported first."""
+    """Return the ids of the matching contacts, the last imported first.
+
+    One who has come back is left out if the search finds them as an account or a guest.
+    """
     if part := _phone_part(search):  # `accounts` does not know an account's imported phone
         wanted = Search(Q(phone__contains=part), [IndexLookup(CONTACTS, [(part,)])])
+        wanted = wanted.within(~has_returned(Q()))
     else:
-        wanted = _name_or_email(search, CONTACTS).within(WITHOUT_ACCOUNT)
+        wanted = _name_or_email(search, CONTACTS)
+        wanted = wanted.within(WITHOUT_ACCOUNT & ~has_returned(wanted.text))
     return newest(Contact.objects.all(), "id", wanted, most)
 
 

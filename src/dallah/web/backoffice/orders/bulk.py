@@ -71,8 +71,11 @@ def choices_for(role: str, *, can_book: bool = False) -> list[tuple[str, StrOrPr
 def bulk(request: StaffRequest) -> HttpResponse:
     """Run a bulk action, then return to the list, whose query string is in this URL."""
     back = f"{reverse('admin:orders')}?{request.GET.urlencode()}".rstrip("?")
-    if request.method != "POST":  # Back, to the question that this view asked
-        return redirect(back)
+    # A GET is Back, to a question that this view asked.
+    return _act(request, back) if request.method == "POST" else redirect(back)
+
+
+def _act(request: StaffRequest, back: str) -> HttpResponse:
     key, orders = request.POST.get("action", ""), _ticked(request)
     if not orders or key not in (*_ACTIONS, "slips", "sheet", "flood", "book", "labels"):
         text = _("Tick from 1 to %(most)s orders, and choose what to do with them.")
