@@ -16,7 +16,7 @@ from functools import partial
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import F, OuterRef, Q, QuerySet, Value
+from django.db.models import Expression, F, OuterRef, Q, QuerySet, Value
 from django.db.models.lookups import GreaterThanOrEqual, LessThan
 from django.utils import timezone
 from django.utils.functional import cached_property
@@ -80,7 +80,7 @@ def members_of(
 
 
 def ranking_of(
-    segment: Segment, store: Store, *, most: int, among: Members | None = None
+    segment: Segment, store: Store, *, most: int | None = None, among: Members | None = None
 ) -> list[Member]:
     """Return the first `most` of all three groups together, in the order of the segment's sort."""
     with reading_sums(store.time_zone) as sums:
@@ -231,7 +231,8 @@ class _Finder:
             if self.by_email and self.needs_totals:
                 consents |= Q(ExistsForEach(GuestSums.objects.filter(pk=OuterRef("phone"))))
             stored = stored.filter(consents)
-        stored, figure = with_past_sums(stored, self.currency), Value(0)
+        stored = with_past_sums(stored, self.currency)
+        figure: Expression = Value(0)
         for name, least in (("orders", segment.least_orders), ("spent", segment.least_spent)):
             total = F(name) + (returning.stored_sum(name) if self.sums.is_complete else 0)
             stored = stored.filter(GreaterThanOrEqual(total, least)) if least else stored

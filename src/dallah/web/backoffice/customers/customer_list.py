@@ -125,7 +125,8 @@ class CustomerList(ListView[Customer]):
         if self.ranking:
             return [("", rows_of(self.ranking[shown], currency))]
         accounts, guests, contacts = self.members
-        groups = accounts[shown], guests[shown], _not_yet_listed(contacts[shown], accounts)
+        listed = _not_yet_listed(contacts[shown], accounts)
+        groups: list[Sequence[Any]] = [accounts[shown], guests[shown], listed]
         return [
             (_HEADINGS[place], rows_of([(place, key) for key in keys], currency))
             for place, keys in enumerate(groups)
