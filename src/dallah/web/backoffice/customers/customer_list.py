@@ -126,7 +126,7 @@ class CustomerList(ListView[Customer]):
             return [("", rows_of(self.ranking[shown], currency))]
         accounts, guests, contacts = self.members
         listed = _not_yet_listed(contacts[shown], accounts)
-        groups: list[Sequence[Any]] = [accounts[shown], guests[shown], listed]
+        groups: list[list[Any]] = [accounts[shown], guests[shown], listed]
         return [
             (_HEADINGS[place], rows_of([(place, key) for key in keys], currency))
             for place, keys in enumerate(groups)
