@@ -7,7 +7,8 @@ It needs root, for a cgroup, and two CPUs. On cgroup v1 the group is made inside
 
 import argparse
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.traffic.figures import P99_LIMIT_MS, Figures, heading, row
@@ -22,6 +23,9 @@ RATE = 350
 PAGES = (Visit.PRODUCT, Visit.CATEGORY)
 GOOD = ("hit", "served")
 PARTS = ("day", "core", "overload")
+LONG_TRIAL = 15  # seconds; only a trial this long counts
+# By what factor the rate moves after each trial, and the trial's seconds.
+TRIALS = [(1.6, 5)] * 3 + [(1.25, 5), (1.12, 5)] + [(1.06, LONG_TRIAL)] * 7
 
 
 def periods(cpu_group: Path) -> tuple[int, int]:
@@ -58,42 +62,42 @@ def sale_day(shop: Shop, merchant: Merchant, cpu_group: Path, scale: float) -> N
     print(f"\nJobs still waiting at the end: {shop.jobs_waiting()}.")
 
 
-def highest_rate(shop: Shop, scale: float) -> int:
+def try_rate(shop: Shop, rate: int, seconds: float) -> bool:
+    shop.finish_jobs()
+    cpu_before = shop.cpu_seconds()
+    step, waiting = Figures(shop.offer((rate, seconds))), shop.jobs_waiting()
+    # A rate that the jobs cannot follow is borrowed from later. An order makes a few.
+    held = step.holds and waiting <= 10 * rate / RATE
+    row(
+        *(shop.checkout.name, f"{rate:,}", f"{seconds:.0f}"),
+        *(f"{step.ms(50):.1f}", f"{step.ms(99):.1f}", step.errors, f"{step.share(['hit']):.1%}"),
+        *(f"{(shop.cpu_seconds() - cpu_before) / seconds:.0%}", waiting, "yes" if held else "no"),
+    )
+    shop.finish_jobs()  # or they would take the core from the next trial
+    time.sleep(0 if held else 2)  # until it has stopped shedding
+    return held
+
+
+def highest_rates(shops: Sequence[Shop], scale: float) -> list[int]:
+    """Find each shop's limit. They take turns, since the machine's speed drifts within minutes."""
     print(f"\nThe same mix, orders too, on one core. Held: p99 under {P99_LIMIT_MS} ms, no errors.")
     heading(
-        "Requests/s", "Seconds", "p50 ms", "p99 ms", "Errors", "Hits", "CPU", "Jobs waiting", "Held"
+        *("Commit", "Requests/s", "Seconds", "p50 ms", "p99 ms", "Errors", "Hits", "CPU"),
+        *("Jobs waiting", "Held"),
     )
-
-    def holds(rate: int, seconds: float) -> bool:
-        shop.finish_jobs()
-        cpu_before = shop.cpu_seconds()
-        step, waiting = Figures(shop.offer((rate, seconds))), shop.jobs_waiting()
-        # A rate that the jobs cannot follow is borrowed from later. An order makes a few.
-        held = step.holds and waiting <= 10 * rate / RATE
-        row(
-            *(f"{rate:,}", f"{seconds:.0f}", f"{step.ms(50):.1f}", f"{step.ms(99):.1f}"),
-            *(step.errors, f"{step.share(['hit']):.1%}"),
-            *(
-                f"{(shop.cpu_seconds() - cpu_before) / seconds:.0%}",
-                waiting,
-                "yes" if held else "no",
-            ),
-        )
-        time.sleep(0 if held else 2)  # until it has stopped shedding
-        return held
-
-    low, high = RATE, 2 * RATE
-    while holds(high, 6 * scale):
-        low, high = high, 2 * high
-    for _ in range(4):
-        middle = round((low + high) / 2, -1)
-        low, high = (middle, high) if holds(int(middle), 6 * scale) else (low, middle)
-    for _ in range(5):
-        if holds(int(low), 15 * scale):
-            print(f"\nThe highest rate held on one core: {low:,.0f} requests/s.")
-            return int(low)
-        low = round(low * 0.92, -1)
-    raise SystemExit("No rate held for the longer run. Is the machine idle?")
+    rates, best = [4 * RATE] * len(shops), [0] * len(shops)
+    # Each trial moves the rate up or down, so that one unlucky trial does not cap the result.
+    for factor, seconds in TRIALS:
+        for at, shop in enumerate(shops):
+            held = try_rate(shop, rates[at], seconds * scale)
+            if held and seconds == LONG_TRIAL:
+                best[at] = max(best[at], rates[at])
+            rates[at] = int(round(rates[at] * factor if held else rates[at] / factor, -1))
+    for shop, rate in zip(shops, best, strict=True):
+        if not rate:
+            raise SystemExit("No rate held for a long trial. Is the machine idle?")
+        print(f"\nThe highest rate held on one core, {shop.checkout.name}: {rate:,} requests/s.")
+    return best
 
 
 def overload(shop: Shop, held: int, scale: float) -> None:
@@ -131,32 +135,32 @@ def overload(shop: Shop, held: int, scale: float) -> None:
     print(f"The generator used at most {generator:.0%} of its core.")
 
 
-def measure(commit: str, parts: Collection[str], scale: float, rate: int) -> int:
-    """Return the rate that one core holds."""
-    with stocked_shop(1000, commit) as shop, cgroup(cpus=0.5) as group:
+def start_shop(stack: ExitStack, commit: str, parts: Collection[str], scale: float) -> Shop:
+    """Start a shop, and run its sale day. It is then left with a whole core."""
+    shop, group = (
+        stack.enter_context(stocked_shop(1000, commit)),
+        stack.enter_context(cgroup(cpus=0.5)),
+    )
+    merchant = Merchant(shop.shoppers, shop.staff_headers())
+    shop.serve(command=group.command(shop.command))
+    stack.callback(shop.stop)
+    cpu_group = group.folders["cpu"]
+    if "day" in parts:
         print(f"\n## {shop.checkout.name}")
-        merchant = Merchant(shop.shoppers, shop.staff_headers())
-        shop.serve(command=group.command(shop.command))
-        cpu_group = group.folders["cpu"]
-        if "day" in parts:
-            sale_day(shop, merchant, cpu_group, scale)
-        if (cpu_group / "cpu.max").exists():
-            (cpu_group / "cpu.max").write_text("max")
-        else:
-            (cpu_group / "cpu.cfs_quota_us").write_text("-1")
-        if {"core", "overload"} & set(parts):
-            shop.offer((2 * RATE, 15))  # to fill the page cache
-        held = highest_rate(shop, scale) if "core" in parts else rate
-        if "overload" in parts:
-            overload(shop, held, scale)
-        shop.stop()
-    return held
+        sale_day(shop, merchant, cpu_group, scale)
+    if (cpu_group / "cpu.max").exists():
+        (cpu_group / "cpu.max").write_text("max")
+    else:
+        (cpu_group / "cpu.cfs_quota_us").write_text("-1")
+    if {"core", "overload"} & set(parts):
+        shop.offer((2 * RATE, 15))  # to fill the page cache
+    return shop
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="|".join(PARTS), help="all, if none is given")
-    parser.add_argument("--against", metavar="COMMIT", help="first measure this commit too")
+    parser.add_argument("--against", metavar="COMMIT", help="measure this commit too")
     parser.add_argument("--small", action="store_true", help="a third of each time")
     parser.add_argument("--rate", type=int, help="the rate held, for `overload` without `core`")
     options = parser.parse_args()
@@ -164,7 +168,12 @@ def main() -> None:
     if set(parts) - set(PARTS) or ("overload" in parts and not ("core" in parts or options.rate)):
         parser.error(f"the parts are {', '.join(PARTS)}; overload needs core or --rate")
     commits = [options.against, ""] if options.against else [""]
-    held = [measure(commit, parts, scale, options.rate) for commit in commits]
+    with ExitStack() as stack:
+        shops = [start_shop(stack, commit, parts, scale) for commit in commits]
+        held = highest_rates(shops, scale) if "core" in parts else [options.rate] * len(shops)
+        for shop, rate in zip(shops, held, strict=True) if "overload" in parts else ():
+            print(f"\n## {shop.checkout.name}")
+            overload(shop, rate, scale)
     if options.against and "core" in parts:
         print(f"\nOne core holds {held[1] / held[0]:.2f} times what it holds at {options.against}.")
 

@@ -5,7 +5,7 @@ connection, and opening one costs as much as rendering four pages. Without the q
 misses that follows a purge would open one for every thread, just when the CPU is shortest.
 """
 
-import threading
+from queue import Empty, SimpleQueue
 
 from django.core.exceptions import MiddlewareNotUsed
 from django.db import connection
@@ -23,14 +23,20 @@ LONGEST_WAIT_SECONDS = 0.25  # after which a page is rendered out of turn
 def queue_renders(get_response: Handler) -> Handler:
     if connection.vendor != "sqlite" or settings().cache_url or settings().search_url:
         raise MiddlewareNotUsed
-    turns = threading.Semaphore(RENDERS_AT_ONCE)
+    turns = SimpleQueue[None]()  # as a semaphore, since `threading`'s is written in Python
+    for _ in range(RENDERS_AT_ONCE):
+        turns.put(None)
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        has_turn = STAMP in request.META and turns.acquire(timeout=LONGEST_WAIT_SECONDS)
+        if STAMP not in request.META:
+            return get_response(request)
+        try:
+            turns.get(timeout=LONGEST_WAIT_SECONDS)
+        except Empty:
+            return get_response(request)
         try:
             return get_response(request)
         finally:
-            if has_turn:
-                turns.release()
+            turns.put(None)
 
     return middleware
