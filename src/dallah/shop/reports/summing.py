@@ -42,6 +42,9 @@ from dallah.shop.reports.tally import RECENT_DAYS, Tally, to_json
 from dallah.shop.store.models import current_store
 
 LOCK = "sums"
+# A step's fixed cost is that of about 60 orders. On a full CPU every step seems slow, and smaller
+# ones would multiply the time for which carts and orders wait for the writer.
+FEWEST_AT_ONCE = 150
 _TABLES: tuple[type[Model], ...] = (SummedOrder, SumRow, AccountSums, GuestSums)
 
 
@@ -50,7 +53,7 @@ def update_sums(seconds: float = math.inf, pace: Pace | None = None) -> None:
 
     By default, its transactions are short enough for a shop that is selling.
     """
-    pace = pace or Pace(smallest=25, largest=BATCH)
+    pace = pace or Pace(smallest=FEWEST_AT_ONCE, largest=BATCH)
     work, until = _Work(), time.monotonic() + seconds
     while time.monotonic() < until and work.is_left():
         work.take_step(pace)
