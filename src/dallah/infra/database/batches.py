@@ -28,7 +28,7 @@ class Pace:
         `length` is likewise the share of a transaction's usual time.
         """
         self._gap_share = gap
-        self.size = max(5, smallest)  # the weight that the next transaction should have
+        self.size = 5  # the weight that the next transaction should have
         self._smallest, self._largest, self._target = smallest, largest, TARGET_SECONDS * length
         self._free_until = 0.0
 

@@ -13,7 +13,7 @@ def fill_preview(edit: BulkEdit, product_ids: Sequence[int], currency: str) -> N
     """Go on from `edit.prepared`. It stops if the edit is stopped, or if another run is ahead."""
     preparing = BulkEdit.objects.filter(pk=edit.pk, state=BulkEdit.State.PREPARING)
     pace, done = Pace(smallest=100, largest=2000, length=0.6), edit.prepared
-    while some := product_ids[done : done + pace.size]:
+    while some := product_ids[done : done + max(100, pace.size)]:
         items = [
             new_row(
                 BulkItem,

@@ -56,7 +56,7 @@ class Runner:
         )
         self._is_own_export = cache(lambda token: IssuedExport.objects.filter(pk=token).exists())
         # On PostgreSQL a batch holds up only the orders for its own products.
-        length = 1 if connection.vendor == "sqlite" else 4
+        length = 0.8 if connection.vendor == "sqlite" else 4
         self._pace = Pace(_LIGHTEST_BATCH, _HEAVIEST_BATCH, gap=0.5, length=length)
         self._waiting: deque[tuple[int, int, Change]] = deque()  # with its place and its cost
         self._weight = self._planned = 0
