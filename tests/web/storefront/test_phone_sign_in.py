@@ -10,7 +10,7 @@ from dallah.shop.fulfilment.progress import ship_order
 from dallah.shop.messaging.models import Message, MessageSettings
 from dallah.shop.orders.models import Order
 from dallah.web.backoffice.customers import search
-from dallah.web.backoffice.customers.rows import account_rows
+from dallah.web.backoffice.customers.rows import ACCOUNT, rows_of
 from tests.support import accounts
 from tests.support.channels.steps import PHONE, ask_for_code, phone_order, sign_in_by_phone
 from tests.support.gateways.paying import later
@@ -77,7 +77,7 @@ def test_staff_notes_stay_with_an_account_that_was_made_by_phone(taqnyat, visito
     for note in ("First", "Second"):
         save_notes(account_holder(Customer.objects.get()), note, [])
 
-    (row,) = account_rows([Customer.objects.get().pk], "SAR")
+    (row,) = rows_of([(ACCOUNT, Customer.objects.get().pk)], "SAR")
     assert (row.phone, row.contact.note) == (PHONE, "Second")
 
 
