@@ -9,6 +9,7 @@ pytestmark = pytest.mark.live
 
 
 def test_skipped_rows_are_reported_and_the_rest_is_imported(live):
+    reason = "The SKU “A” is already on row 2. Give each its own."
     assert live.import_csv("sku,name,price\nA,بن,5\nA,شاي,7\n") == {
         "products": 1,
         "variants": 1,
@@ -17,14 +18,14 @@ def test_skipped_rows_are_reported_and_the_rest_is_imported(live):
         "unchanged": 0,
         "redirects": 0,
         "format": "simple",
-        "skipped": [{"row": 3, "reason": "The SKU “A” is already on row 2. Give each its own."}],
+        "skipped": [{"row": 3, "reason": reason, "name": "شاي"}],
         "warnings": [],
         "clashes": [],
         "unread_columns": [],
     }
     summary = live.run("import", "products.csv", "--dry-run", PYTHONIOENCODING="ascii").stdout
     assert summary.splitlines() == [
-        "Skipped, row 3: The SKU “A” is already on row 2. Give each its own.",
+        f"Skipped, row 3 (شاي): {reason}",
         "Products: 1 (0 new, 0 updated, 1 unchanged). Variants: 1. Skipped: 1. Warnings: 0.",
         "This was a dry run: nothing was written.",
     ]

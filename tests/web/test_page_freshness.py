@@ -5,7 +5,6 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from dallah.shop.catalog.editing import delete_products, load_edits, save_products
@@ -124,12 +123,14 @@ def test_a_change_of_settings_loads_no_product_again(visitor):
     with editing_store() as store:
         store.name = "اسم جديد"
 
-    with CaptureQueriesContext(connection) as queries:
+    run = []
+    with connection.execute_wrapper(lambda go, sql, *rest: run.append(sql) or go(sql, *rest)):
         page = visitor.get(coffee.path)
 
     assert "اسم جديد" in page.text
     assert card_names(page) == ["بن يمني"]
-    assert [each["sql"] for each in queries if "catalog_product" in each["sql"]] == []
+    assert run
+    assert [sql for sql in run if "catalog_product" in sql] == []
 
 
 def test_cards_follow_a_currency_with_another_smallest_unit(visitor):
