@@ -113,8 +113,9 @@ def test_buying_by_keyboard_alone(roaster, new_page):
     assert "105.00" in shown
 
 
-def test_the_total_follows_city_pickup_country_and_coupon(roaster, new_page):
-    roaster.sql(
+def test_the_total_follows_city_pickup_country_and_coupon(live, new_page):
+    live.import_csv(SHOPIFY)
+    live.sql(
         "INSERT INTO pricing_coupon (code, kind, value, minimum, uses, is_active) "
         "VALUES ('TEN', 'percent', 1000, 0, 0, true)"
     )
@@ -123,11 +124,12 @@ def test_the_total_follows_city_pickup_country_and_coupon(roaster, new_page):
         ("From the roastery", "pickup", "SA", "[]", 0),
         ("Abroad", "flat", "KW", "[]", 7000),
     ):
-        roaster.sql(
+        live.sql(
             "INSERT INTO pricing_shippingrate (name, kind, country_code, cities, fee, "
             "name_en, note, note_en, included_grams, per_kg, is_active, position) VALUES "
             f"('{name}', '{kind}', '{country}', '{cities}', {fee}, '', '', '', 0, 0, true, 1)"
         )
+    roaster = live.serve("--workers", 1)  # only now, since it caches the rates as it starts
     page = new_page()
     page.goto(f"{roaster.url}/en/products/بن-هرري")
     page.get_by_role("button", name="Add to cart").click()

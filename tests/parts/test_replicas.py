@@ -84,7 +84,7 @@ def test_checkout_and_its_jobs_read_only_the_primary(shop):
 
 
 def test_the_search_index_that_a_process_keeps_is_read_from_the_primary(shop):
-    shop.http.patch("/api/v1/staff/settings", json={"name": "بن"}, headers=shop.staff)
+    shop.import_csv("sku,name_en\nBN-500,Harari\n")  # which outdates the index that it holds
 
     def searched_on_standby():
         before = len(shop.reads_of_standby())

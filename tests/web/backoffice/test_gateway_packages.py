@@ -220,7 +220,7 @@ show()
 
 @pytest.mark.live
 def test_a_cash_shop_imports_no_gateway_and_listing_them_imports_no_sdk(live):
-    live.run("check")
+    live.import_csv("sku,name,price\nA,بن,5\n")
     command = [sys.executable, "-c", _IMPORTED]
 
     shown = subprocess.check_output(command, env=live.env, cwd=live.folder, text=True)
